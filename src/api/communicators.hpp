@@ -24,7 +24,7 @@ int comparison_of(Likeness likeness);
 
 MPI_Group hand_out_group(const Group& group);
 MPI_Info hand_out_info(InfoEntries entries);
-// Inside a Visit. An empty `made` gives MPI_COMM_NULL; any other inherits its parent's error handler.
+// Inside a Guard. An empty `made` gives MPI_COMM_NULL; any other inherits its parent's error handler.
 MPI_Comm hand_out_communicator(CommRef made, const Communicator& parent, const Info* hints = nullptr);
 
 }  // namespace plait::api

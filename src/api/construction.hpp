@@ -8,7 +8,7 @@
 
 namespace plait::api {
 
-// Runs one of the functions of collectives/construction.hpp on `parent`, inside a Visit.
+// Runs one of the functions of collectives/construction.hpp on `parent`, inside a Guard.
 template <class Function, class... Arguments>
 void construct(MPI_Comm* result, const Communicator& parent, const Info* hints, Function function,
                const Arguments&... arguments) {

@@ -20,9 +20,9 @@ struct Call {
   MPI_Datatype datatype = MPI_DATATYPE_NULL;
 };
 
-// For MPI_Init, inside a Visit.
+// For MPI_Init, inside a Guard.
 void start_insight();
-// These bracket the body of a call, inside its Visit. The fields come one by one, which keeps the Call out of
+// These bracket the body of a call, inside its Guard. The fields come one by one, which keeps the Call out of
 // memory.
 void call_began(const char* function, int peer, int tag, Count count, MPI_Datatype datatype);
 void call_ended();
@@ -30,7 +30,7 @@ void call_ended();
 // One call's hold on the engine.
 class EngineAccess {
  public:
-  [[gnu::always_inline]] explicit EngineAccess(const Call& call) : visit_(running_driver()) {
+  [[gnu::always_inline]] explicit EngineAccess(const Call& call) : guard_(running_driver()) {
     if (process.is_observed) [[unlikely]]
       call_began(call.function, call.peer, call.tag, call.count, call.datatype);
   }
@@ -46,7 +46,7 @@ class EngineAccess {
     return *process.driver;
   }
 
-  Driver::Visit visit_;
+  Driver::Guard guard_;
 };
 
 // Runs the body as the engine's owner. The error handler runs after that has ended.

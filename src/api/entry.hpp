@@ -40,7 +40,7 @@ using Displacement = MPI_Aint;
 // __func__. The handler is that of `comm`, or of MPI_COMM_SELF if `comm` names nothing.
 [[gnu::cold]] int handle_exception(const char* function, MPI_Comm comm);
 
-// For a body that leaves the engine alone, or opens its own Visit. It may run the program's callbacks.
+// For a body that leaves the engine alone, or opens its own Guard. It may run the program's callbacks.
 int local_call(const char* function, MPI_Comm comm, FunctionRef<void> body);
 inline int local_call(const char* function, FunctionRef<void> body) {
   return local_call(function, MPI_COMM_NULL, body);

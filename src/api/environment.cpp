@@ -38,7 +38,7 @@ void initialize(int thread_level) {
   predefine<GroupObject>(MPI_GROUP_EMPTY, Group());
 
   World& world = World::start(thread_level == MPI_THREAD_MULTIPLE);
-  const Driver::Visit visit(*process.driver);
+  const Driver::Guard guard(*process.driver);
   world.thread_level = thread_level;
   define_communicator(MPI_COMM_WORLD, world.communicators.world(), "MPI_COMM_WORLD");
   define_communicator(MPI_COMM_SELF, world.communicators.self(), "MPI_COMM_SELF");

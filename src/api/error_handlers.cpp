@@ -73,7 +73,7 @@ void call_error_handler(std::string_view function, const Failure& failure) {
   Ref<Errhandler> handler;
   std::uint32_t comm_id = 0;
   if (process.phase == Phase::running) {
-    const Driver::Visit visit(*process.driver);
+    const Driver::Guard guard(*process.driver);
     const Communicator& comm = communicator_in_charge(failure);
     handler = comm.errhandler;
     comm_id = comm.id();

@@ -24,9 +24,9 @@ const ErrorName* name_of_error(int code);
 // The exception in flight.
 Failure current_failure();
 
-// Outside any Visit. Returns unless the handler ends the job.
+// Outside any Guard. Returns unless the handler ends the job.
 void call_error_handler(std::string_view function, const Failure& failure);
-// Inside a Visit.
+// Inside a Guard.
 bool is_fatal(const Failure& failure);
 // The message of the calling thread's latest error, if that had this code.
 std::optional<std::string> latest_message_for(int code);

@@ -1,4 +1,4 @@
-// Requests and statuses as arguments and results. Everything here is for use inside a Visit.
+// Requests and statuses as arguments and results. Everything here is for use inside a Guard.
 #pragma once
 
 #include "api/engine_entry.hpp"

@@ -26,15 +26,15 @@ void pack_by_lines(const Buffer& data, std::size_t offset, std::span<std::byte> 
 
 void Engine::fill_frame(Peer& peer, const Buffer& data, std::size_t offset, std::span<std::byte> room) {
   if (room.size() < least_timed_copy || !peer.channel.writes_in_place()) return pack(data, offset, room);
-  Contest& contest = data.bytes == room.size() ? peer.streaming_of_messages : peer.streaming_of_pieces;
-  const bool streams = contest.is_challengers_turn(room.size());
+  Tuner& tuner = data.bytes == room.size() ? peer.streaming_of_messages : peer.streaming_of_pieces;
+  const bool streams = tuner.is_challengers_turn(room.size());
   const Instant start = job_.now();
   if (streams) {
     pack_by_lines(data, offset, room, streaming_copy);
   } else {
     pack_by_lines(data, offset, room, std::memcpy);
   }
-  contest.record(streams, room.size(), job_.now() - start);
+  tuner.record(streams, room.size(), job_.now() - start);
 }
 
 void Engine::empty_frame(Peer& peer, Frame payload, const Buffer& buffer, std::size_t offset) {

@@ -7,8 +7,8 @@
 #include <string>
 #include <vector>
 
+#include "base/tuner.hpp"
 #include "engine/channel.hpp"
-#include "engine/contest.hpp"
 #include "engine/outage.hpp"
 #include "engine/rail_state.hpp"
 #include "engine/request.hpp"
@@ -66,11 +66,11 @@ struct Peer {
   std::list<IncomingChunk> incoming;
   // Streaming stores leave the reader a trip to memory, which only a pipeline hides. There they
   // are favoured, since their speed does not depend on how far apart the cores are.
-  Contest streaming_of_messages{0.6};
-  Contest streaming_of_pieces{1.3};
+  Tuner streaming_of_messages{0.6};
+  Tuner streaming_of_pieces{1.3};
   // A byte that is read directly is copied once. One in a ring is copied twice, and only the cheaper copy,
   // out of the ring, is timed.
-  Contest direct_copy{2.5};
+  Tuner direct_copy{2.5};
   bool direct_copy_denied = false;
   bool has_compared_rails = false;
 

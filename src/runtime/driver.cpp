@@ -12,13 +12,13 @@ Driver::Driver(Engine& engine, const DriverOptions& options)
       must_lock_(options.many_threads || !options.membarrier),
       options_(options),
       always_locks_(must_lock_),
-      patience_(options.crowded) {}
+      backoff_(options.crowded) {}
 
 Driver::~Driver() { stop_progress_thread(); }
 
 void Driver::stop_progress_thread() {
   std::unique_ptr<ProgressThread> ending;
-  const Visit visit(*this);  // ends first, so that the thread is joined with the mutex free
+  const Guard guard(*this);  // ends first, so that the thread is joined with the mutex free
   options_.progress_thread = false;
   ending = std::move(progress_thread_);
   if (ending) ending->ask_to_stop();
@@ -34,7 +34,7 @@ void Driver::lock() {
 void Driver::enter_with_lock() {
   lock();
   holds_lock_ = true;
-  ++visitors_;
+  ++guards_;
   if (progress_thread_owns_) progress_thread_->evict();
 }
 
@@ -50,7 +50,7 @@ void Driver::leave_slowly() {
   // This thread may have done what another waits for, or have added to what a sleeper must watch.
   wake_followers();
   if (std::exchange(poller_sleeps_, false)) sleep_.interrupt();
-  if (--visitors_ == 0) note_departure(how);
+  if (--guards_ == 0) note_departure(how);
   holds_lock_ = always_locks_;
   mutex_.unlock();
 }

@@ -9,9 +9,9 @@
 
 #include "base/function_ref.hpp"
 #include "engine/engine.hpp"
-#include "runtime/patience.hpp"
 #include "runtime/sleep.hpp"
 #include "runtime/stall.hpp"
+#include "runtime/wait_backoff.hpp"
 
 namespace plait {
 
@@ -30,11 +30,11 @@ struct DriverOptions {
 class Driver {
  public:
   // Makes the calling thread the engine's owner. Every use of the engine lies in one, and they do not nest.
-  class Visit {
+  class Guard {
    public:
-    explicit Visit(Driver& driver) : driver_(driver) { driver_.enter(); }
-    Visit(const Visit&) = delete;
-    ~Visit() { driver_.leave(); }
+    explicit Guard(Driver& driver) : driver_(driver) { driver_.enter(); }
+    Guard(const Guard&) = delete;
+    ~Guard() { driver_.leave(); }
 
    private:
     Driver& driver_;
@@ -43,10 +43,10 @@ class Driver {
   Driver(Engine& engine, const DriverOptions& options);
   ~Driver();
 
-  // For finalize, outside any Visit: ends the progress thread for good.
+  // For finalize, outside any Guard: ends the progress thread for good.
   void stop_progress_thread();
 
-  // The rest is for use inside a Visit.
+  // The rest is for use inside a Guard.
 
   void set_observer(insight::WaitObserver* observer) { observer_ = observer; }
 
@@ -69,7 +69,7 @@ class Driver {
     return false;
   }
 
-  // Runs the program's code, which may call MPI, as if outside the Visit.
+  // Runs the program's code, which may call MPI, as if outside the Guard.
   void call_program(FunctionRef<void> code);
 
   bool on_program_thread() const { return !progress_thread_owns_; }
@@ -83,7 +83,7 @@ class Driver {
 
   static constexpr unsigned waits_per_poll = 8;
 
-  // The low bits of `presence_` say where the program is; the rest counts its visits.
+  // The low bits of `presence_` say where the program is; the rest counts its entries.
   enum Presence : std::uint32_t { inside = 0, away = 1, away_with_work = 2, presence_mask = 3 };
 
   // A thread that waits while another polls for both.
@@ -144,7 +144,7 @@ class Driver {
   bool progress_thread_owns_ = false;
   DriverOptions options_;
   const bool always_locks_;
-  Patience patience_;
+  WaitBackoff backoff_;
   Sleep sleep_;
   unsigned waits_begun_ = 0;
   unsigned tests_until_report_ = 1;
@@ -154,7 +154,7 @@ class Driver {
 
   std::mutex mutex_;
   std::atomic<int> contenders_ = 0;  // threads that wait for the mutex
-  int visitors_ = 0;                 // threads in a Visit that took the mutex, waiting ones too
+  int guards_ = 0;                   // threads in a Guard that took the mutex, waiting ones too
   bool has_poller_ = false;
   bool poller_sleeps_ = false;
   std::vector<Follower*> followers_;

@@ -58,7 +58,7 @@ void ProgressThread::run() {
 
 void ProgressThread::take_over(std::uint32_t presence, bool watches_rails) {
   std::unique_lock held(driver_.mutex_);
-  if (stops_ || driver_.visitors_ != 0) return;
+  if (stops_ || driver_.guards_ != 0) return;
   if (!driver_.always_locks_) {
     // The program stores its presence and then reads the flag; after the barrier one of us sees the other.
     driver_.must_lock_.store(true, std::memory_order_relaxed);

@@ -80,7 +80,7 @@ DriverOptions Runtime::start(bool many_threads) {
 }
 
 void Runtime::connect_to_all() {
-  const Driver::Visit visit(driver_);
+  const Driver::Guard guard(driver_);
   for (int rank = 0; rank < job_->size(); ++rank) engine_.peer(rank);
   for (int rank = 0; rank < job_->size(); ++rank) {
     driver_.wait_until([&] { return rank == job_->rank() || engine_.peer(rank).channel.rail() != nullptr; });
@@ -117,7 +117,7 @@ void Runtime::pass_barrier() {
 
 void Runtime::finalize() {
   driver_.stop_progress_thread();
-  const Driver::Visit visit(driver_);
+  const Driver::Guard guard(driver_);
   pass_barrier();
   const int verbose = job_->settings().verbose;
   if (verbose > 1 || (verbose == 1 && job_->rank() == 0)) {

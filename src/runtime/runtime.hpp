@@ -30,11 +30,11 @@ class Runtime {
   // Asked, with the engine held, when a peer is lost. Unless it gives false, the job ends at once.
   void set_fatal_errors(std::function<bool()> are_fatal);
 
-  // Info keys that describe the rails to each peer. Call it inside a Visit.
+  // Info keys that describe the rails to each peer. Call it inside a Guard.
   std::vector<std::pair<std::string, std::string>> rail_info() const;
 
   // Progresses until every rank has called it, which delivers all that any rank still waits for, and closes
-  // the transports. Call it outside any Visit.
+  // the transports. Call it outside any Guard.
   void finalize();
 
   // Prints the message, if any, with this rank and its host, and ends the whole job. Any thread may call it.

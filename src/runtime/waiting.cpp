@@ -45,18 +45,18 @@ bool Driver::prepare_to_sleep(Stall& stall) {
 
 void Driver::wait_alone(FunctionRef<bool> done) {
   Stall stall(observer_, polls_);
-  patience_.renew();
+  backoff_.renew();
   while (true) {
     const bool moved = engine_.progress();
     if (done()) return;
     stall.polled(moved);
     if (moved) {
-      patience_.renew();
+      backoff_.renew();
       continue;
     }
-    stall.paused(patience_.yields());
-    if (patience_.pause()) {
-      stall.paused(patience_.yields());
+    stall.paused(backoff_.yields());
+    if (backoff_.pause()) {
+      stall.paused(backoff_.yields());
       continue;
     }
     const bool may_sleep = prepare_to_sleep(stall);
@@ -112,24 +112,24 @@ void Driver::wait_among_threads(FunctionRef<bool> done) {
 
 void Driver::poll_for_all(FunctionRef<bool> done, Stall& stall) {
   has_poller_ = true;
-  patience_.renew();
+  backoff_.renew();
   while (true) {
     const bool moved = engine_.progress();
     wake_followers();
     if (done()) return;
     stall.polled(moved);
-    stall.paused(patience_.yields());
+    stall.paused(backoff_.yields());
     // A follower that was woken, or a thread at the door, may need this very core.
     const bool is_in_the_way =
         contenders_.load(std::memory_order_relaxed) != 0 ||
         std::any_of(followers_.begin(), followers_.end(), [](auto* f) { return f->is_done; });
     mutex_.unlock();
-    if (moved) patience_.renew();
+    if (moved) backoff_.renew();
     if (is_in_the_way) sched_yield();
-    const bool is_patient = patience_.pause();
+    const bool stays_awake = backoff_.pause();
     mutex_.lock();
-    stall.paused(patience_.yields());
-    if (is_patient) continue;
+    stall.paused(backoff_.yields());
+    if (stays_awake) continue;
 
     const bool may_sleep = prepare_to_sleep(stall);
     wake_followers();

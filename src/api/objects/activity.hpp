@@ -1,4 +1,4 @@
-// Requests that are more than one send or receive of the engine. Everything here is for use inside a Visit.
+// Requests that are more than one send or receive of the engine. Everything here is for use inside a Guard.
 #pragma once
 
 #include <array>

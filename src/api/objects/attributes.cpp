@@ -10,7 +10,7 @@ std::shared_ptr<const AttributeKey> Keyval::share() {
 }
 
 void copy_attributes(const Object& original, const Attributes& from, const Object& copy, Attributes& to) {
-  const Driver::Visit visit(*process.driver);
+  const Driver::Guard guard(*process.driver);
   try {
     from.copy_to(original.id(), to);
   } catch (...) {
@@ -20,7 +20,7 @@ void copy_attributes(const Object& original, const Attributes& from, const Objec
 }
 
 void clear_attributes(const Object& owner, Attributes& attributes) {
-  const Driver::Visit visit(*process.driver);
+  const Driver::Guard guard(*process.driver);
   attributes.clear(owner.id());
 }
 

@@ -14,7 +14,7 @@ namespace plait::api {
 
 class SendBuffer;
 
-// What an MPI_Comm names. Change it, and drop references to it, only inside a Visit.
+// What an MPI_Comm names. Change it, and drop references to it, only inside a Guard.
 struct Communicator : Object {
   static constexpr Kind kind = Kind::comm;
   Communicator(CommRef core, Ref<Errhandler> errhandler)

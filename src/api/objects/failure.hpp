@@ -16,7 +16,7 @@ struct Failure {
   std::optional<std::uint32_t> comm_id;
 };
 
-// From inside a Visit, runs a callback of the program that returns an error code. `what` is for the message.
+// From inside a Guard, runs a callback of the program that returns an error code. `what` is for the message.
 void call_back(const char* what, FunctionRef<int> callback);
 
 }  // namespace plait::api

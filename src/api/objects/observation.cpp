@@ -104,7 +104,7 @@ void begin_observation(const insight::CallInspector& inspector, bool many_thread
 
 void report_observations() {
   if (!process.is_observed) return;
-  const Driver::Visit visit(*process.driver);
+  const Driver::Guard guard(*process.driver);
   process.is_observed = false;
   observation->observer.use_timer(call_timer = nullptr);
   observation->profiler->report(process.world->communicators.world().context(Traffic::reports),

@@ -8,9 +8,9 @@ namespace plait::api {
 // Null unless process.is_observed.
 [[gnu::visibility("hidden")]] extern constinit insight::CallTimer* call_timer;
 
-// For MPI_Init, inside a Visit.
+// For MPI_Init, inside a Guard.
 void begin_observation(const insight::CallInspector& inspector, bool many_threads);
-// For MPI_Finalize, outside any Visit: one before the ranks part, and one after.
+// For MPI_Finalize, outside any Guard: one before the ranks part, and one after.
 void report_observations();
 void end_observation();
 

@@ -5,7 +5,7 @@
 
 namespace plait::api {
 
-// Runs a collective in the given form, inside a Visit. Returns its request, or null for the blocking form.
+// Runs a collective in the given form, inside a Guard. Returns its request, or null for the blocking form.
 // launch.cpp instantiates it once for all binary interfaces.
 template <class... Parameters>
 Request* launch(coll::Form form, Communicator& comm, coll::Task (*function)(coll::Call&, Parameters...),

@@ -11,7 +11,7 @@ namespace plait::api {
 
 // All that lasts from MPI_Init to MPI_Finalize.
 struct World {
-  // Both set `process`. Call them outside any Visit.
+  // Both set `process`. Call them outside any Guard.
   static World& start(bool many_threads);
   static void finish();
 

@@ -10,10 +10,10 @@ namespace plait {
 
 // Finds out which of two ways to copy is quicker, and keeps checking. The answer differs between processors
 // and kernels, and changes when a rank moves to another core.
-class Contest {
+class Tuner {
  public:
   // The challenger leads only if it takes less than `margin` times the favourite's time.
-  explicit Contest(double margin) : margin_(margin) {}
+  explicit Tuner(double margin) : margin_(margin) {}
 
   bool challenger_leads() const { return cost_[1] < cost_[0] * margin_; }
 

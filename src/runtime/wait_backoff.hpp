@@ -8,9 +8,9 @@
 namespace plait {
 
 // Paces a waiting thread: it spins, then yields, and at last says that it is time to sleep.
-class Patience {
+class WaitBackoff {
  public:
-  explicit Patience(bool crowded) : crowded_(crowded), core_is_shared_(crowded) {}
+  explicit WaitBackoff(bool crowded) : crowded_(crowded), core_is_shared_(crowded) {}
 
   // A wait begins, or something has moved.
   void renew() {
