@@ -11,9 +11,19 @@ void throw_error(ErrorClass error_class, fmt::string_view format, fmt::format_ar
 
 void fail_with_errno(std::string_view action) {
   const int error = errno;
-  const bool out_of_descriptors = error == EMFILE || error == ETOOMANYREFS;
-  fail("cannot {}: {}{}", action, errno_text(error),
-       out_of_descriptors ? "; raise the limit with `ulimit -n`" : "");
+  const std::string message = fmt::format("cannot {}: {}", action, errno_text(error));
+  switch (error) {
+    case EMFILE:
+    case ETOOMANYREFS:
+      throw Shortage(ErrorClass::other, message + "; raise the limit with `ulimit -n`");
+    case ENFILE:
+      throw Shortage(ErrorClass::other, message + "; raise the system's limit, fs.file-max");
+    case ENOMEM:
+    case ENOBUFS:
+      throw Shortage(ErrorClass::no_mem, message + "; free some memory, or check `ulimit -v`");
+    default:
+      throw Error(ErrorClass::other, message);
+  }
 }
 
 std::string errno_text(int error) { return std::generic_category().message(error); }

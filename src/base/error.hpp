@@ -50,6 +50,12 @@ class Error : public std::runtime_error {
   ErrorClass class_;
 };
 
+// This process lacks a descriptor, a mapping or the like. The same step may work later.
+class Shortage : public Error {
+ public:
+  using Error::Error;
+};
+
 [[noreturn, gnu::cold]] void throw_error(ErrorClass error_class, fmt::string_view format,
                                          fmt::format_args args);
 
@@ -64,7 +70,7 @@ template <class... Args>
   throw_error(ErrorClass::other, format, fmt::make_format_args(args...));
 }
 
-// Throws "cannot <action>: <what errno says>".
+// Throws "cannot <action>: <what errno says>", as a Shortage if it is one.
 [[noreturn, gnu::cold]] void fail_with_errno(std::string_view action);
 
 std::string errno_text(int error);
