@@ -1,6 +1,7 @@
 # Language level, warnings, sanitizers and the shape of the build tree.
 
 option(PLAIT_WERROR "Treat warnings as errors" OFF)
+option(PLAIT_CHECK_INVARIANTS "Assert the invariants of the engine, at some cost in speed" OFF)
 set(PLAIT_SANITIZE "" CACHE STRING "Value for -fsanitize, such as address,undefined or thread")
 
 if(NOT CMAKE_BUILD_TYPE)
@@ -29,6 +30,9 @@ add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Wno-missing-field-initializers>"
 add_compile_options("$<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wno-restrict>")
 if(PLAIT_WERROR)
   add_compile_options("$<${c_or_cxx}:-Werror>")
+endif()
+if(PLAIT_CHECK_INVARIANTS)
+  add_compile_definitions(PLAIT_CHECK_INVARIANTS)
 endif()
 if(PLAIT_SANITIZE)
   add_compile_options("$<${c_or_cxx}:-fsanitize=${PLAIT_SANITIZE};-fno-sanitize-recover=all>")

@@ -20,6 +20,13 @@ endfunction()
 
 include(harness/Jobs.cmake)
 
+# plait_skipped_test(NAME REASON): stands for a test that this build cannot run. It shows as skipped, with the
+# reason, and fails when CI=true.
+function(plait_skipped_test name reason)
+  string(REPLACE ";" "$<SEMICOLON>" reason "${reason}")
+  plait_script_test(${name} ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/harness/skipped.sh "${reason}")
+endfunction()
+
 file(GLOB suites CONFIGURE_DEPENDS */CMakeLists.txt)
 foreach(suite ${suites})
   cmake_path(GET suite PARENT_PATH folder)
