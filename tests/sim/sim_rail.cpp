@@ -48,7 +48,7 @@ void SimRail::reconnect() {
     end->up_ = true;
     end->broken_ = false;
     end->transport_.deliver([end, life = end->life_] {
-      if (life == end->life_) end->transport_.host.rail_up(*end);
+      if (life == end->life_) end->transport_.host()->rail_up(*end);
     });
   }
 }
@@ -87,6 +87,7 @@ SimRail::Passage SimRail::transmit(std::size_t size) {
 }
 
 std::byte* SimRail::reserve(std::size_t size) {
+  const RunningAs simulator(RunningAs::nobody);
   if (size > traits_.max_frame) fail("a frame of {} bytes is too large for its rail", size);
   if (frame_bytes_in_flight_ >= frame_window) {
     wants_room_ = true;
@@ -101,6 +102,7 @@ std::byte* SimRail::reserve(std::size_t size) {
 }
 
 bool SimRail::commit(std::size_t size) {
+  const RunningAs simulator(RunningAs::nobody);
   if (!reserved_ || reserved_->size() != size) fail("a commit does not match its reserve");
   held_.push_back(std::exchange(reserved_, nullptr));
   if (link_ != memory_link && fabric_.happens(0.3)) return true;
@@ -109,6 +111,7 @@ bool SimRail::commit(std::size_t size) {
 }
 
 void SimRail::flush() {
+  const RunningAs simulator(RunningAs::nobody);
   for (const Bytes& frame : std::exchange(held_, {})) send_frame(frame);
 }
 
@@ -120,11 +123,12 @@ void SimRail::send_frame(const Bytes& frame) {
     const double done = other_->transport_.rank.spend(model_.overhead + copying);
     if (life == life_) frame_bytes_in_flight_ -= frame->size();
     if (std::exchange(wants_room_, false)) transport_.rank.wake_at(done);
-    other_->transport_.host.frame_arrived(*other_, *frame);
+    other_->transport_.host()->frame_arrived(*other_, *frame);
   });
 }
 
 Post SimRail::send_chunk(const ChunkHeader& header, const std::byte* data) {
+  const RunningAs simulator(RunningAs::nobody);
   if (header.size > traits_.max_chunk) fail("a chunk of {} bytes is too large for its rail", header.size);
   if (chunks_in_hand_ == most_chunks_in_hand) return Post::try_again;
   ++chunks_in_hand_;
@@ -137,7 +141,7 @@ Post SimRail::send_chunk(const ChunkHeader& header, const std::byte* data) {
     later(fabric_.now + fabric_.jitter(50 * model_.latency), [=, this] {
       if (!std::equal(bytes->begin(), bytes->end(), data)) fail("a chunk changed before it was sent");
       --chunks_in_hand_;
-      transport_.host.chunk_sent(*this, header);
+      transport_.host()->chunk_sent(*this, header);
     });
   });
   return Post::pending;
@@ -147,14 +151,14 @@ void SimRail::chunk_leaves(const ChunkHeader& header, const Bytes& bytes, double
   const auto place = std::make_shared<std::byte*>();
   const auto half = std::ptrdiff_t(header.size / 2);
   arrives_later((fabric_.now + arrival) / 2, [=, this] {
-    *place = other_->transport_.host.chunk_destination(*other_, header);
+    *place = other_->transport_.host()->chunk_destination(*other_, header);
     if (*place != nullptr) std::copy(bytes->begin(), bytes->begin() + half, *place);
   });
   arrives_later(arrival, [=, this] {
     if (*place == nullptr) return;
     other_->transport_.rank.spend(model_.overhead);
     std::copy(bytes->begin() + half, bytes->end(), *place + half);
-    other_->transport_.host.chunk_landed(*other_, header);
+    other_->transport_.host()->chunk_landed(*other_, header);
   });
 }
 
@@ -178,12 +182,13 @@ void SimRail::break_connection(double notice) {
     if (!end->up_) continue;
     end->later(fabric_.now + (fabric_.scenario.shuffle ? fabric_.jitter(notice) : notice), [end] {
       end->go_down();
-      end->transport_.host.rail_down(*end, "it was cut");
+      end->transport_.host()->rail_down(*end, "it was cut");
     });
   }
 }
 
 void SimRail::close() {
+  const RunningAs simulator(RunningAs::nobody);
   break_connection(100 * model_.latency);
   go_down();
 }

@@ -20,6 +20,7 @@ SimRank::SimRank(Fabric& fabric, int rank) : fabric_(fabric), rank_(rank) {
 }
 
 void SimRank::wake_at(double time) {
+  const RunningAs simulator(RunningAs::nobody);
   time = std::max({time, clock, fabric_.now});
   if (time == next_run_) return;
   next_run_ = time;
@@ -30,7 +31,13 @@ void SimRank::wake_at(double time) {
   });
 }
 
+void SimRank::warn(std::string_view message) {
+  const RunningAs simulator(RunningAs::nobody);
+  fabric_.warnings.emplace_back(message);
+}
+
 void SimRank::run() {
+  const RunningAs running(rank_);
   do {
     while (engine.progress()) {
     }

@@ -31,7 +31,7 @@ class SimRank final : public Job, private Wakeups {
   void charge_for_memory_work(std::size_t bytes) override {
     spend(double(bytes) / fabric_.scenario.memory.bytes_per_second);
   }
-  void warn(std::string_view message) override { fabric_.warnings.emplace_back(message); }
+  void warn(std::string_view message) override;
   void peer_lost(int, std::string_view message) override { warn(message); }
   bool sleepers_fence_for_all() const override { return true; }
   int bulk_threads() const override { return 0; }

@@ -38,6 +38,7 @@ void SimTransport::deliver(std::function<void()> action) {
 }
 
 bool SimTransport::poll() {
+  const RunningAs simulator(RunningAs::nobody);
   if (inbox_.empty()) return false;
   for (const auto& action : std::exchange(inbox_, {})) action();
   return true;
@@ -58,11 +59,12 @@ SimRail& SimTransport::add_rail(int peer, int link) {
 }
 
 void SimTransport::connect(int peer) {
+  const RunningAs simulator(RunningAs::nobody);
   const auto is_cut = [&](int link) {
     return link != memory_link && (fabric.port(peer, link).is_cut || fabric.port(rank.rank(), link).is_cut);
   };
   if (std::all_of(links_.begin(), links_.end(), is_cut)) {
-    deliver([this, peer] { host.unreachable(peer, "every link is cut"); });
+    deliver([this, peer] { host()->unreachable(peer, "every link is cut"); });
   }
   if (rails_.contains(peer)) return;
   for (const int link : links_)
@@ -77,6 +79,7 @@ void SimTransport::for_each_rail(int link, const std::function<void(SimRail&)>& 
 
 std::unique_ptr<SharedRegion> SimTransport::create(std::uint64_t key, std::size_t size,
                                                    std::span<const int> peers) {
+  const RunningAs simulator(RunningAs::nobody);
   const auto memory = std::make_shared<Memory>(fabric.shared_bytes, size);
   for (const int peer : peers) {
     SimTransport& other = counterpart(peer);
@@ -89,11 +92,13 @@ std::unique_ptr<SharedRegion> SimTransport::create(std::uint64_t key, std::size_
 }
 
 std::unique_ptr<SharedRegion> SimTransport::attach(int owner, std::uint64_t key) {
+  const RunningAs simulator(RunningAs::nobody);
   auto offer = offers_.extract({owner, key});
   return offer ? std::make_unique<Memory::View>(std::move(offer.mapped())) : nullptr;
 }
 
 void SimTransport::wake(int peer) {
+  const RunningAs simulator(RunningAs::nobody);
   const double latency = fabric.scenario.memory.latency;
   fabric.ranks[peer]->wake_at(rank.spend(0) + latency + fabric.jitter(20 * latency));
 }

@@ -12,22 +12,31 @@ namespace plait::sim {
 class SimTransport final : public Transport, private SharedMemory {
  public:
   SimTransport(Fabric& world, SimRank& owner, TransportHost& engine, std::vector<int> links)
-      : fabric(world), rank(owner), host(engine), links_(std::move(links)) {}
+      : fabric(world), rank(owner), host_(engine), links_(std::move(links)) {}
 
   // Runs `action` in the next poll.
   void deliver(std::function<void()> action);
   void for_each_rail(int link, const std::function<void(SimRail&)>& action);
 
   std::string address() const override { return "simulated"; }
-  bool may_reach(int peer) const override { return !is_memory() || host.is_local(peer); }
+  bool may_reach(int peer) const override { return !is_memory() || host_.is_local(peer); }
   void connect(int peer) override;
   bool poll() override;
   bool arm(Wakeups&) override { return inbox_.empty(); }
   SharedMemory* shared_memory() override { return is_memory() ? this : nullptr; }
 
+  // The engine, which runs as its rank until the end of the expression.
+  auto host() {
+    struct Entry {
+      TransportHost* operator->() const { return &host; }
+      TransportHost& host;
+      RunningAs running;
+    };
+    return Entry{host_, RunningAs(rank.rank())};
+  }
+
   Fabric& fabric;
   SimRank& rank;
-  TransportHost& host;
 
  private:
   struct Memory;
@@ -41,6 +50,7 @@ class SimTransport final : public Transport, private SharedMemory {
   SimTransport& counterpart(int peer) const;
   SimRail& add_rail(int peer, int link);
 
+  TransportHost& host_;
   std::vector<int> links_;
   std::multimap<int, SimRail> rails_;  // by peer
   std::vector<std::function<void()>> inbox_;

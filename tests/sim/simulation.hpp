@@ -8,6 +8,7 @@
 
 #include "base/settings.hpp"
 #include "engine/engine.hpp"
+#include "tests/sim/allocation_faults.hpp"
 
 namespace plait::sim {
 
