@@ -6,6 +6,7 @@
 
 #include "api/datatype_object.hpp"
 #include "api/entry.hpp"
+#include "datatype/numbers.hpp"
 
 namespace plait::api {
 
@@ -99,7 +100,7 @@ constexpr FortranKind real_kinds[] = {
     {FLT_DIG, -FLT_MIN_10_EXP, Element::float32, Element::complex_float32},
     {DBL_DIG, -DBL_MIN_10_EXP, Element::float64, Element::complex_float64},
     {LDBL_DIG, -LDBL_MIN_10_EXP, Element::long_double, Element::complex_long_double},
-    {33, 4931, Element::float128, Element::complex_float128}};
+    {float128_precision, float128_range, Element::float128, Element::complex_float128}};
 constexpr FortranKind integer_kinds[] = {{0, 2, Element::int8},
                                          {0, 4, Element::int16},
                                          {0, 9, Element::int32},

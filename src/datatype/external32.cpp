@@ -10,6 +10,19 @@ namespace plait {
 namespace {
 
 static_assert(std::endian::native == std::endian::little);
+static_assert(sizeof(long double) == sizeof(Binary128));
+
+template <class Real>
+void export_quadruple(const std::byte* native, std::byte* external) {
+  store_unaligned(external, static_cast<Binary128>(load_unaligned<Real>(native)));
+  std::reverse(external, external + sizeof(Binary128));
+}
+
+template <class Real>
+void import_quadruple(const std::byte* external, std::byte* native) {
+  std::reverse_copy(external, external + sizeof(Binary128), native);
+  store_unaligned(native, static_cast<Real>(load_unaligned<Binary128>(native)));
+}
 
 // A number goes out most significant byte first. One that is wider here loses its high bytes.
 void export_element(Element element, const std::byte* native, std::byte* external) {
@@ -19,8 +32,9 @@ void export_element(Element element, const std::byte* native, std::byte* externa
     export_element(traits.first, native, external);
     export_element(traits.second, native + first.bytes, external + first.external_bytes);
   } else if (element == Element::long_double) {
-    const Float128 wide = load_unaligned<long double>(native);
-    export_element(Element::float128, reinterpret_cast<const std::byte*>(&wide), external);
+    export_quadruple<long double>(native, external);
+  } else if (element == Element::float128) {
+    export_quadruple<Float128>(native, external);
   } else {
     std::reverse_copy(native, native + traits.external_bytes, external);
   }
@@ -33,9 +47,9 @@ void import_element(Element element, const std::byte* external, std::byte* nativ
     import_element(traits.first, external, native);
     import_element(traits.second, external + first.external_bytes, native + first.bytes);
   } else if (element == Element::long_double) {
-    Float128 wide = 0;
-    import_element(Element::float128, external, reinterpret_cast<std::byte*>(&wide));
-    store_unaligned(native, static_cast<long double>(wide));
+    import_quadruple<long double>(external, native);
+  } else if (element == Element::float128) {
+    import_quadruple<Float128>(external, native);
   } else {
     const bool negative = element == Element::c_long && external[0] >= std::byte{0x80};
     std::byte* high_bytes = std::reverse_copy(external, external + traits.external_bytes, native);

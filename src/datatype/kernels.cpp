@@ -1,5 +1,6 @@
 #include "datatype/kernels.hpp"
 
+#include "datatype/float16.hpp"
 #include "datatype/numbers.hpp"
 
 namespace plait {

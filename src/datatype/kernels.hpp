@@ -6,7 +6,7 @@
 
 namespace plait {
 
-// In rising order. The baseline has SSE2 on x86-64 and NEON on AArch64.
+// In rising order. The baseline has SSE2 on x86-64, NEON on AArch64 and VSX on POWER.
 enum class InstructionSet : std::uint8_t { baseline, avx2, avx512 };
 
 InstructionSet best_instruction_set();

@@ -1,18 +1,28 @@
 #pragma once
 
+#include <cfloat>
 #include <cstddef>
 #include <cstring>
 
 namespace plait {
 
-// Fortran has kinds that C++20 has no name for.
-#if defined(__x86_64__)
-using Float16 = _Float16;
-using Float128 = __float128;
+// IEEE 754's quadruple precision. A long double is that on ARM, has 80 bits on x86-64, and on POWER is either
+// that or a pair of doubles.
+#if LDBL_MANT_DIG == 113
+using Binary128 = long double;
 #else
-using Float16 = __fp16;
-using Float128 = long double;
+using Binary128 = __float128;
 #endif
+
+// Fortran's REAL(16), with its PRECISION and RANGE. It is the long double wherever that uses all 16 bytes.
+#if LDBL_MANT_DIG > 64
+using Float128 = long double;
+inline constexpr int float128_precision = LDBL_DIG, float128_range = -LDBL_MIN_10_EXP;
+#else
+using Float128 = Binary128;
+inline constexpr int float128_precision = 33, float128_range = 4931;
+#endif
+
 using Int128 = __int128_t;
 using Uint128 = __uint128_t;
 

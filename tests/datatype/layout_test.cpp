@@ -9,6 +9,7 @@
 #include "base/error.hpp"
 #include "datatype/array_layouts.hpp"
 #include "datatype/external32.hpp"
+#include "datatype/numbers.hpp"
 #include "tests/datatype/type_map.hpp"
 
 namespace plait {
@@ -111,7 +112,7 @@ std::vector<unsigned char> exported(Element element, Value value) {
   pack_external32(&value, 1, *layout, reinterpret_cast<std::byte*>(external.data()));
   Value back{};
   unpack_external32(reinterpret_cast<std::byte*>(external.data()), &back, 1, *layout);
-  EXPECT_EQ(back, value);
+  EXPECT_TRUE(back == value);
   return external;
 }
 
@@ -125,6 +126,14 @@ TEST(External32, HasTheStandardsSizesAndByteOrder) {
   EXPECT_THAT(exported(Element::short_int, std::pair<short, int>{1, 2}), ElementsAre(0, 1, 0, 0, 0, 2));
   EXPECT_THAT(exported(Element::long_double, 1.5L),
               ElementsAre(0x3f, 0xff, 0x80, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0));
+}
+
+// On POWER these need both halves of a pair of doubles.
+TEST(External32, HoldsLongRealsInQuadruplePrecision) {
+  EXPECT_THAT(exported(Element::long_double, -1 - 0x1p-60L),
+              ElementsAre(0xbf, 0xff, 0, 0, 0, 0, 0, 0, 0, 0x10, 0, 0, 0, 0, 0, 0));
+  EXPECT_THAT(exported(Element::float128, Float128{1} + 0x1p-100),
+              ElementsAre(0x3f, 0xff, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0x10, 0));
 }
 
 TEST(Layout, APairIsLaidOutLikeItsStructAndCountsAsTwoElements) {

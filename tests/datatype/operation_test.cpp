@@ -122,6 +122,17 @@ TEST(Kernels, CoverComplexLogicalAndFortranKinds) {
   EXPECT_TRUE(gives<char>(Operator::bit_xor, byte, 5, 6, 3));
 }
 
+// A fused multiply-add would keep the 2^-60 or the 2^-26 that each product loses.
+TEST(Kernels, RoundEachPartOfAComplexProduct) {
+  using enum Element;
+  constexpr double wide = 1 + 0x1p-30;
+  constexpr float narrow = 1 + 0x1p-13F;
+  EXPECT_TRUE(gives<std::complex<double>>(Operator::product, complex_float64, {wide, wide}, {wide, wide},
+                                          {0, 2 + 0x1p-28}));
+  EXPECT_TRUE(gives<std::complex<float>>(Operator::product, complex_float32, {narrow, narrow},
+                                         {narrow, narrow}, {0, 2 + 0x1p-11F}));
+}
+
 TEST(Kernels, LocateTheLowestIndexAmongEquals) {
   using enum Element;
   EXPECT_TRUE((gives<std::pair<double, int>>(Operator::maxloc, double_int, {2, 7}, {1, 3}, {2, 7})));
