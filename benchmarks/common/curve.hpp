@@ -27,7 +27,7 @@ struct Point {
 struct Curve {
   std::string test;
   std::string description;
-  std::string size_meaning;  // "bytes", "receives", or empty for a test without sizes
+  std::string size_meaning;  // "bytes", "receives", "sends", or empty for a test without sizes
   std::string unit;
   std::vector<Point> points;
 };

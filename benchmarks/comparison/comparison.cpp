@@ -1,13 +1,11 @@
 #include "benchmarks/comparison/comparison.hpp"
 
 #include <algorithm>
-#include <cstdio>
 #include <thread>
 
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "benchmarks/common/curve.hpp"
-#include "benchmarks/common/median.hpp"
 #include "benchmarks/common/sizes.hpp"
 
 namespace plait::bench {
@@ -18,6 +16,8 @@ using Record = std::vector<std::string>;
 enum SampleField {
   sample_layout,
   sample_library,
+  sample_trip_before,
+  sample_trip_after,
   sample_test,
   sample_size,
   sample_ranks,
@@ -26,8 +26,18 @@ enum SampleField {
 };
 enum TargetField { target_layout, target_test, target_text, target_title };
 
-bool lower_is_better(const Row& row) {
-  return row.unit == unit::microseconds || row.unit == "ms" || row.unit == unit::memory;
+constexpr std::string_view own_label = "Plait", baseline_label = "Baseline";
+constexpr double tolerated_slowdown = 1.05;
+
+Better better_of(const Row& row) {
+  const bool is_cost = row.unit == unit::microseconds || row.unit == "ms" || row.unit == unit::memory;
+  return is_cost ? Better::lower : Better::higher;
+}
+
+double number_in(const std::string& text) {
+  const auto number = parse_number<double>(text);
+  if (!number) fail("'{}' is not a number", text);
+  return *number;
 }
 
 std::vector<Record> read_records(std::string_view text, std::string_view separator) {
@@ -39,18 +49,17 @@ std::vector<Record> read_records(std::string_view text, std::string_view separat
 }
 
 Target parse_target(const std::string& text) {
-  double value = 0;
-  double whole = 0;
-  if (std::sscanf(text.c_str(), "%lf%% of %lf", &value, &whole) == 2) {
-    value *= whole / 100;
+  const Record words = split(text, " ");
+  const std::string first = words.at(0).substr(0, words[0].size() - 1);  // without its % or x
+  if (words.size() == 3 && words[0].ends_with('%') && words[1] == "of") {
+    const double value = number_in(first) * number_in(words[2]) / 100;
     return {Target::Kind::at_least, value, fmt::format("{} ({})", format_value(value), text)};
   }
-  if (std::sscanf(text.c_str(), "at least %lf", &value) == 1) return {Target::Kind::at_least, value, text};
-  if (std::sscanf(text.c_str(), "under %lf", &value) == 1) return {Target::Kind::under, value, text};
-  const auto ratio = parse_number<double>(text.substr(0, text.size() - 1));
-  if (!ratio || !text.ends_with('x'))
+  if (text.starts_with("at least ")) return {Target::Kind::at_least, number_in(words.back()), text};
+  if (text.starts_with("under ")) return {Target::Kind::under, number_in(words.back()), text};
+  if (words.size() != 1 || !text.ends_with('x'))
     fail("'{}' is not a target such as 1.2x, 98% of 1195, at least 75 or under 10", text);
-  return {Target::Kind::ratio, *ratio, fmt::format("{}×", *ratio)};
+  return {Target::Kind::ratio, number_in(first), first + "×"};
 }
 
 std::string layout_title(const std::vector<Record>& layouts, const std::string& name) {
@@ -68,61 +77,64 @@ bool is_sample_of(const Record& sample, const Record& target) {
          sample[sample_test] == test[0] && sample[sample_size] == std::to_string(size);
 }
 
+Series& series_of(Row& row, const std::vector<std::string>& peers, const std::string& label) {
+  if (label == own_label) return row.own;
+  if (label == baseline_label) return row.baseline;
+  return row.peers[std::ranges::find(peers, label) - peers.begin()];
+}
+
 }  // namespace
 
-std::optional<double> Row::median_of(std::size_t library) const {
-  return samples[library].empty() ? std::nullopt : std::optional(median(samples[library]));
-}
-
-std::optional<double> Row::best_peer() const {
-  std::optional<double> best;
-  for (std::size_t library = 1; library < samples.size(); ++library) {
-    const auto value = median_of(library);
-    if (value && (!best || (*value < *best) == lower_is_better(*this))) best = value;
-  }
-  return best;
-}
-
-// A ratio of shares says nothing: the peers' are often zero.
-std::optional<double> Row::speedup(std::optional<double> value) const {
-  const auto best = best_peer();
-  if (!value || !best || unit == unit::percent) return std::nullopt;
-  return lower_is_better(*this) ? *best / *value : *value / *best;
-}
-
-std::optional<double> Row::goal() const {
-  if (target.kind != Target::Kind::ratio) return target.value;
-  const auto best = best_peer();
-  if (!best) return std::nullopt;
-  return lower_is_better(*this) ? *best / target.value : *best * target.value;
-}
+Contest Row::against_peers() const { return {own, peers, better_of(*this)}; }
+Contest Row::against_baseline() const { return {own, {&baseline, 1}, better_of(*this)}; }
+bool Row::has_ratio_to_peers() const { return unit != unit::percent; }
 
 std::optional<bool> Row::is_met() const {
-  const auto own = median_of(0);
-  if (!own || !goal()) return std::nullopt;
-  if (target.kind == Target::Kind::under) return *own < *goal();
-  return lower_is_better(*this) ? *own <= *goal() : *own >= *goal();
+  if (target.kind == Target::Kind::ratio) {
+    const Contest contest = against_peers();
+    if (!contest.ratio()) return std::nullopt;
+    const auto holds = [&](Distance at) { return contest.ratio_at(at) >= std::min(target.value, 1.0); };
+    return contest.ratio() >= target.value && std::ranges::all_of(contest.counted(), holds);
+  }
+  const Contest alone(own, {}, better_of(*this));
+  if (alone.counted().empty()) return std::nullopt;
+  return std::ranges::all_of(alone.counted(), [&](Distance at) {
+    return (own.median_at(at) < target.value) == (target.kind == Target::Kind::under);
+  });
+}
+
+std::optional<bool> Row::is_slower_than_baseline() const {
+  const Contest contest = against_baseline();
+  if (!contest.ratio()) return std::nullopt;
+  return std::ranges::any_of(contest.counted(),
+                             [&](Distance at) { return contest.ratio_at(at) < 1 / tolerated_slowdown; });
 }
 
 Comparison read_comparison(std::string_view layouts, std::string_view targets, std::string_view samples) {
   const std::vector<Record> layout_records = read_records(layouts, "|");
   const std::vector<Record> sample_records = read_records(samples, ",");
-  Comparison comparison{.libraries = {"Plait"}};
-  std::vector<std::string>& libraries = comparison.libraries;
+  Comparison comparison;
+  std::vector<std::string>& peers = comparison.peers;
   for (const Record& sample : sample_records) {
-    if (std::ranges::count(libraries, sample.at(sample_library)) == 0)
-      libraries.push_back(sample[sample_library]);
+    const std::string& label = sample.at(sample_library);
+    if (label == baseline_label) {
+      comparison.has_baseline = true;
+    } else if (label != own_label && std::ranges::count(peers, label) == 0) {
+      peers.push_back(label);
+    }
   }
   for (const Record& target : read_records(targets, "|")) {
-    Row row{.layout_title = layout_title(layout_records, target.at(target_layout)),
+    Row row{.name = target.at(target_layout) + '/' + target.at(target_test),
+            .layout_title = layout_title(layout_records, target[target_layout]),
             .title = target.at(target_title),
             .target = parse_target(target[target_text])};
-    row.samples.resize(libraries.size());
+    row.peers.resize(peers.size());
     for (const Record& sample : sample_records) {
       if (!is_sample_of(sample, target)) continue;
       row.unit = sample[sample_unit];
-      const auto library = std::ranges::find(libraries, sample[sample_library]) - libraries.begin();
-      row.samples[library].push_back(std::stod(sample[sample_value]));
+      series_of(row, peers, sample[sample_library])
+          .add(number_in(sample[sample_value]), number_in(sample[sample_trip_before]),
+               number_in(sample[sample_trip_after]));
     }
     if (!row.unit.empty()) comparison.rows.push_back(std::move(row));
   }

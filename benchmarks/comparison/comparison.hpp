@@ -5,6 +5,8 @@
 #include <string_view>
 #include <vector>
 
+#include "benchmarks/comparison/contest.hpp"
+
 namespace plait::bench {
 
 struct Target {
@@ -17,28 +19,35 @@ struct Target {
 
 // One case on one layout.
 struct Row {
+  std::string name;  // as --rows takes it
   std::string layout_title;
   std::string title;
   std::string unit;
   Target target;
-  std::vector<std::vector<double>> samples;  // for each library, Plait first
+  Series own;
+  Series baseline;            // another build of Plait
+  std::vector<Series> peers;  // as in Comparison::peers
 
-  std::optional<double> median_of(std::size_t library) const;
-  std::optional<double> best_peer() const;
-  // How many times better than the best peer a value is.
-  std::optional<double> speedup(std::optional<double> value) const;
-  // The value that Plait has to reach.
-  std::optional<double> goal() const;
+  Contest against_peers() const;
+  Contest against_baseline() const;
+  // A ratio of shares says nothing: the peers' are often zero.
+  bool has_ratio_to_peers() const;
+
+  // Neither has an answer if the figures are lacking.
   std::optional<bool> is_met() const;
+  // By more than 5%, near or far.
+  std::optional<bool> is_slower_than_baseline() const;
 };
 
 struct Comparison {
-  std::vector<std::string> libraries;  // Plait first
-  std::vector<Row> rows;               // those with samples, in the order of the targets
+  std::vector<std::string> peers;
+  bool has_baseline = false;
+  std::vector<Row> rows;  // those with samples, in the order of the targets
 };
 
 // The first two are the contents of layouts.txt and targets.txt. A line of `samples` is
-// "layout,library," followed by a line of plait-bench's CSV, or by nothing for a library that was tried.
+// "layout,library,trip before,trip after," followed by a line of plait-bench's CSV, or by nothing for a
+// library that was tried. The libraries "Plait" and "Baseline" are no peers.
 Comparison read_comparison(std::string_view layouts, std::string_view targets, std::string_view samples);
 
 std::string format_markdown(const Comparison& comparison);

@@ -3,7 +3,7 @@
 # Each gets a folder $work/NAME, with its plait-bench and a file `about`: family, label and launcher, a line each.
 
 libraries=()
-declare -A wrapper_of prefix_of
+declare -A wrapper_of=() prefix_of=()
 mpich_wrapper=""
 
 # describe_library NAME FAMILY LABEL LAUNCHER
@@ -47,10 +47,23 @@ add_debian_peer() {
   if command -v "mpicc.$1" >/dev/null; then add_peer "$1" "$2" "$(command -v "mpiexec.$1")" "mpicc.$1"; fi
 }
 
+# add_plait NAME LABEL TREE: every build of Plait runs the very same plait-bench.
+add_plait() {
+  describe_library "$1" plait "$2" "$3/bin/mpirun"
+  ln -sf "$build/bin/plait-bench" "$work/$1"
+  if grep -qsx PLAIT_CHECK_INVARIANTS:BOOL=ON "$3/CMakeCache.txt"; then
+    echo "compare: $3 checks its invariants, and so is slower than a release" >&2
+  fi
+}
+
 find_libraries() {
   local prefix name
-  describe_library plait plait Plait "$build/bin/mpirun"
-  ln -sf "$build/bin/plait-bench" "$work/plait"
+  add_plait plait Plait "$build"
+  if [[ -n $baseline ]]; then
+    [[ -x $baseline/bin/mpirun && -f $baseline/lib/libmpi_abi.so.1 ]] ||
+      refuse "$baseline holds no build of Plait; run make in the baseline's source tree, and name its build/release"
+    add_plait baseline Baseline "$baseline"
+  fi
   [[ $peers != none ]] || return 0
   for prefix in "${prefixes[@]}"; do add_peer_at "$(realpath --canonicalize-missing "$prefix")"; done
   add_debian_peer openmpi "Open MPI"
@@ -90,5 +103,5 @@ build_for_peer() {
 
 build_for_peers() {
   local name
-  for name in "${libraries[@]:1}"; do build_for_peer "$name"; done
+  for name in "${!wrapper_of[@]}"; do build_for_peer "$name"; done
 }

@@ -1,83 +1,136 @@
-#include <fmt/format.h>
+// The tables: Plait beside the peers, and beside the baseline. A row has a line for each distance of the
+// cores.
+
+#include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
+#include <functional>
+#include <utility>
 
+#include "base/text.hpp"
 #include "benchmarks/common/curve.hpp"
 #include "benchmarks/common/sizes.hpp"
 #include "benchmarks/comparison/comparison.hpp"
+#include "benchmarks/comparison/table.hpp"
 
 namespace plait::bench {
 namespace {
 
-using Cells = std::vector<std::string>;
-
 constexpr std::string_view fewer_rounds = "†";
-constexpr std::size_t text_columns = 2;
 
-std::size_t rounds_of(const Row& row) {
-  return std::ranges::max(row.samples, {}, &std::vector<double>::size).size();
-}
+std::string value_cell(std::optional<double> value) { return value ? format_value(*value) : ""; }
+std::string ratio_cell(std::optional<double> ratio) { return ratio ? fmt::format("{:.2f}×", *ratio) : ""; }
 
-Cells cells_of(const Row& row, bool starts_layout) {
-  Cells cells = {starts_layout ? row.layout_title : "",
-                 fmt::format("{}, {}", row.title, unit::for_people(row.unit))};
-  for (std::size_t library = 0; library < row.samples.size(); ++library) {
-    const auto value = row.median_of(library);
-    const bool is_complete = row.samples[library].size() == rounds_of(row);
-    cells.push_back(fmt::format("{}{}", value ? format_value(*value) : "", is_complete ? "" : fewer_rounds));
-  }
-  const auto ratio = row.speedup(row.median_of(0));
-  cells.push_back(ratio ? fmt::format("{:.2f}×", *ratio) : "");
-  cells.push_back(row.target.text);
-  cells.emplace_back(!row.is_met() ? "" : *row.is_met() ? "met" : "**missed**");
-  return cells;
-}
+void append(Cells& cells, const Cells& more) { cells.insert(cells.end(), more.begin(), more.end()); }
 
-std::size_t characters_in(std::string_view text) {
-  return std::ranges::count_if(text, [](char byte) { return (byte & 0xc0) != 0x80; });
-}
+class RowTable {
+ public:
+  explicit RowTable(const Cells& heads) { append(lines_[0], heads); }
 
-// Padded, so that it reads well on a terminal too.
-std::string lay_out(const std::vector<Cells>& lines) {
-  std::vector<std::size_t> widths(lines[0].size());
-  for (const Cells& cells : lines) {
-    for (std::size_t i = 0; i < cells.size(); ++i) widths[i] = std::max(widths[i], characters_in(cells[i]));
-  }
-  std::string rule;
-  for (std::size_t i = 0; i < widths.size(); ++i)
-    rule += '|' + std::string(widths[i] + 1, '-') + (i < text_columns ? '-' : ':');
-  std::string text;
-  for (const Cells& cells : lines) {
-    for (std::size_t i = 0; i < cells.size(); ++i) {
-      text += i < text_columns ? fmt::format("| {:<{}} ", cells[i], widths[i])
-                               : fmt::format("| {:>{}} ", cells[i], widths[i]);
+  // `figures` fill each line of the row, and `verdict` ends the first.
+  void add(const Row& row, const Contest& contest, const std::function<Cells(Distance)>& figures,
+           const Cells& verdict) {
+    const std::size_t first = lines_.size();
+    for (const Distance distance : distances) {
+      if (row.own.rounds_at(distance) == 0) continue;
+      const bool counts = std::ranges::count(contest.counted(), distance) != 0;
+      const std::size_t rounds = contest.rounds_at(distance);
+      lines_.push_back({"", "", distance == Distance::near ? "near" : "far",
+                        counts ? std::to_string(rounds) : fmt::format("({})", rounds)});
+      append(lines_.back(), figures(distance));
     }
-    text += &cells == &lines.front() ? "|\n" + rule + "|\n" : "|\n";
+    if (lines_.size() == first) lines_.push_back({"", "", row.own.rounds() > 0 ? "moved" : "", "0"});
+    Cells& line = lines_[first];
+    if (std::exchange(layout_, row.layout_title) != row.layout_title) line[0] = row.layout_title;
+    line[1] = fmt::format("{}, {}", row.title, unit::for_people(row.unit));
+    line.resize(lines_[0].size() - verdict.size());
+    append(line, verdict);
   }
+
+  std::string text() const { return format_table(lines_, 3); }
+
+ private:
+  std::vector<Cells> lines_ = {{"Layout", "Case", "Cores", "Rounds", "Plait"}};
+  std::string layout_;
+};
+
+void add_beside_peers(RowTable& table, const Row& row) {
+  const Contest contest = row.against_peers();
+  const auto peer_ratio = [&](auto ratio) { return row.has_ratio_to_peers() ? ratio_cell(ratio) : ""; };
+  std::size_t most_rounds = row.own.rounds();
+  for (const Series& peer : row.peers) most_rounds = std::max(most_rounds, peer.rounds());
+  const auto figures = [&](Distance distance) {
+    const auto cell = [&](const Series& series) {
+      return value_cell(series.median_at(distance)).append(series.rounds() < most_rounds ? fewer_rounds : "");
+    };
+    Cells cells = {cell(row.own)};
+    std::ranges::transform(row.peers, std::back_inserter(cells), cell);
+    cells.push_back(peer_ratio(contest.ratio_at(distance)));
+    return cells;
+  };
+  const std::optional<bool> is_met = row.is_met();
+  const std::string result = is_met == true ? "met" : is_met == false ? "**missed**" : "";
+  table.add(row, contest, figures, {peer_ratio(contest.ratio()), row.target.text, result});
+}
+
+std::string format_peers(const Comparison& comparison) {
+  Cells heads = comparison.peers;
+  append(heads, {"Ratio", "Mean", "Target", "Result"});
+  RowTable table(heads);
+  for (const Row& row : comparison.rows) add_beside_peers(table, row);
+  std::string text = table.text();
+  const bool has_gaps = text.find(fewer_rounds) != std::string::npos;
+  text += fmt::format("\nTargets met: {} of {}. The ratio is Plait's to the best peer; higher is better.\n",
+                      std::ranges::count(comparison.rows, true, &Row::is_met), comparison.rows.size());
+  if (has_gaps)
+    text +=
+        fmt::format("{} Fewer rounds or none: a job failed, ran out of time or was not run.\n", fewer_rounds);
+  return text;
+}
+
+void add_beside_baseline(RowTable& table, const Row& row) {
+  const Contest contest = row.against_baseline();
+  const auto figures = [&](Distance distance) {
+    const auto own_noise = row.own.noise_at(distance), baseline_noise = row.baseline.noise_at(distance);
+    return Cells{value_cell(row.own.median_at(distance)), value_cell(row.baseline.median_at(distance)),
+                 ratio_cell(contest.ratio_at(distance)),
+                 own_noise && baseline_noise
+                     ? fmt::format("±{:.0f}%", 100 * std::hypot(*own_noise, *baseline_noise))
+                     : ""};
+  };
+  const std::optional<bool> is_slower = row.is_slower_than_baseline();
+  const std::string result = is_slower == true ? "**slower**" : is_slower == false ? "ok" : "**unknown**";
+  table.add(row, contest, figures, {ratio_cell(contest.ratio()), result});
+}
+
+std::string format_baseline(const Comparison& comparison) {
+  RowTable table({"Baseline", "Ratio", "Noise", "Mean", "Result"});
+  std::vector<std::string> doubtful;
+  for (const Row& row : comparison.rows) {
+    add_beside_baseline(table, row);
+    if (row.is_slower_than_baseline() != false) doubtful.push_back(row.name);
+  }
+  std::string text = fmt::format(
+      "{}\nMore than 5% slower: {} of {}. The ratio is Plait's to the baseline; higher is better.\n",
+      table.text(), std::ranges::count(comparison.rows, true, &Row::is_slower_than_baseline),
+      comparison.rows.size());
+  if (!doubtful.empty())
+    text += fmt::format("For more rounds of the marked rows, run again with `--add --rows {}`.\n",
+                        join(doubtful, ","));
   return text;
 }
 
 }  // namespace
 
 std::string format_markdown(const Comparison& comparison) {
-  const std::vector<Row>& rows = comparison.rows;
-  std::vector<Cells> lines = {{"Layout", "Case"}};
-  lines[0].insert(lines[0].end(), comparison.libraries.begin(), comparison.libraries.end());
-  lines[0].insert(lines[0].end(), {"Ratio", "Target", "Result"});
-  for (std::size_t i = 0; i < rows.size(); ++i) {
-    lines.push_back(cells_of(rows[i], i == 0 || rows[i].layout_title != rows[i - 1].layout_title));
-  }
-  std::string text = lay_out(lines);
-  const bool has_gaps = text.find(fewer_rounds) != std::string::npos;
-  text += fmt::format(
-      "\nTargets met: {} of {}. Medians; rounds: {}. The ratio is Plait's to the best peer; higher is "
-      "better.\n",
-      std::ranges::count(rows, true, &Row::is_met), rows.size(),
-      rounds_of(std::ranges::min(rows, {}, rounds_of)));
-  if (has_gaps)
-    text +=
-        fmt::format("{} Fewer rounds or none: a job failed, ran out of time or was not run.\n", fewer_rounds);
-  return text;
+  std::string text;
+  if (!comparison.peers.empty() || !comparison.has_baseline) text += format_peers(comparison) + '\n';
+  if (comparison.has_baseline) text += format_baseline(comparison) + '\n';
+  return text +
+         "Figures are medians. The mean is geometric, of the near and far ratios, and leaves out a line "
+         "whose "
+         "rounds are in brackets.\n";
 }
 
 }  // namespace plait::bench

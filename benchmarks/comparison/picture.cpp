@@ -29,10 +29,11 @@ void draw_legend(Svg& svg, const Comparison& comparison) {
     svg.text({at.x + 12, at.y}, name);
     at.x += 38 + 7 * static_cast<double>(name.size());
   };
-  for (std::size_t library = 0; library < comparison.libraries.size(); ++library) {
-    if (library == 0) svg.line({at.x - 8, at.y}, {at.x + 8, at.y}, palette(0), 11);
-    if (library > 0) svg.dot(at, 4, palette(library));
-    label(comparison.libraries[library]);
+  svg.line({at.x - 8, at.y}, {at.x + 8, at.y}, palette(0), 11);
+  label("Plait");
+  for (std::size_t peer = 0; peer < comparison.peers.size(); ++peer) {
+    svg.dot(at, 4, palette(peer + 1));
+    label(comparison.peers[peer]);
   }
   draw_target_mark(svg, at);
   label("target");
@@ -54,27 +55,34 @@ void draw_speed_axis(Svg& svg, double bottom) {
   svg.text({figures_right, rows_top - 18}, "Plait", {.anchor = "end", .bold = true});
 }
 
-void draw_row(Svg& svg, const Row& row, double y) {
-  svg.text({margin + 12, y}, row.title);
-  const auto own = row.median_of(0);
-  if (const auto ratio = row.speedup(own)) {
+void draw_ratios(Svg& svg, const Row& row, const Contest& contest, double y) {
+  if (const auto ratio = contest.ratio()) {
     svg.line({speed_axis(1), y}, {speed_axis(*ratio), y}, palette(0), 11);
     svg.text({speed_axis.end + 52, y}, fmt::format("{:.{}f}×", *ratio, *ratio < 10 ? 2 : 0),
              {.anchor = "end", .bold = true});
   }
-  if (own)
+  const std::optional<double> goal = row.target.kind == Target::Kind::ratio
+                                         ? row.target.value
+                                         : contest.speedup(row.target.value, contest.best());
+  if (goal) draw_target_mark(svg, {speed_axis(*goal), y});
+  for (std::size_t peer = 0; peer < row.peers.size(); ++peer) {
+    if (const auto ratio = contest.speedup(contest.mean_of(row.peers[peer]), contest.best()))
+      svg.dot({speed_axis(*ratio), y}, 4, palette(peer + 1));
+  }
+}
+
+void draw_row(Svg& svg, const Row& row, double y) {
+  const Contest contest = row.against_peers();
+  svg.text({margin + 12, y}, row.title);
+  if (const auto own = contest.mean_of(row.own))
     svg.text({figures_right, y}, fmt::format("{} {}", format_value(*own), unit::for_people(row.unit)),
              {.anchor = "end"});
-  if (const auto goal = row.speedup(row.goal())) draw_target_mark(svg, {speed_axis(*goal), y});
-  for (std::size_t library = 1; library < row.samples.size(); ++library) {
-    if (const auto ratio = row.speedup(row.median_of(library)))
-      svg.dot({speed_axis(*ratio), y}, 4, palette(library));
-  }
-  if (const auto best = row.best_peer(); best && !row.speedup(best)) {
-    svg.text({speed_axis(1) + 8, y},
-             fmt::format("best peer: {} {}; target: {}", format_value(*best), row.unit, row.target.text),
-             {.colour = faint_colour});
-  }
+  const auto best = contest.best();
+  if (!best) return;
+  if (row.has_ratio_to_peers()) return draw_ratios(svg, row, contest, y);
+  svg.text({speed_axis(1) + 8, y},
+           fmt::format("best peer: {} {}; target: {}", format_value(*best), row.unit, row.target.text),
+           {.colour = faint_colour});
 }
 
 }  // namespace

@@ -1,8 +1,8 @@
 #!/bin/bash
-# run_layout.sh WORK LAYOUT ROUNDS LIBRARIES TEST...: measures one layout on test hosts, the libraries taking
-# turns, into WORK/samples/LAYOUT.csv. Part of benchmarks/compare. Fails if a job of Plait's does.
+# run_layout.sh BUILD LAYOUT ROUNDS LIBRARIES TEST...: measures one layout on test hosts, the libraries taking
+# turns, and adds to BUILD/compare/samples/LAYOUT.csv. Part of benchmarks/compare. Fails if a job of Plait's does.
 
-work=$1 layout=$2 rounds=$3
+work=$1/compare line_trip=$1/benchmarks/comparison/line_trip layout=$2 rounds=$3
 read -ra libraries <<<"$4"
 tests=("${@:5}")
 
@@ -10,7 +10,6 @@ tests=("${@:5}")
 source "$(dirname "$0")/tables.sh"
 IFS='|' read -r _ host_count ranks rates seconds limit _ < <(records layouts.txt | grep "^$layout|")
 samples=$work/samples/$layout.csv
-: >"$samples"
 bed_limit=$((rounds * ${#libraries[@]} * (limit + 2) + 30))
 # shellcheck source=tests/harness/hosts.sh
 source "$(dirname "$0")/../../tests/harness/hosts.sh"
@@ -36,6 +35,7 @@ launch_command() {
   host_list=$(IFS=, && echo "${hosts[*]}")
   launch=("$2" -n "$ranks")
   case $1 in
+    plait) launch=(env LD_LIBRARY_PATH="$root/lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}" "${launch[@]}") ;;
     openmpi) launch+=(--allow-run-as-root) ;;
     intel) launch=(env I_MPI_ROOT="$root" FI_PROVIDER_PATH="$root/lib" LD_LIBRARY_PATH="$root/lib" "${launch[@]}") ;;
   esac
@@ -48,9 +48,9 @@ launch_command() {
   esac
 }
 
-# run_job LIBRARY: adds its samples, even if the job ends early, and returns its status.
+# run_job LIBRARY: adds its samples, even if the job ends early, and returns its status. Renews $trip.
 run_job() {
-  local family label launcher host result=0 log=$work/$1/$layout.log
+  local family label launcher host result=0 log=$work/$1/$layout.log trip_before=$trip
   local arguments=("${tests[@]}" --time "$seconds" --format csv --no-progress)
   [[ ${tests[0]} != init ]] || arguments=(init)
   { read -r family && read -r label && read -r launcher; } <"$work/$1/about"
@@ -60,34 +60,43 @@ run_job() {
   on h1 timeout --kill-after=1 "$limit" bash -c 'TIMEFORMAT="elapsed %3R"; time "$@"' job \
     "${launch[@]}" "${wrapper[@]}" "$work/$1/plait-bench" "${arguments[@]}" </dev/null &>"$log" || result=$?
   for host in "${hosts[@]}"; do kill_host "$host"; done
+  trip=$("$line_trip") || exit
   {
     echo
     tr -d '\r' <"$log" | grep -E '^[a-z_]+(,[-+.e0-9]+){3},' || true
     if [[ ${tests[0]} == init ]] && ((result == 0)); then
       awk -v ranks="$ranks" '$1 == "elapsed" { print "init,0," ranks "," $2 * 1000 ",ms" }' "$log"
     fi
-  } | sed "s/^/$layout,$label,/" >>"$samples"
+  } | sed "s/^/$layout,$label,$trip_before,$trip,/" >>"$samples"
   return "$result"
+}
+
+# library_at ROUND TURN: every second round runs backwards, and the order rotates, so that no library is always
+# first or always ahead of another.
+library_at() {
+  local count=${#libraries[@]}
+  echo "${libraries[($1 - $1 % 2 + ($1 % 2 ? count - 1 - $2 : $2)) % count]}"
 }
 
 export LC_ALL=C
 build_layout
+trip=$("$line_trip")
 declare -A too_slow
 result=0
 for ((round = 0; round < rounds; round++)); do
   [[ ! -t 2 ]] || printf '\r\033[K%s: round %d of %d\r' "$layout" $((round + 1)) "$rounds" >&2
   for ((turn = 0; turn < ${#libraries[@]}; turn++)); do
-    # The order rotates, so that no library is always first.
-    library=${libraries[(turn + round) % ${#libraries[@]}]}
+    library=$(library_at "$round" "$turn")
     [[ -v too_slow[$library] ]] || run_job "$library" && continue
     status=$?
-    if [[ $library != plait ]] && ((status == 124 || status == 137)); then
+    read -r family <"$work/$library/about"
+    if [[ $family != plait ]] && ((status == 124 || status == 137)); then
       too_slow[$library]=1
       echo "compare: $library took over $limit s on $layout, and sits out the other rounds" >&2
     else
       cp "$work/$library/$layout".{log,failed.log}
       echo "compare: $library ended with status $status on $layout; see $work/$library/$layout.failed.log" >&2
-      [[ $library != plait ]] || result=1
+      [[ $family != plait ]] || result=1
     fi
   done
 done

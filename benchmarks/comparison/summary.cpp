@@ -1,4 +1,4 @@
-// comparison_summary LAYOUTS TARGETS PICTURE < SAMPLES: prints the comparison's table and draws its picture.
+// comparison_summary LAYOUTS TARGETS PICTURE < SAMPLES: prints the comparison's tables and draws its picture.
 
 #include <fstream>
 #include <sstream>
@@ -27,7 +27,7 @@ int main(int argc, char** argv) {
     fmt::print("{}", format_markdown(comparison));
     write_file(argv[3], draw_comparison(comparison));
   } catch (const std::exception& error) {
-    fmt::print(stderr, "compare: {}\n", error.what());
+    std::fprintf(stderr, "compare: %s\n", error.what());
     return 1;
   }
 }

@@ -16,11 +16,13 @@ layout_names() { records layouts.txt | cut -d'|' -f1; }
 # is_chosen NAME LIST: whether a comma-separated list holds the name. An empty list holds all.
 is_chosen() { [[ -z $2 || ,${2,,}, == *,"${1,,}",* ]]; }
 
-# tests_of LAYOUT ROWS
+# tests_of LAYOUT ROWS: a row may be named as bw:4M, bw, tcp/bw:4M or tcp/bw.
 tests_of() {
-  local layout test
+  local layout test name
   while IFS='|' read -r layout test _; do
     [[ $layout == "$1" ]] || continue
-    if is_chosen "$test" "$2" || is_chosen "${test%:*}" "$2"; then echo "$test"; fi
+    for name in {,"$layout/"}{"$test","${test%:*}"}; do
+      if is_chosen "$name" "$2"; then echo "$test" && break; fi
+    done
   done < <(records targets.txt)
 }

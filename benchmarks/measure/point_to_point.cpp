@@ -41,6 +41,11 @@ class PairTrial : public Trial {
               &requests_.emplace_back());
   }
 
+  void start_synchronous_send(std::size_t index, int tag, std::uint64_t round) {
+    MPI_Issend(messages.stamped(index, round), messages.size(), MPI_BYTE, messages.peer(), tag, comm,
+               &requests_.emplace_back());
+  }
+
   void finish(std::uint64_t round) {
     MPI_Waitall(static_cast<int>(requests_.size()), requests_.data(), MPI_STATUSES_IGNORE);
     requests_.clear();
@@ -104,6 +109,31 @@ class ReverseMatching final : public PairTrial {
     finish(number);
     return {};
   }
+};
+
+enum class SendMode { standard, synchronous };
+
+// All sends start before the first receive does. Standard ones go eagerly for as long as the library lets
+// them, and each synchronous one is a rendezvous.
+class OutstandingSends final : public PairTrial {
+ public:
+  OutstandingSends(const Context& context, std::size_t count, SendMode mode)
+      : PairTrial(context, count, 8, Direction::one_way), mode_(mode) {}
+
+  Duration round(std::uint64_t number) override {
+    for (std::size_t i = 0; sends && i < messages.count(); ++i) {
+      mode_ == SendMode::standard ? start_send(i, data_tag, number)
+                                  : start_synchronous_send(i, data_tag, number);
+    }
+    MPI_Barrier(comm);
+    for (std::size_t i = 0; receives && i < messages.count(); ++i) start_receive(i, data_tag);
+    finish(number);
+    signal_sender();
+    return {};
+  }
+
+ private:
+  SendMode mode_;
 };
 
 // A fixed amount of arithmetic that makes no MPI call and touches no memory.
@@ -223,6 +253,13 @@ double matching_time(const Context& context, std::size_t depth) {
   return seconds_per_round(context, trial) / static_cast<double>(depth) * 1e6;
 }
 
+template <SendMode mode>
+double outstanding_time(const Context& context, std::size_t count) {
+  if (count < 1) throw UnfitSize{"it takes at least one send"};
+  OutstandingSends trial(context, count, mode);
+  return seconds_per_round(context, trial) / static_cast<double>(count) * 1e6;
+}
+
 Work work_lasting(const Context& context, double seconds) {
   constexpr double sample_steps = 100'000;
   Options brief = context.options;
@@ -258,6 +295,10 @@ std::vector<Test> point_to_point_tests() {
        message_rate<Direction::one_way>},
       {"matching", "time for each message, when posted receives match in reverse order", pair, "receives",
        "1-4K", unit::microseconds, matching_time},
+      {"outstanding", "time for each Isend of 8 bytes, when all start before any receive", pair, "sends",
+       "20000,200000", unit::microseconds, outstanding_time<SendMode::standard>},
+      {"outstanding_sync", "the same with Issend, so each is a rendezvous", pair, "sends", "20000,200000",
+       unit::microseconds, outstanding_time<SendMode::synchronous>},
       {"strided", "half a round trip of every other double", pair, "bytes", "8-4M", unit::microseconds,
        strided_latency},
       {"overlap", "share of a duplex transfer hidden behind equally long work", pair, "bytes", "64K-32M",

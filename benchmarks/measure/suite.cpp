@@ -122,7 +122,7 @@ void run_on_pair(const Context& world, const PlannedTest& planned, std::optional
 }  // namespace
 
 std::string list_tests() {
-  constexpr std::string_view row = "{:<22}{:<9}{:<6}{}\n";
+  constexpr std::string_view row = "{:<22}{:<14}{:<6}{}\n";
   std::string text = fmt::format(row, "test", "sizes", "unit", "measures");
   for (const Test& test : all_tests()) {
     text += fmt::format(row, test.name, test.default_sizes, unit::for_people(test.unit), test.description);

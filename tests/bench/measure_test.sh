@@ -13,7 +13,7 @@ readonly positive='(0\.0*)?[1-9][-+.e0-9]*'
 test_every_listed_test_runs() {
   local name names
   names=$(plait-bench list | awk 'NR > 1 && NF && $1 != "Groups:" { print $1 }')
-  expect_equal "$(wc -l <<<"$names")" 31
+  expect_equal "$(wc -l <<<"$names")" 33
   expect_success mpirun -n 3 "${bench[@]}" all --sizes 8,20000 --format csv
   for name in $names; do
     case $name in
@@ -52,7 +52,7 @@ test_progress_goes_to_the_terminal_alone() {
 
 test_wrong_data_is_caught() {
   local test
-  for test in latency:64 bw:64 matching:4 duplex:64 strided:64 allreduce:64; do
+  for test in latency:64 bw:64 matching:4 outstanding:4 outstanding_sync:4 duplex:64 strided:64 allreduce:64; do
     expect_status 1 mpirun -n 2 env LD_PRELOAD="$damaging_library" ASAN_OPTIONS=verify_asan_link_order=0 \
       "${bench[@]}" $test
     expect_line "^plait-bench: rank [01] on .*: $test: wrong data"
