@@ -4,7 +4,7 @@ PRESET ?= test
 PREFIX ?= /opt/plait
 BIN := build/release/bin
 
-.PHONY: all run test races lint compare install package clean
+.PHONY: all run test races sanitize cross cross-arm64 cross-ppc64el lint compare install package clean
 
 all:
 	scripts/install-packages build
@@ -26,6 +26,21 @@ races:
 	cmake --preset tsan
 	cmake --build build/tsan --target mpirun mpi-cases runtime_probe without mixed_traffic
 	ctest --test-dir build/tsan --output-on-failure --tests-regex '^(threads|rails_soak)$$'
+
+sanitize:
+	scripts/install-packages build test
+	cmake --preset asan
+	cmake --build build/asan --target unit-programs mpirun fault_sweep
+	ctest --test-dir build/asan --output-on-failure --parallel $$(nproc) --label-regex '^(unit|sweep)$$'
+
+cross: cross-arm64 cross-ppc64el
+
+cross-arm64 cross-ppc64el: cross-%:
+	scripts/install-packages build cross
+	scripts/unpack-libraries $* build/$*/libraries
+	cmake --preset $*
+	cmake --build build/$* --target mpi_abi mpirun datatype_test
+	ctest --test-dir build/$* --output-on-failure --no-tests=error --tests-regex '^datatype_test$$'
 
 lint:
 	scripts/install-packages build test lint

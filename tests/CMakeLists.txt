@@ -6,6 +6,9 @@ add_compile_options("$<$<COMPILE_LANGUAGE:C,CXX>:-O0>")
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
 include_directories(${PROJECT_SOURCE_DIR})
 
+# Builds what the tests with the label `unit` run.
+add_custom_target(unit-programs)
+
 # plait_unit_test(NAME USES target...): one GoogleTest program from the current folder's *_test.cpp files.
 # A skipped test fails the program, and RapidCheck runs from a fixed seed.
 function(plait_unit_test name)
@@ -13,8 +16,9 @@ function(plait_unit_test name)
   file(GLOB sources CONFIGURE_DEPENDS *_test.cpp)
   add_executable(${name} ${sources})
   target_link_libraries(${name} PRIVATE ${test_USES} GTest::gmock GTest::gtest_main rapidcheck)
+  add_dependencies(unit-programs ${name})
   add_test(NAME ${name} COMMAND ${name} --gtest_brief=1)
-  set_tests_properties(${name} PROPERTIES LABELS unit TIMEOUT 300 ENVIRONMENT "RC_PARAMS=seed=1"
+  set_tests_properties(${name} PROPERTIES LABELS unit TIMEOUT 900 ENVIRONMENT "RC_PARAMS=seed=1"
                                           FAIL_REGULAR_EXPRESSION "\\[  SKIPPED \\]")
 endfunction()
 

@@ -1,5 +1,5 @@
-# Programs from outside carry no sanitizer's run-time library, so they cannot load an instrumented Plait.
 if(PLAIT_SANITIZE)
+  plait_skipped_test(abi "programs from outside lack the sanitizer's library, and cannot load this build")
   return()
 endif()
 
@@ -8,4 +8,6 @@ plait_script_test(abi_cases cases_test.sh)
 plait_script_test(abi_packaged_programs packaged_programs_test.sh)
 if(PLAIT_FORTRAN)
   plait_script_test(abi_fortran fortran_test.sh)
+else()
+  plait_skipped_test(abi_fortran "PLAIT_FORTRAN is off")
 endif()

@@ -1,4 +1,5 @@
-# A build with sanitizers is not one to package.
-if(NOT PLAIT_SANITIZE)
+if(PLAIT_SANITIZE)
+  plait_skipped_test(packaging "a build with sanitizers is not one to package")
+else()
   plait_script_test(packaging packaging_test.sh)
 endif()

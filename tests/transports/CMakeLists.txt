@@ -6,6 +6,7 @@ target_link_libraries(plait_test_job PUBLIC plait_base GTest::gtest)
 file(GLOB sources CONFIGURE_DEPENDS *_test.cpp)
 add_executable(transport_conformance conformance.cpp ${sources})
 target_link_libraries(transport_conformance PRIVATE plait_test_job ${CMAKE_DL_LIBS})
+add_dependencies(unit-programs transport_conformance)
 
 # plait_conformance_test(TRANSPORT LACKS suite...): the suites left out are those of features it does not offer.
 function(plait_conformance_test transport)
