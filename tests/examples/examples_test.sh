@@ -44,7 +44,7 @@ test_dot_product_from_a_pbs_node_file() {
   export PBS_NODEFILE=$scratch/nodes
   local host
   for host in "${hosts[@]}"; do seq 24 | sed "s/.*/$host/"; done >"$PBS_NODEFILE"
-  command_limit=180 expect_success on h1 mpirun -hostfile "$PBS_NODEFILE" -np 96 "$examples/dot_product"
+  command_limit=600 expect_success on h1 mpirun -hostfile "$PBS_NODEFILE" -np 96 "$examples/dot_product"
   expect_line "on 96 ranks .*: $dot_product, which is right$"
 }
 

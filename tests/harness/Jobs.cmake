@@ -18,6 +18,6 @@ function(plait_script_test name script)
       TEST_BUILD_DIR=set:${PROJECT_BINARY_DIR}
       TEST_SOURCE_DIR=set:${PROJECT_SOURCE_DIR}
       TEST_SANITIZE=set:${PLAIT_SANITIZE})
-  set_tests_properties(${name} PROPERTIES LABELS job TIMEOUT 300 SKIP_RETURN_CODE 77
+  set_tests_properties(${name} PROPERTIES LABELS job TIMEOUT 900 SKIP_RETURN_CODE 77
                                           ENVIRONMENT_MODIFICATION "${environment}")
 endfunction()

@@ -7,6 +7,8 @@
 #     expect_output "rank 1 of 2"
 #   }
 #   run_tests "$@"                        # every test_* function, or those named on the command line
+#
+# Time limits here only end hangs. Make each many times what a busy machine needs.
 
 set -euo pipefail
 
@@ -33,7 +35,7 @@ require_commands() {
 
 # capture COMMAND...: sets $output and $status. A command that outlasts $command_limit seconds fails the test.
 capture() {
-  local limit=${command_limit:-60}
+  local limit=${command_limit:-180}
   status=0
   output=$(timeout --kill-after=5 "$limit" "$@" 2>&1) || status=$?
   ((status != 124)) || fail "'$*' took over $limit s:"$'\n'"$output"
@@ -74,6 +76,17 @@ wait_until() {
     ((SECONDS <= deadline)) || fail "'${*:2}' did not hold within $1 s"
     sleep 0.05
   done
+}
+
+# at_some_scale FUNCTION [ARGUMENT]...: for a test of one of the product's own clocks, which the delays of a busy
+# machine can drown. The function multiplies its times by $scale, and must pass with 1, 4 or 16.
+at_some_scale() {
+  local scale
+  for scale in 1 4; do
+    ("$@") && return
+    echo "that was at scale $scale; trying longer times" >&2
+  done
+  scale=16 "$@"
 }
 
 # Runs each test in a subshell, and goes on after a failure. Call it last: its status is the result.

@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # Several hosts on one machine, for tests and benchmarks. Also brings in checks.sh.
 #
-#   bed_limit=120                                 # optional: seconds until everything is ended (240)
+#   bed_limit=120                                 # optional: seconds until everything is ended (840)
 #   source "$(dirname "$0")/../harness/hosts.sh"  # restarts the script inside a private test bed
 #   make_hosts 2 --rails 2                        # h1 and h2, each with the interfaces rail1 and rail2
 #   shape_rail 1 1gbit
@@ -29,7 +29,7 @@ restart_in_bed() {
   refusal=$("${isolate[@]}" true 2>&1) || skip "cannot make namespaces: $refusal"
   # The outer shell stays as process 1, to reap orphans.
   TEST_BED_ENTERED=1 exec "${isolate[@]}" bash -c '"$@"; exit' bed \
-    timeout --foreground --verbose --kill-after=2 "${bed_limit:-240}" bash "$(realpath "$0")" "$@"
+    timeout --foreground --verbose --kill-after=2 "${bed_limit:-840}" bash "$(realpath "$0")" "$@"
 }
 
 # Gives the namespaces of the calling process the identity of a host, and a process that keeps them alive.

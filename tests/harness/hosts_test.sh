@@ -5,7 +5,7 @@ source "$(dirname "$0")/hosts.sh"
 
 # answers FROM ADDRESS: nothing listens there, so a refusal proves that packets pass both ways.
 answers() { [[ $(on "$1" env LC_ALL=C timeout "${patience:-10}" bash -c ": </dev/tcp/$2/9" 2>&1) == *refused* ]]; }
-expect_path() { wait_until 20 answers "$@"; }
+expect_path() { wait_until 60 answers "$@"; }
 expect_no_path() { ! patience=0.3 answers "$@" || fail "$1 reaches $2"; }
 
 test_hosts_are_apart() {
@@ -53,10 +53,10 @@ test_pinning_and_killing() {
   make_hosts 1
   pin_hosts
   expect_equal "$(on h1 nproc)" 1
-  on h1 sh -c 'sleep 100 >/dev/null &'
+  on h1 sh -c 'sleep 987 >/dev/null &'
   ! host_is_idle h1 || fail "the process is not seen"
   kill_host h1
-  wait_until 10 host_is_idle h1
+  wait_until 60 host_is_idle h1
 }
 
 run_tests "$@"

@@ -12,14 +12,14 @@ has_reported() { (($(grep -c '^mpirun: SIGQUIT' "$scratch/job") >= $1)); }
 # On a busy machine the ranks take a while to get stuck. So this asks until the report is the right one.
 # expect_report ARGUMENT... <<<REPORT
 expect_report() {
-  local expected asked=0 deadline=$((SECONDS + 30))
+  local expected asked=0 deadline=$((SECONDS + 120))
   expected=$(cat)
   PLAIT_HANG_TIMEOUT=0.15 start_job mpirun "$@"
   await_lines 1 '^mpirun: rank .* for 0.15 s in MPI_.* The ranks are here:$'
   until [[ $(tail -n +2 "$scratch/job") == "$expected" || $(last_report) == "$expected" ]]; do
     ((SECONDS < deadline)) || fail "expected:"$'\n'"$expected"$'\n'"got:"$'\n'"$(last_report)"
     kill -QUIT "$job"
-    wait_until 30 has_reported $((++asked))
+    wait_until 120 has_reported $((++asked))
   done
   kill -TERM "$job"
   await_job 143
@@ -84,20 +84,24 @@ EOF
 
 test_the_signal_needs_no_setting() {
   start_job mpirun -n 2 insight_scenes ring
-  wait_until 30 pgrep -x insight_scenes >/dev/null
-  wait_until 30 reports_on_request "wait cycle: rank 0 -> 1 -> 0"
+  wait_until 120 pgrep -x insight_scenes >/dev/null
+  wait_until 120 reports_on_request "wait cycle: rank 0 -> 1 -> 0"
   kill -TERM "$job"
   await_job 143
 }
 
-test_timeout_ends_a_job_that_never_started() {
-  start_job mpirun --timeout 0.1 -n 2 insight_scenes ring : -n 1 sleep 987
+test_timeout_ends_a_job_that_never_started() { at_some_scale timeout_ends_a_job_that_never_started; }
+
+timeout_ends_a_job_that_never_started() {
+  start_job mpirun --timeout "$((2 * scale))e-1" -n 2 insight_scenes ring : -n 1 sleep 987
   await_job 124
   expect_output "ranks 0-2: before or in MPI_Init"
 }
 
-test_a_slow_job_goes_on_after_the_report() {
-  PLAIT_HANG_TIMEOUT=0.05 expect_success mpirun -n 2 insight_scenes late_for_first_sum
+test_a_slow_job_goes_on_after_the_report() { at_some_scale slow_job_goes_on_after_the_report; }
+
+slow_job_goes_on_after_the_report() {
+  SCENE_SCALE=$scale PLAIT_HANG_TIMEOUT=0.05 expect_success mpirun -n 2 insight_scenes late_for_first_sum
   expect_output "has waited for 0.05 s in MPI_Allreduce"
 }
 

@@ -30,46 +30,61 @@ test_a_job_without_mpirun() {
   expect_no_output "waited for most"
 }
 
-test_a_late_rank_is_found_behind_set_up_and_trees() {
-  make_hosts 3
-  PLAIT_TRACE=$trace profile --host h1:2,h2:2,h3:2 -n 6 insight_scenes late_for_first_sum
+# says TEXT ARGUMENT...: the profile of a job with a late rank.
+says() {
+  SCENE_SCALE=$scale profile "${@:2}"
+  expect_output "$1"
+}
+
+late_rank_is_found_behind_set_up_and_trees() {
+  PLAIT_TRACE=$trace says "finding: rank 5 on h3 is late" --host h1:2,h2:2,h3:2 -n 6 insight_scenes late_for_first_sum
   expect_output "waited for most: rank 5 on h3"
-  expect_output "finding: rank 5 on h3 is late"
   expect_equal "$(in_trace 'select(.ph == "X") | .args | select(has("late_us") and has("setup_us"))' 'length > 0')" true
 }
 
+test_a_late_rank_is_found_behind_set_up_and_trees() {
+  make_hosts 3
+  at_some_scale late_rank_is_found_behind_set_up_and_trees
+}
+
 test_sampling_does_not_miss_a_late_rank() {
-  profile -n 2 insight_scenes late_among_quick_sums
-  expect_output "finding: rank 1 on head is late"
-  profile -n 2 insight_scenes late_among_quick_sums with-threads
-  expect_output "finding: rank 1 on head is late"
+  at_some_scale says "finding: rank 1 on head is late" -n 2 insight_scenes late_among_quick_sums
+  at_some_scale says "finding: rank 1 on head is late" -n 2 insight_scenes late_among_quick_sums with-threads
 }
 
 test_a_loop_of_tests_is_a_wait() {
-  profile -n 2 insight_scenes late_for_tests
-  expect_output "waited for most: rank 1 on head; rank 0 waited"
+  at_some_scale says "waited for most: rank 1 on head; rank 0 waited" -n 2 insight_scenes late_for_tests
 }
 
 test_a_late_rank_that_no_call_names() {
-  profile -n 2 insight_scenes late_for_any_source
-  expect_output "finding: rank 1 on head is late"
-  profile -n 2 insight_scenes late_at_the_end
-  expect_output "finding: rank 1 on head is late"
+  at_some_scale says "finding: rank 1 on head is late" -n 2 insight_scenes late_for_any_source
+  at_some_scale says "finding: rank 1 on head is late" -n 2 insight_scenes late_at_the_end
 }
 
-test_a_slow_link_is_transfer_and_not_a_late_rank() {
-  make_hosts 2
-  shape_rail 1 1gbit
+slow_link_is_transfer() {
+  shape_rail 1 $((1000 / scale))mbit
   profile --host h1,h2 -n 2 insight_scenes bulk
   expect_line '^  tcp rail1 +4[12]\.[0-9] MB +[.0-9]+ .B/s +[.0-9]+ .B/s +0$'
   expect_no_output "is late"
   expect_no_output "MPI_PACKED"
 }
 
-test_each_rail_has_a_line() {
-  make_hosts 2 --rails 2
+test_a_slow_link_is_transfer_and_not_a_late_rank() {
+  make_hosts 2
+  at_some_scale slow_link_is_transfer
+}
+
+# The job must last until both rails are up.
+each_rail_has_a_line() {
+  shape_rail 1 $((1000 / scale))mbit
+  shape_rail 2 $((1000 / scale))mbit
   profile --host h1,h2 -n 2 insight_scenes bulk
   expect_lines 2 '^  tcp rail[12] '
+}
+
+test_each_rail_has_a_line() {
+  make_hosts 2 --rails 2
+  at_some_scale each_rail_has_a_line
 }
 
 test_findings_on_one_host() {

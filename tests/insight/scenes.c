@@ -1,14 +1,16 @@
 // insight_scenes NAME: a job with one known fault, for the profile or the hang report to find.
+// SCENE_SCALE multiplies the time by which a rank is late.
 #include <mpi.h>
 #include <pthread.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
 #define WORLD MPI_COMM_WORLD
 #define IGNORE MPI_STATUS_IGNORE
 
-enum { large = 4 << 20, delay_us = 400000 };
+enum { large = 4 << 20 };
 static char data[large], more_data[large];
 static int rank, size;
 
@@ -17,6 +19,11 @@ static void receive_one(int peer, int tag, MPI_Comm comm) {
   MPI_Recv(data, 1, MPI_INT, peer, tag, comm, IGNORE);
 }
 static void sum(void) { MPI_Allreduce(data, more_data, 1, MPI_INT, MPI_SUM, WORLD); }
+
+static void be_late(void) {
+  const char* scale = getenv("SCENE_SCALE");
+  usleep(400000 * (scale != NULL ? strtoul(scale, NULL, 10) : 1));
+}
 
 static void poll_until_done(MPI_Request* request) {
   for (int done = 0; !done;) MPI_Test(request, &done, IGNORE);
@@ -41,13 +48,13 @@ static void counted(void) {
 }
 
 static void late_for_first_sum(void) {
-  if (rank == size - 1) usleep(delay_us);
+  if (rank == size - 1) be_late();
   sum();
 }
 
 static void late_among_quick_sums(void) {
   for (int round = 0; round < 400; ++round) {
-    if (rank == size - 1 && round == 333) usleep(delay_us);
+    if (rank == size - 1 && round == 333) be_late();
     sum();
   }
 }
@@ -55,7 +62,7 @@ static void late_among_quick_sums(void) {
 static void late_for_tests(void) {
   MPI_Request request;
   if (rank == 1) {
-    usleep(delay_us);
+    be_late();
     send_one(0, 0, WORLD);
     return;
   }
@@ -64,13 +71,13 @@ static void late_for_tests(void) {
 }
 
 static void late_for_any_source(void) {
-  if (rank == 1) usleep(delay_us);
+  if (rank == 1) be_late();
   if (rank == 1) send_one(0, 0, WORLD);
   if (rank == 0) receive_one(MPI_ANY_SOURCE, 0, WORLD);
 }
 
 static void late_at_the_end(void) {
-  if (rank == 1) usleep(delay_us);
+  if (rank == 1) be_late();
 }
 
 static void bulk(void) { transfer(10, MPI_BYTE); }

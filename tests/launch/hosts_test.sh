@@ -59,7 +59,7 @@ test_a_shell_that_hangs_ends_the_job() {
 test_a_dead_address_costs_nothing_and_a_firewall_is_explained() {
   trap 'restore_rail h2 1; restore_rail h2 2' EXIT
   cut_rail_silently h2 1
-  expect_success env PLAIT_CONNECT_TIMEOUT=100 mpirun --host h1,h2 launch_probe
+  expect_success env PLAIT_CONNECT_TIMEOUT=1000 mpirun --host h1,h2 launch_probe
   expect_one_job 2
   drop_arrivals h2 2 tcp sport 50000
   expect_status 1 env PLAIT_CONNECT_TIMEOUT=0.3 PLAIT_TCP_PORTS=50000 mpirun --host h2 true

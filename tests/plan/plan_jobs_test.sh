@@ -33,13 +33,13 @@ first_core_is_free() { mpirun -n 1 --dry-run true | grep -q 'cores 0$'; }
 
 test_jobs_keep_off_each_others_cores_until_killed() {
   export HWLOC_SYNTHETIC='package:1 core:4 pu:1'
-  mpirun -n 2 bash -c "touch $scratch/started; sleep 60" &
+  mpirun -n 2 bash -c "touch $scratch/started; sleep 987" &
   local first=$!
-  wait_until 20 test -e "$scratch/started"
+  wait_until 60 test -e "$scratch/started"
   expect_success env OMP_NUM_THREADS=2 mpirun -n 1 --dry-run true
   expect_output "cores 2-3"
   kill -KILL $first
-  wait_until 20 first_core_is_free
+  wait_until 60 first_core_is_free
 }
 
 test_each_host_deals_its_own_gpus() {

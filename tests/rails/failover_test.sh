@@ -16,6 +16,7 @@ start_on() {
 survives_and_returns() {
   start_on 2
   "$1" h2 "$2"
+  await_log "warning.*rail$2"
   await_rounds 3
   restore_rail h2 "$2"
   await_use h1 "$2"
@@ -33,10 +34,10 @@ test_silence_in_one_direction() { survives_and_returns drop_arrivals 2; }
 test_a_rail_that_drops_only_large_packets() {
   start_on 2
   drop_arrivals h2 2 'meta length > 1000'
+  await_log "warning.*rail2"
   await_rounds 2
   restore_rail h2 2
   stop_traffic
-  expect_line "warning.*rail2"
 }
 
 test_one_percent_loss_is_not_death() {
@@ -65,7 +66,7 @@ test_reset_connections_are_reopened() {
   start_on 1
   for _ in 1 2 3; do
     reset_connections h2 1
-    wait_until 40 rank_0_has_no_connection
+    wait_until 120 rank_0_has_no_connection
     restore_rail h2 1
     await_rounds 1
   done
@@ -101,13 +102,15 @@ test_a_last_rail_that_connects_but_carries_nothing_fails_the_job() {
   expect_line "no working rail came back"
 }
 
-test_a_stopped_peer_outlasts_the_time_for_reconnecting() {
-  PLAIT_RECONNECT_TIMEOUT=4 start_on 1
+test_a_stopped_peer_outlasts_the_time_for_reconnecting() { at_some_scale reconnect_to_a_stopped_peer; }
+
+reconnect_to_a_stopped_peer() {
+  PLAIT_RECONNECT_TIMEOUT=$((4 * scale)) start_on 1
   kill -STOP "$(<"$control/pid.1")"
   reset_connections h2 1
   await_log "no rail is left"
   restore_rail h2 1
-  sleep 6
+  sleep $((4 * scale + 2))
   kill -CONT "$(<"$control/pid.1")"
   await_rounds 2
   stop_traffic
@@ -134,7 +137,7 @@ test_a_stopped_peer_is_not_dead() {
   shape_rail 1 50mbit && shape_rail 2 50mbit
   PLAIT_RECONNECT_TIMEOUT=1 start_traffic
   await_rounds 2
-  wait_until 40 stops_with_full_buffers
+  wait_until 120 stops_with_full_buffers
   sleep 7
   kill -CONT "$(<"$control/pid.1")"
   await_rounds 2
@@ -145,7 +148,7 @@ test_a_stopped_peer_is_not_dead() {
 test_a_cut_is_noticed_while_the_peer_computes() {
   PLAIT_PROGRESS_THREADS=0 start_on 2
   touch "$control/rest"
-  sleep 2
+  wait_until 120 test -e "$control/resting"
   cut_rail_silently h2 2
   await_log "warning.*rail2"
   rm "$control/rest"

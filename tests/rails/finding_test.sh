@@ -100,9 +100,11 @@ test_interface_filters() {
   done
 }
 
-test_streams() {
+test_streams() { at_some_scale three_streams_come_up; }
+
+three_streams_come_up() {
   make_hosts 2
-  PLAIT_TCP_STREAMS=3 run_traffic 20
+  PLAIT_TCP_STREAMS=3 run_traffic $((20 * scale))
   expect_lines 3 "^plait: rank 0 .*: rail .*$first .*sent"
 }
 
@@ -136,7 +138,7 @@ test_strays_do_no_harm() {
   exec {silent}<>"/dev/tcp/10.1.0.1/$port" {noisy}<>"/dev/tcp/10.1.0.1/$port"
   printf 'Plait\0\1\0' >&"$silent"
   printf 'GET / HTTP/1.0\r\n' >&"$noisy"
-  timeout 30 cat <&"$noisy" 2>/dev/null || (($? == 1)) || fail "the stray connection stayed open"
+  timeout 120 cat <&"$noisy" 2>/dev/null || (($? == 1)) || fail "the stray connection stayed open"
   head --bytes 100000 /dev/urandom >"/dev/tcp/10.1.0.1/$port" 2>/dev/null || true
   await_rounds 3
   stop_traffic

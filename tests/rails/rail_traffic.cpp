@@ -1,5 +1,5 @@
 // rail_traffic FOLDER [ROUNDS]: checked traffic round a ring, both ways, at sizes from a word to 2 MiB.
-// Files in FOLDER steer it. While `rest` exists there, the last rank makes no MPI call.
+// Files in FOLDER steer it. While `rest` exists there, the last rank makes `resting`, and no MPI call.
 
 #include <mpi.h>
 #include <unistd.h>
@@ -92,7 +92,10 @@ int main(int argc, char** argv) {
   double longest = 0;
   for (bool stop = false; !stop;) {
     const double start = MPI_Wtime();
-    while (ring.rank == ring.size - 1 && steering.has("rest")) usleep(20'000);
+    while (ring.rank == ring.size - 1 && steering.has("rest")) {
+      steering.announce("resting");
+      usleep(20'000);
+    }
     ring.exchange(round++);
     stop = steering.end_round(MPI_COMM_WORLD, round == most_rounds);
     longest = std::max(longest, MPI_Wtime() - start);

@@ -17,6 +17,7 @@ class Steering {
   }
 
   bool has(const std::string& file) const { return access((folder_ + "/" + file).c_str(), F_OK) == 0; }
+  void announce(const std::string& file) const { const std::ofstream made(folder_ + "/" + file); }
 
   // Collective. Returns whether all ranks are to stop.
   bool end_round(MPI_Comm comm, bool is_last = false) const {

@@ -9,7 +9,7 @@ source "$(dirname "${BASH_SOURCE[0]}")/../harness/hosts.sh"
 start_traffic() {
   control=$(mktemp -d)
   : >"$control/rounds"
-  PLAIT_VERBOSE=2 timeout "${job_limit:-100}" \
+  PLAIT_VERBOSE=2 timeout "${job_limit:-400}" \
     mpirun --host "${places:-h1,h2}" "${program:-rail_traffic}" "$control" "$@" &>"$control/log" &
   job=$!
 }
@@ -47,15 +47,15 @@ has_done_rounds() {
 }
 
 # await_rounds COUNT: until that many more have been checked.
-await_rounds() { wait_until 40 has_done_rounds $(($(rounds_done) + $1)); }
+await_rounds() { wait_until 120 has_done_rounds $(($(rounds_done) + $1)); }
 
 has_sent() { (($(bytes_sent "$1" "$2") >= $3)); }
 
 # await_use HOST RAIL: until the host has sent a further MiB on that rail.
-await_use() { wait_until 40 has_sent "$1" "$2" $(($(bytes_sent "$1" "$2") + 2 ** 20)); }
+await_use() { wait_until 120 has_sent "$1" "$2" $(($(bytes_sent "$1" "$2") + 2 ** 20)); }
 
 # await_log PATTERN
-await_log() { wait_until 40 grep -Eq -- "$1" "$control/log"; }
+await_log() { wait_until 120 grep -Eq -- "$1" "$control/log"; }
 
 # reset_connections HOST RAIL: until restore_rail. It spares mpirun's own, which come from the head.
 reset_connections() {
