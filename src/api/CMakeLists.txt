@@ -1,4 +1,30 @@
+add_subdirectory(generator)
 add_subdirectory(objects)
+
+# The compiler wrappers of the build tree look for headers where an installed tree has them.
+set(headers ${PROJECT_BINARY_DIR}/include)
+set(generated ${CMAKE_CURRENT_BINARY_DIR}/generated)
+file(REMOVE ${headers}/plait) # if it is a link into the sources, as in a build tree of version 0.1
+file(MAKE_DIRECTORY ${headers}/plait ${generated})
+foreach(header mpi.h plait/mpi_callbacks.h plait/transport.hpp)
+  file(CREATE_LINK ${PROJECT_SOURCE_DIR}/include/${header} ${headers}/${header} SYMBOLIC)
+endforeach()
+
+# Whatever includes a file that is made from the API table links plait_bindings.
+set(generated_headers mpi_functions.h mpi_prototypes.h mpi_unsupported.h)
+set(generated_sources entry_points.inc unsupported.inc wrappers.inc own_wrappers.inc mpi.f90)
+list(TRANSFORM generated_headers PREPEND ${headers}/plait/)
+list(TRANSFORM generated_sources PREPEND ${generated}/)
+add_custom_command(
+  OUTPUT ${generated_headers} ${headers}/mpif.h ${generated_sources}
+  COMMAND write_bindings ${PROJECT_SOURCE_DIR} ${headers} ${generated}
+  DEPENDS write_bindings functions.txt fortran/mpif.h.in fortran/mpi.f90.in ${PROJECT_SOURCE_DIR}/include/mpi.h)
+add_custom_target(bindings DEPENDS ${generated_headers})
+add_library(plait_bindings INTERFACE)
+add_dependencies(plait_bindings bindings)
+target_include_directories(plait_bindings INTERFACE ${headers} ${generated})
+install(FILES ${PROJECT_SOURCE_DIR}/include/mpi.h DESTINATION include)
+install(FILES ${generated_headers} DESTINATION include/plait)
 
 # A program may bring a libstdc++ that is older or newer than Plait's, and a process holds only one. So the
 # libraries carry what they need of it, unexported. Sanitizers hook the shared one.
@@ -17,22 +43,15 @@ function(plait_api_library target folder)
   add_library(${target} SHARED ${api_sources} ${interface_sources})
   target_include_directories(${target} BEFORE PRIVATE ${folder})
   target_compile_options(${target} PRIVATE -fno-plt)
-  target_link_libraries(${target} PRIVATE plait_own_runtime plait_api_objects)
+  target_link_libraries(${target} PRIVATE plait_bindings plait_own_runtime plait_api_objects)
   target_link_options(${target} PRIVATE LINKER:--version-script=${api_EXPORTS},--no-undefined)
   set_target_properties(${target} PROPERTIES LINK_DEPENDS ${api_EXPORTS} UNITY_BUILD_BATCH_SIZE 16)
 endfunction()
 
 plait_api_library(mpi_abi ${CMAKE_CURRENT_SOURCE_DIR}/abi/standard EXPORTS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 set_target_properties(mpi_abi PROPERTIES SOVERSION 1 INSTALL_RPATH $ORIGIN)
-target_include_directories(mpi_abi INTERFACE ${PROJECT_SOURCE_DIR}/include)
+target_include_directories(mpi_abi INTERFACE ${PROJECT_SOURCE_DIR}/include ${headers})
 install(TARGETS mpi_abi LIBRARY DESTINATION lib)
-install(FILES ${PROJECT_SOURCE_DIR}/include/mpi.h DESTINATION include)
-
-# The compiler wrappers of the build tree look for headers where an installed tree has them.
-file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/include)
-foreach(header mpi.h plait)
-  file(CREATE_LINK ${PROJECT_SOURCE_DIR}/include/${header} ${PROJECT_BINARY_DIR}/include/${header} SYMBOLIC)
-endforeach()
 
 add_subdirectory(abi)
 add_subdirectory(fortran)

@@ -142,51 +142,36 @@ int delete_attribute(const char* function, HandleOf<kind> handle, int key) {
 
 }  // namespace
 
-PLAIT_API(Comm_create_keyval, MPI_Comm_copy_attr_function* copy_fn, MPI_Comm_delete_attr_function* delete_fn,
-          int* keyval, void* extra_state) {
-  return create_keyval<Kind::comm>(__func__, copy_fn, copy_fn == MPI_COMM_DUP_FN, delete_fn, keyval,
-                                   extra_state);
+PLAIT_API(Comm_create_keyval) {
+  return create_keyval<Kind::comm>(function, comm_copy_attr_fn, comm_copy_attr_fn == MPI_COMM_DUP_FN,
+                                   comm_delete_attr_fn, comm_keyval, extra_state);
 }
-PLAIT_API(Comm_free_keyval, int* keyval) { return free_keyval(__func__, Kind::comm, keyval); }
-PLAIT_API(Comm_set_attr, MPI_Comm comm, int keyval, void* value) {
-  return set_attribute<Kind::comm>(__func__, comm, keyval, value);
+PLAIT_API(Comm_free_keyval) { return free_keyval(function, Kind::comm, comm_keyval); }
+PLAIT_API(Comm_set_attr) { return set_attribute<Kind::comm>(function, comm, comm_keyval, attribute_val); }
+PLAIT_API(Comm_get_attr) {
+  return get_attribute<Kind::comm>(function, comm, comm_keyval, attribute_val, flag);
 }
-PLAIT_API(Comm_get_attr, MPI_Comm comm, int keyval, void* value, int* flag) {
-  return get_attribute<Kind::comm>(__func__, comm, keyval, value, flag);
-}
-PLAIT_API(Comm_delete_attr, MPI_Comm comm, int keyval) {
-  return delete_attribute<Kind::comm>(__func__, comm, keyval);
-}
+PLAIT_API(Comm_delete_attr) { return delete_attribute<Kind::comm>(function, comm, comm_keyval); }
 
-PLAIT_API(Keyval_create, MPI_Copy_function* copy_fn, MPI_Delete_function* delete_fn, int* keyval,
-          void* extra_state) {
-  return create_keyval<Kind::comm>(__func__, copy_fn, copy_fn == MPI_DUP_FN, delete_fn, keyval, extra_state);
+PLAIT_API(Keyval_create) {
+  return create_keyval<Kind::comm>(function, copy_fn, copy_fn == MPI_DUP_FN, delete_fn, keyval, extra_state);
 }
-PLAIT_API(Keyval_free, int* keyval) { return free_keyval(__func__, Kind::comm, keyval); }
-PLAIT_API(Attr_put, MPI_Comm comm, int keyval, void* value) {
-  return set_attribute<Kind::comm>(__func__, comm, keyval, value);
-}
-PLAIT_API(Attr_get, MPI_Comm comm, int keyval, void* value, int* flag) {
-  return get_attribute<Kind::comm>(__func__, comm, keyval, value, flag);
-}
-PLAIT_API(Attr_delete, MPI_Comm comm, int keyval) {
-  return delete_attribute<Kind::comm>(__func__, comm, keyval);
-}
+PLAIT_API(Keyval_free) { return free_keyval(function, Kind::comm, keyval); }
+PLAIT_API(Attr_put) { return set_attribute<Kind::comm>(function, comm, keyval, attribute_val); }
+PLAIT_API(Attr_get) { return get_attribute<Kind::comm>(function, comm, keyval, attribute_val, flag); }
+PLAIT_API(Attr_delete) { return delete_attribute<Kind::comm>(function, comm, keyval); }
 
-PLAIT_API(Type_create_keyval, MPI_Type_copy_attr_function* copy_fn, MPI_Type_delete_attr_function* delete_fn,
-          int* keyval, void* extra_state) {
-  return create_keyval<Kind::datatype>(__func__, copy_fn, copy_fn == MPI_TYPE_DUP_FN, delete_fn, keyval,
-                                       extra_state);
+PLAIT_API(Type_create_keyval) {
+  return create_keyval<Kind::datatype>(function, type_copy_attr_fn, type_copy_attr_fn == MPI_TYPE_DUP_FN,
+                                       type_delete_attr_fn, type_keyval, extra_state);
 }
-PLAIT_API(Type_free_keyval, int* keyval) { return free_keyval(__func__, Kind::datatype, keyval); }
-PLAIT_API(Type_set_attr, MPI_Datatype datatype, int keyval, void* value) {
-  return set_attribute<Kind::datatype>(__func__, datatype, keyval, value);
+PLAIT_API(Type_free_keyval) { return free_keyval(function, Kind::datatype, type_keyval); }
+PLAIT_API(Type_set_attr) {
+  return set_attribute<Kind::datatype>(function, datatype, type_keyval, attribute_val);
 }
-PLAIT_API(Type_get_attr, MPI_Datatype datatype, int keyval, void* value, int* flag) {
-  return get_attribute<Kind::datatype>(__func__, datatype, keyval, value, flag);
+PLAIT_API(Type_get_attr) {
+  return get_attribute<Kind::datatype>(function, datatype, type_keyval, attribute_val, flag);
 }
-PLAIT_API(Type_delete_attr, MPI_Datatype datatype, int keyval) {
-  return delete_attribute<Kind::datatype>(__func__, datatype, keyval);
-}
+PLAIT_API(Type_delete_attr) { return delete_attribute<Kind::datatype>(function, datatype, type_keyval); }
 
 }  // namespace plait::api

@@ -1,20 +1,10 @@
-// What the chapters of collectives share: their six entry points each, and their arguments.
+// What the chapters of collectives share: the form that was called, and the arguments.
 #pragma once
 
 #include "api/communicators.hpp"
 #include "api/datatype_object.hpp"
 #include "api/objects/run_collective.hpp"
 #include "api/requests.hpp"
-
-// Defines MPI_name, MPI_Iname and MPI_name_init, each also with _c. The parameters are those before `comm`.
-// All six call `body` with an Invocation and the arguments.
-#define PLAIT_COLLECTIVE(name, nonblocking_name, parameters, body, ...)                               \
-  PLAIT_API_PAIR(name, (PLAIT_UNWRAP parameters, MPI_Comm comm), body({__func__, comm}, __VA_ARGS__)) \
-  PLAIT_API_PAIR(nonblocking_name, (PLAIT_UNWRAP parameters, MPI_Comm comm, MPI_Request * request),   \
-                 body({__func__, comm, coll::Form::nonblocking, request}, __VA_ARGS__))               \
-  PLAIT_API_PAIR(name##_init,                                                                         \
-                 (PLAIT_UNWRAP parameters, MPI_Comm comm, MPI_Info info, MPI_Request * request),      \
-                 body({__func__, comm, coll::Form::persistent, request, info}, __VA_ARGS__))
 
 namespace plait::api {
 

@@ -87,103 +87,78 @@ int neighbor_alltoall(const Invocation& invocation, const Side& send, const Side
 
 }  // namespace
 
-PLAIT_API(Barrier, MPI_Comm comm) { return barrier({__func__, comm}); }
-PLAIT_API(Ibarrier, MPI_Comm comm, MPI_Request* request) {
-  return barrier({__func__, comm, coll::Form::nonblocking, request});
+PLAIT_API(Barrier) { return barrier(invocation); }
+
+PLAIT_API(Bcast) { return bcast(invocation, buffer, count, datatype, root); }
+
+PLAIT_API(Gather) {
+  return gather(invocation, {Side::send, sendbuf, sendcount, sendtype},
+                {Side::receive, recvbuf, recvcount, recvtype}, root);
 }
-PLAIT_API(Barrier_init, MPI_Comm comm, MPI_Info info, MPI_Request* request) {
-  return barrier({__func__, comm, coll::Form::persistent, request, info});
+
+PLAIT_API(Gatherv) {
+  return gather(invocation, {Side::send, sendbuf, sendcount, sendtype},
+                {Side::receive, recvbuf, recvcounts, displs, recvtype}, root);
 }
 
-PLAIT_COLLECTIVE(Bcast, Ibcast, (void* buffer, Number count, MPI_Datatype datatype, int root), bcast, buffer,
-                 count, datatype, root)
+PLAIT_API(Scatter) {
+  return scatter(invocation, {Side::send, sendbuf, sendcount, sendtype},
+                 {Side::receive, recvbuf, recvcount, recvtype}, root);
+}
 
-PLAIT_COLLECTIVE(Gather, Igather,
-                 (const void* sendbuf, Number sendcount, MPI_Datatype sendtype, void* recvbuf,
-                  Number recvcount, MPI_Datatype recvtype, int root),
-                 gather, {Side::send, sendbuf, sendcount, sendtype},
-                 {Side::receive, recvbuf, recvcount, recvtype}, root)
+PLAIT_API(Scatterv) {
+  return scatter(invocation, {Side::send, sendbuf, sendcounts, displs, sendtype},
+                 {Side::receive, recvbuf, recvcount, recvtype}, root);
+}
 
-PLAIT_COLLECTIVE(Gatherv, Igatherv,
-                 (const void* sendbuf, Number sendcount, MPI_Datatype sendtype, void* recvbuf,
-                  const Number recvcounts[], const Displacement rdispls[], MPI_Datatype recvtype, int root),
-                 gather, {Side::send, sendbuf, sendcount, sendtype},
-                 {Side::receive, recvbuf, recvcounts, rdispls, recvtype}, root)
+PLAIT_API(Allgather) {
+  return allgather(invocation, {Side::send, sendbuf, sendcount, sendtype},
+                   {Side::receive, recvbuf, recvcount, recvtype});
+}
 
-PLAIT_COLLECTIVE(Scatter, Iscatter,
-                 (const void* sendbuf, Number sendcount, MPI_Datatype sendtype, void* recvbuf,
-                  Number recvcount, MPI_Datatype recvtype, int root),
-                 scatter, {Side::send, sendbuf, sendcount, sendtype},
-                 {Side::receive, recvbuf, recvcount, recvtype}, root)
+PLAIT_API(Allgatherv) {
+  return allgather(invocation, {Side::send, sendbuf, sendcount, sendtype},
+                   {Side::receive, recvbuf, recvcounts, displs, recvtype});
+}
 
-PLAIT_COLLECTIVE(Scatterv, Iscatterv,
-                 (const void* sendbuf, const Number sendcounts[], const Displacement sdispls[],
-                  MPI_Datatype sendtype, void* recvbuf, Number recvcount, MPI_Datatype recvtype, int root),
-                 scatter, {Side::send, sendbuf, sendcounts, sdispls, sendtype},
-                 {Side::receive, recvbuf, recvcount, recvtype}, root)
+PLAIT_API(Alltoall) {
+  return alltoall(invocation, {Side::send, sendbuf, sendcount, sendtype},
+                  {Side::receive, recvbuf, recvcount, recvtype});
+}
 
-PLAIT_COLLECTIVE(Allgather, Iallgather,
-                 (const void* sendbuf, Number sendcount, MPI_Datatype sendtype, void* recvbuf,
-                  Number recvcount, MPI_Datatype recvtype),
-                 allgather, {Side::send, sendbuf, sendcount, sendtype},
-                 {Side::receive, recvbuf, recvcount, recvtype})
+PLAIT_API(Alltoallv) {
+  return alltoall(invocation, {Side::send, sendbuf, sendcounts, sdispls, sendtype},
+                  {Side::receive, recvbuf, recvcounts, rdispls, recvtype});
+}
 
-PLAIT_COLLECTIVE(Allgatherv, Iallgatherv,
-                 (const void* sendbuf, Number sendcount, MPI_Datatype sendtype, void* recvbuf,
-                  const Number recvcounts[], const Displacement rdispls[], MPI_Datatype recvtype),
-                 allgather, {Side::send, sendbuf, sendcount, sendtype},
-                 {Side::receive, recvbuf, recvcounts, rdispls, recvtype})
+PLAIT_API(Alltoallw) {
+  return alltoall(invocation, {Side::send, sendbuf, sendcounts, sdispls, sendtypes},
+                  {Side::receive, recvbuf, recvcounts, rdispls, recvtypes});
+}
 
-PLAIT_COLLECTIVE(Alltoall, Ialltoall,
-                 (const void* sendbuf, Number sendcount, MPI_Datatype sendtype, void* recvbuf,
-                  Number recvcount, MPI_Datatype recvtype),
-                 alltoall, {Side::send, sendbuf, sendcount, sendtype},
-                 {Side::receive, recvbuf, recvcount, recvtype})
+PLAIT_API(Neighbor_allgather) {
+  return neighbor_allgather(invocation, {Side::send, sendbuf, sendcount, sendtype},
+                            {Side::receive, recvbuf, recvcount, recvtype});
+}
 
-PLAIT_COLLECTIVE(Alltoallv, Ialltoallv,
-                 (const void* sendbuf, const Number sendcounts[], const Displacement sdispls[],
-                  MPI_Datatype sendtype, void* recvbuf, const Number recvcounts[],
-                  const Displacement rdispls[], MPI_Datatype recvtype),
-                 alltoall, {Side::send, sendbuf, sendcounts, sdispls, sendtype},
-                 {Side::receive, recvbuf, recvcounts, rdispls, recvtype})
+PLAIT_API(Neighbor_allgatherv) {
+  return neighbor_allgather(invocation, {Side::send, sendbuf, sendcount, sendtype},
+                            {Side::receive, recvbuf, recvcounts, displs, recvtype});
+}
 
-PLAIT_COLLECTIVE(Alltoallw, Ialltoallw,
-                 (const void* sendbuf, const Number sendcounts[], const Displacement sdispls[],
-                  const MPI_Datatype sendtypes[], void* recvbuf, const Number recvcounts[],
-                  const Displacement rdispls[], const MPI_Datatype recvtypes[]),
-                 alltoall, {Side::send, sendbuf, sendcounts, sdispls, sendtypes},
-                 {Side::receive, recvbuf, recvcounts, rdispls, recvtypes})
+PLAIT_API(Neighbor_alltoall) {
+  return neighbor_alltoall(invocation, {Side::send, sendbuf, sendcount, sendtype},
+                           {Side::receive, recvbuf, recvcount, recvtype});
+}
 
-PLAIT_COLLECTIVE(Neighbor_allgather, Ineighbor_allgather,
-                 (const void* sendbuf, Number sendcount, MPI_Datatype sendtype, void* recvbuf,
-                  Number recvcount, MPI_Datatype recvtype),
-                 neighbor_allgather, {Side::send, sendbuf, sendcount, sendtype},
-                 {Side::receive, recvbuf, recvcount, recvtype})
+PLAIT_API(Neighbor_alltoallv) {
+  return neighbor_alltoall(invocation, {Side::send, sendbuf, sendcounts, sdispls, sendtype},
+                           {Side::receive, recvbuf, recvcounts, rdispls, recvtype});
+}
 
-PLAIT_COLLECTIVE(Neighbor_allgatherv, Ineighbor_allgatherv,
-                 (const void* sendbuf, Number sendcount, MPI_Datatype sendtype, void* recvbuf,
-                  const Number recvcounts[], const Displacement rdispls[], MPI_Datatype recvtype),
-                 neighbor_allgather, {Side::send, sendbuf, sendcount, sendtype},
-                 {Side::receive, recvbuf, recvcounts, rdispls, recvtype})
-
-PLAIT_COLLECTIVE(Neighbor_alltoall, Ineighbor_alltoall,
-                 (const void* sendbuf, Number sendcount, MPI_Datatype sendtype, void* recvbuf,
-                  Number recvcount, MPI_Datatype recvtype),
-                 neighbor_alltoall, {Side::send, sendbuf, sendcount, sendtype},
-                 {Side::receive, recvbuf, recvcount, recvtype})
-
-PLAIT_COLLECTIVE(Neighbor_alltoallv, Ineighbor_alltoallv,
-                 (const void* sendbuf, const Number sendcounts[], const Displacement sdispls[],
-                  MPI_Datatype sendtype, void* recvbuf, const Number recvcounts[],
-                  const Displacement rdispls[], MPI_Datatype recvtype),
-                 neighbor_alltoall, {Side::send, sendbuf, sendcounts, sdispls, sendtype},
-                 {Side::receive, recvbuf, recvcounts, rdispls, recvtype})
-
-PLAIT_COLLECTIVE(Neighbor_alltoallw, Ineighbor_alltoallw,
-                 (const void* sendbuf, const Number sendcounts[], const MPI_Aint sdispls[],
-                  const MPI_Datatype sendtypes[], void* recvbuf, const Number recvcounts[],
-                  const MPI_Aint rdispls[], const MPI_Datatype recvtypes[]),
-                 neighbor_alltoall, {Side::send, sendbuf, sendcounts, sdispls, sendtypes},
-                 {Side::receive, recvbuf, recvcounts, rdispls, recvtypes})
+PLAIT_API(Neighbor_alltoallw) {
+  return neighbor_alltoall(invocation, {Side::send, sendbuf, sendcounts, sdispls, sendtypes},
+                           {Side::receive, recvbuf, recvcounts, rdispls, recvtypes});
+}
 
 }  // namespace plait::api

@@ -34,67 +34,68 @@ MPI_Comm hand_out_communicator(CommRef made, const Communicator& parent, const I
   return hand_out(*comm);
 }
 
-PLAIT_API(Comm_rank, MPI_Comm comm, int* rank) {
-  return local_call(__func__, comm, [&] { required(rank, "rank") = communicator_of(comm).core->rank(); });
+PLAIT_API(Comm_rank) {
+  return local_call(function, comm, [&] { required(rank, "rank") = communicator_of(comm).core->rank(); });
 }
 
-PLAIT_API(Comm_size, MPI_Comm comm, int* size) {
-  return local_call(__func__, comm, [&] { required(size, "size") = communicator_of(comm).core->size(); });
+PLAIT_API(Comm_size) {
+  return local_call(function, comm, [&] { required(size, "size") = communicator_of(comm).core->size(); });
 }
 
-PLAIT_API(Comm_group, MPI_Comm comm, MPI_Group* group) {
-  return local_call(__func__, comm,
+PLAIT_API(Comm_group) {
+  return local_call(function, comm,
                     [&] { required(group, "group") = hand_out_group(communicator_of(comm).core->group()); });
 }
 
-PLAIT_API(Comm_test_inter, MPI_Comm comm, int* flag) {
-  return local_call(__func__, comm, [&] { required(flag, "flag") = communicator_of(comm).core->is_inter(); });
+PLAIT_API(Comm_test_inter) {
+  return local_call(function, comm, [&] { required(flag, "flag") = communicator_of(comm).core->is_inter(); });
 }
 
-PLAIT_API(Comm_remote_size, MPI_Comm comm, int* size) {
-  return local_call(__func__, comm,
+PLAIT_API(Comm_remote_size) {
+  return local_call(function, comm,
                     [&] { required(size, "size") = intercommunicator_of(comm).peers().size(); });
 }
 
-PLAIT_API(Comm_remote_group, MPI_Comm comm, MPI_Group* group) {
-  return local_call(__func__, comm,
+PLAIT_API(Comm_remote_group) {
+  return local_call(function, comm,
                     [&] { required(group, "group") = hand_out_group(intercommunicator_of(comm).peers()); });
 }
 
-PLAIT_API(Comm_compare, MPI_Comm comm1, MPI_Comm comm2, int* result) {
-  return local_call(__func__, comm1, [&] {
+PLAIT_API(Comm_compare) {
+  return local_call(function, comm1, [&] {
     required(result, "result") =
         comparison_of(communicator_of(comm1, "comm1").core->compare(*communicator_of(comm2, "comm2").core));
   });
 }
 
 // No process is ever spawned.
-PLAIT_API(Comm_get_parent, MPI_Comm* parent) {
-  return local_call(__func__, [&] { required(parent, "parent") = MPI_COMM_NULL; });
+PLAIT_API(Comm_get_parent) {
+  return local_call(function, [&] { required(parent, "parent") = MPI_COMM_NULL; });
 }
 
-PLAIT_API(Comm_set_name, MPI_Comm comm, const char* name) {
-  return engine_call({__func__, comm}, [&] {
-    communicator_of(comm).core->name = text_of(name, "comm_name").substr(0, MPI_MAX_OBJECT_NAME - 1);
+PLAIT_API(Comm_set_name) {
+  return engine_call({function, comm}, [&] {
+    communicator_of(comm).core->name = text_of(comm_name, "comm_name").substr(0, MPI_MAX_OBJECT_NAME - 1);
   });
 }
 
-PLAIT_API(Comm_get_name, MPI_Comm comm, char* name, int* resultlen) {
-  return engine_call({__func__, comm}, [&] {
+PLAIT_API(Comm_get_name) {
+  return engine_call({function, comm}, [&] {
     const std::string text = comm == MPI_COMM_NULL ? "MPI_COMM_NULL" : communicator_of(comm).core->name;
-    required(resultlen, "resultlen") = copy_text(text, &required(name, "comm_name"), MPI_MAX_OBJECT_NAME);
+    required(resultlen, "resultlen") =
+        copy_text(text, &required(comm_name, "comm_name"), MPI_MAX_OBJECT_NAME);
   });
 }
 
-PLAIT_API(Comm_set_info, MPI_Comm comm, MPI_Info info) {
-  return engine_call({__func__, comm}, [&] {
+PLAIT_API(Comm_set_info) {
+  return engine_call({function, comm}, [&] {
     Communicator& target = communicator_of(comm);
     if (const Info* hints = hints_of(info)) target.accept_hints(*hints);
   });
 }
 
-PLAIT_API(Comm_get_info, MPI_Comm comm, MPI_Info* info_used) {
-  return engine_call({__func__, comm}, [&] {
+PLAIT_API(Comm_get_info) {
+  return engine_call({function, comm}, [&] {
     InfoEntries entries = communicator_of(comm).hints();
     if (comm == MPI_COMM_WORLD) {
       for (auto& entry : process.world->runtime.rail_info()) entries.push_back(std::move(entry));
@@ -103,7 +104,7 @@ PLAIT_API(Comm_get_info, MPI_Comm comm, MPI_Info* info_used) {
   });
 }
 
-PLAIT_API(Comm_free, MPI_Comm* comm) { return free_communicator(__func__, comm, false); }
-PLAIT_API(Comm_disconnect, MPI_Comm* comm) { return free_communicator(__func__, comm, true); }
+PLAIT_API(Comm_free) { return free_communicator(function, comm, false); }
+PLAIT_API(Comm_disconnect) { return free_communicator(function, comm, true); }
 
 }  // namespace plait::api

@@ -263,8 +263,7 @@ int some_call(const char* function, Manner manner, int count, const MPI_Request*
 
 }  // namespace
 
-PLAIT_API(Wait, MPI_Request* request, MPI_Status* status) {
-  const char* const function = __func__;
+PLAIT_API(Wait) {
   return hot_call({function}, [=]() PLAIT_INLINE {
     const Awaiting awaiting(function, {&required(request, "request"), 1});
     process.engine->flush();
@@ -272,59 +271,53 @@ PLAIT_API(Wait, MPI_Request* request, MPI_Status* status) {
   });
 }
 
-PLAIT_API(Waitall, int count, MPI_Request requests[], MPI_Status* statuses) {
-  const char* const function = __func__;
+PLAIT_API(Waitall) {
   return hot_call({function}, [=]() PLAIT_INLINE {
-    const Handles handles = handles_of(requests, count);
+    const Handles handles = handles_of(array_of_requests, count);
     const Awaiting awaiting(function, handles);
     process.engine->flush();
-    complete_each(handles.size(), statuses, [=](std::size_t index) PLAIT_INLINE {
-      wait_for_one(handles[index], status_at(statuses, index));
+    complete_each(handles.size(), array_of_statuses, [=](std::size_t index) PLAIT_INLINE {
+      wait_for_one(handles[index], status_at(array_of_statuses, index));
     });
   });
 }
 
-PLAIT_API(Waitany, int count, MPI_Request requests[], int* which, MPI_Status* status) {
+PLAIT_API(Waitany) {
   int flag = 0;
-  return any_call(__func__, Manner::wait, count, requests, which, &flag, status);
+  return any_call(function, Manner::wait, count, array_of_requests, index, &flag, status);
 }
 
-PLAIT_API(Waitsome, int count, MPI_Request requests[], int* outcount, int indices[], MPI_Status* statuses) {
-  return some_call(__func__, Manner::wait, count, requests, outcount, indices, statuses);
+PLAIT_API(Waitsome) {
+  return some_call(function, Manner::wait, incount, array_of_requests, outcount, array_of_indices,
+                   array_of_statuses);
 }
 
-PLAIT_API(Test, MPI_Request* request, int* flag, MPI_Status* status) {
-  return one_call(__func__, Manner::test, request, flag, status);
+PLAIT_API(Test) { return one_call(function, Manner::test, request, flag, status); }
+
+PLAIT_API(Testall) {
+  return all_call(function, Manner::test, count, array_of_requests, flag, array_of_statuses);
 }
 
-PLAIT_API(Testall, int count, MPI_Request requests[], int* flag, MPI_Status* statuses) {
-  return all_call(__func__, Manner::test, count, requests, flag, statuses);
+PLAIT_API(Testany) { return any_call(function, Manner::test, count, array_of_requests, index, flag, status); }
+
+PLAIT_API(Testsome) {
+  return some_call(function, Manner::test, incount, array_of_requests, outcount, array_of_indices,
+                   array_of_statuses);
 }
 
-PLAIT_API(Testany, int count, MPI_Request requests[], int* which, int* flag, MPI_Status* status) {
-  return any_call(__func__, Manner::test, count, requests, which, flag, status);
+PLAIT_API(Request_get_status) { return one_call(function, Manner::look, &request, flag, status); }
+
+PLAIT_API(Request_get_status_all) {
+  return all_call(function, Manner::look, count, array_of_requests, flag, array_of_statuses);
 }
 
-PLAIT_API(Testsome, int count, MPI_Request requests[], int* outcount, int indices[], MPI_Status* statuses) {
-  return some_call(__func__, Manner::test, count, requests, outcount, indices, statuses);
+PLAIT_API(Request_get_status_any) {
+  return any_call(function, Manner::look, count, array_of_requests, index, flag, status);
 }
 
-PLAIT_API(Request_get_status, MPI_Request request, int* flag, MPI_Status* status) {
-  return one_call(__func__, Manner::look, &request, flag, status);
-}
-
-PLAIT_API(Request_get_status_all, int count, const MPI_Request requests[], int* flag, MPI_Status* statuses) {
-  return all_call(__func__, Manner::look, count, requests, flag, statuses);
-}
-
-PLAIT_API(Request_get_status_any, int count, const MPI_Request requests[], int* which, int* flag,
-          MPI_Status* status) {
-  return any_call(__func__, Manner::look, count, requests, which, flag, status);
-}
-
-PLAIT_API(Request_get_status_some, int count, const MPI_Request requests[], int* outcount, int indices[],
-          MPI_Status* statuses) {
-  return some_call(__func__, Manner::look, count, requests, outcount, indices, statuses);
+PLAIT_API(Request_get_status_some) {
+  return some_call(function, Manner::look, incount, array_of_requests, outcount, array_of_indices,
+                   array_of_statuses);
 }
 
 }  // namespace plait::api

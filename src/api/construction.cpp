@@ -101,33 +101,33 @@ Resource resource_for(int split_type, const Comm& comm, const Info* hints) {
 
 }  // namespace
 
-PLAIT_API(Comm_dup, MPI_Comm comm, MPI_Comm* newcomm) {
-  return engine_call({__func__, comm}, [&] { duplicate(comm, MPI_INFO_NULL, newcomm, nullptr); });
+PLAIT_API(Comm_dup) {
+  return engine_call({function, comm}, [&] { duplicate(comm, MPI_INFO_NULL, newcomm, nullptr); });
 }
 
-PLAIT_API(Comm_dup_with_info, MPI_Comm comm, MPI_Info info, MPI_Comm* newcomm) {
-  return engine_call({__func__, comm}, [&] { duplicate(comm, info, newcomm, nullptr); });
+PLAIT_API(Comm_dup_with_info) {
+  return engine_call({function, comm}, [&] { duplicate(comm, info, newcomm, nullptr); });
 }
 
-PLAIT_API(Comm_idup, MPI_Comm comm, MPI_Comm* newcomm, MPI_Request* request) {
-  return engine_call({__func__, comm},
+PLAIT_API(Comm_idup) {
+  return engine_call({function, comm},
                      [&] { duplicate(comm, MPI_INFO_NULL, newcomm, &required(request, "request")); });
 }
 
-PLAIT_API(Comm_idup_with_info, MPI_Comm comm, MPI_Info info, MPI_Comm* newcomm, MPI_Request* request) {
-  return engine_call({__func__, comm},
+PLAIT_API(Comm_idup_with_info) {
+  return engine_call({function, comm},
                      [&] { duplicate(comm, info, newcomm, &required(request, "request")); });
 }
 
-PLAIT_API(Comm_split, MPI_Comm comm, int color, int key, MPI_Comm* newcomm) {
-  return engine_call({__func__, comm}, [&] {
+PLAIT_API(Comm_split) {
+  return engine_call({function, comm}, [&] {
     const auto chosen = color == MPI_UNDEFINED ? std::nullopt : std::optional(non_negative(color, "color"));
     construct(newcomm, communicator_of(comm), nullptr, coll::split, chosen, key);
   });
 }
 
-PLAIT_API(Comm_split_type, MPI_Comm comm, int split_type, int key, MPI_Info info, MPI_Comm* newcomm) {
-  return engine_call({__func__, comm}, [&] {
+PLAIT_API(Comm_split_type) {
+  return engine_call({function, comm}, [&] {
     const Communicator& parent = communicator_of(comm);
     const Info* hints = hints_of(info);
     const Resource resource = resource_for(split_type, *parent.core, hints);
@@ -139,23 +139,23 @@ PLAIT_API(Comm_split_type, MPI_Comm comm, int split_type, int key, MPI_Info info
   });
 }
 
-PLAIT_API(Get_hw_resource_info, MPI_Info* hw_info) {
-  return local_call(__func__, [&] {
+PLAIT_API(Get_hw_resource_info) {
+  return local_call(function, [&] {
     const bool is_bound = instance_of(Resource::package, process.engine->job().rank()).has_value();
     required(hw_info, "hw_info") =
         hand_out_info({{"hwloc://Machine", "true"}, {"hwloc://Package", is_bound ? "true" : "false"}});
   });
 }
 
-PLAIT_API(Comm_create, MPI_Comm comm, MPI_Group group, MPI_Comm* newcomm) {
-  return engine_call({__func__, comm}, [&] {
+PLAIT_API(Comm_create) {
+  return engine_call({function, comm}, [&] {
     const Communicator& parent = communicator_of(comm);
     construct(newcomm, parent, nullptr, coll::create, subgroup_of(*parent.core, group));
   });
 }
 
-PLAIT_API(Comm_create_group, MPI_Comm comm, MPI_Group group, int tag, MPI_Comm* newcomm) {
-  return engine_call({__func__, comm, MPI_UNDEFINED, tag}, [&] {
+PLAIT_API(Comm_create_group) {
+  return engine_call({function, comm, MPI_UNDEFINED, tag}, [&] {
     const Communicator& parent = communicator_of(comm);
     require_intracommunicator(*parent.core);
     construct(newcomm, parent, nullptr, coll::create_group, subgroup_of(*parent.core, group),
@@ -163,17 +163,14 @@ PLAIT_API(Comm_create_group, MPI_Comm comm, MPI_Group group, int tag, MPI_Comm* 
   });
 }
 
-PLAIT_API(Comm_create_from_group, MPI_Group group, const char* stringtag, MPI_Info info,
-          MPI_Errhandler errhandler, MPI_Comm* newcomm) {
-  return engine_call({__func__}, [&] {
+PLAIT_API(Comm_create_from_group) {
+  return engine_call({function}, [&] {
     construct_from_world(newcomm, info, errhandler, coll::create_group, group_of(group), tag_for(stringtag));
   });
 }
 
-PLAIT_API(Intercomm_create_from_groups, MPI_Group local_group, int local_leader, MPI_Group remote_group,
-          int remote_leader, const char* stringtag, MPI_Info info, MPI_Errhandler errhandler,
-          MPI_Comm* newintercomm) {
-  return engine_call({__func__}, [&] {
+PLAIT_API(Intercomm_create_from_groups) {
+  return engine_call({function}, [&] {
     required(newintercomm, "newintercomm") = MPI_COMM_NULL;
     if (local_group == MPI_GROUP_EMPTY || remote_group == MPI_GROUP_EMPTY) return;
     const Group& local = group_of(local_group);
@@ -186,9 +183,8 @@ PLAIT_API(Intercomm_create_from_groups, MPI_Group local_group, int local_leader,
   });
 }
 
-PLAIT_API(Intercomm_create, MPI_Comm local_comm, int local_leader, MPI_Comm peer_comm, int remote_leader,
-          int tag, MPI_Comm* newintercomm) {
-  return engine_call({__func__, local_comm, remote_leader, tag}, [&] {
+PLAIT_API(Intercomm_create) {
+  return engine_call({function, local_comm, remote_leader, tag}, [&] {
     const Communicator& local = communicator_of(local_comm, "local_comm");
     require_intracommunicator(*local.core);
     const Comm* bridge = nullptr;
@@ -201,8 +197,8 @@ PLAIT_API(Intercomm_create, MPI_Comm local_comm, int local_leader, MPI_Comm peer
   });
 }
 
-PLAIT_API(Intercomm_merge, MPI_Comm intercomm, int high, MPI_Comm* newintracomm) {
-  return engine_call({__func__, intercomm}, [&] {
+PLAIT_API(Intercomm_merge) {
+  return engine_call({function, intercomm}, [&] {
     const Communicator& parent = communicator_of(intercomm, "intercomm");
     require_intercommunicator(*parent.core);
     construct(newintracomm, parent, nullptr, coll::merge_intercomm, high != 0);

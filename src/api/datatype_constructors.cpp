@@ -35,9 +35,6 @@ struct ConstructorCall {
   bool has_large_counts;
 };
 
-#define PLAIT_CONSTRUCTOR(combiner) \
-  ConstructorCall { __func__, combiner, sizeof(Number) > sizeof(int) }
-
 // Notes a constructor's arguments as they are read, which is the order in which MPI_Type_get_contents lists
 // them.
 class Recorder {
@@ -253,81 +250,74 @@ int make_darray(ConstructorCall call, int size, int rank, int ndims, Numbers gsi
 
 }  // namespace
 
-PLAIT_API_PAIR(Type_contiguous, (Number count, MPI_Datatype oldtype, MPI_Datatype* newtype),
-               make_contiguous(PLAIT_CONSTRUCTOR(MPI_COMBINER_CONTIGUOUS), count, oldtype, newtype))
+PLAIT_API(Type_contiguous) {
+  return make_contiguous({function, MPI_COMBINER_CONTIGUOUS, is_large}, count, oldtype, newtype);
+}
 
-PLAIT_API_PAIR(Type_vector,
-               (Number count, Number length, Number stride, MPI_Datatype oldtype, MPI_Datatype* newtype),
-               make_vector(PLAIT_CONSTRUCTOR(MPI_COMBINER_VECTOR), count, length, stride, Measure::extents,
-                           oldtype, newtype))
+PLAIT_API(Type_vector) {
+  return make_vector({function, MPI_COMBINER_VECTOR, is_large}, count, blocklength, stride, Measure::extents,
+                     oldtype, newtype);
+}
 
-PLAIT_API_PAIR(Type_create_hvector,
-               (Number count, Number length, ByteCount stride, MPI_Datatype oldtype, MPI_Datatype* newtype),
-               make_vector(PLAIT_CONSTRUCTOR(MPI_COMBINER_HVECTOR), count, length, stride, Measure::bytes,
-                           oldtype, newtype))
+PLAIT_API(Type_create_hvector) {
+  return make_vector({function, MPI_COMBINER_HVECTOR, is_large}, count, blocklength, stride, Measure::bytes,
+                     oldtype, newtype);
+}
 
-PLAIT_API_PAIR(Type_indexed,
-               (Number count, const Number lengths[], const Number displacements[], MPI_Datatype oldtype,
-                MPI_Datatype* newtype),
-               make_indexed(PLAIT_CONSTRUCTOR(MPI_COMBINER_INDEXED), count, lengths, displacements,
-                            Measure::extents, oldtype, newtype))
+PLAIT_API(Type_indexed) {
+  return make_indexed({function, MPI_COMBINER_INDEXED, is_large}, count, array_of_blocklengths,
+                      array_of_displacements, Measure::extents, oldtype, newtype);
+}
 
-PLAIT_API_PAIR(Type_create_hindexed,
-               (Number count, const Number lengths[], const ByteCount displacements[], MPI_Datatype oldtype,
-                MPI_Datatype* newtype),
-               make_indexed(PLAIT_CONSTRUCTOR(MPI_COMBINER_HINDEXED), count, lengths, displacements,
-                            Measure::bytes, oldtype, newtype))
+PLAIT_API(Type_create_hindexed) {
+  return make_indexed({function, MPI_COMBINER_HINDEXED, is_large}, count, array_of_blocklengths,
+                      array_of_displacements, Measure::bytes, oldtype, newtype);
+}
 
-PLAIT_API_PAIR(Type_create_indexed_block,
-               (Number count, Number length, const Number displacements[], MPI_Datatype oldtype,
-                MPI_Datatype* newtype),
-               make_indexed_block(PLAIT_CONSTRUCTOR(MPI_COMBINER_INDEXED_BLOCK), count, length, displacements,
-                                  Measure::extents, oldtype, newtype))
+PLAIT_API(Type_create_indexed_block) {
+  return make_indexed_block({function, MPI_COMBINER_INDEXED_BLOCK, is_large}, count, blocklength,
+                            array_of_displacements, Measure::extents, oldtype, newtype);
+}
 
-PLAIT_API_PAIR(Type_create_hindexed_block,
-               (Number count, Number length, const ByteCount displacements[], MPI_Datatype oldtype,
-                MPI_Datatype* newtype),
-               make_indexed_block(PLAIT_CONSTRUCTOR(MPI_COMBINER_HINDEXED_BLOCK), count, length,
-                                  displacements, Measure::bytes, oldtype, newtype))
+PLAIT_API(Type_create_hindexed_block) {
+  return make_indexed_block({function, MPI_COMBINER_HINDEXED_BLOCK, is_large}, count, blocklength,
+                            array_of_displacements, Measure::bytes, oldtype, newtype);
+}
 
-PLAIT_API_PAIR(Type_create_struct,
-               (Number count, const Number lengths[], const ByteCount displacements[],
-                const MPI_Datatype types[], MPI_Datatype* newtype),
-               make_struct(PLAIT_CONSTRUCTOR(MPI_COMBINER_STRUCT), count, lengths, displacements, types,
-                           newtype))
+PLAIT_API(Type_create_struct) {
+  return make_struct({function, MPI_COMBINER_STRUCT, is_large}, count, array_of_blocklengths,
+                     array_of_displacements, array_of_types, newtype);
+}
 
-PLAIT_API_PAIR(Type_create_resized,
-               (MPI_Datatype oldtype, ByteCount lb, ByteCount extent, MPI_Datatype* newtype),
-               make_resized(PLAIT_CONSTRUCTOR(MPI_COMBINER_RESIZED), oldtype, lb, extent, newtype))
+PLAIT_API(Type_create_resized) {
+  return make_resized({function, MPI_COMBINER_RESIZED, is_large}, oldtype, lb, extent, newtype);
+}
 
-PLAIT_API_PAIR(Type_create_subarray,
-               (int ndims, const Number sizes[], const Number subsizes[], const Number starts[], int order,
-                MPI_Datatype oldtype, MPI_Datatype* newtype),
-               make_subarray(PLAIT_CONSTRUCTOR(MPI_COMBINER_SUBARRAY), ndims, sizes, subsizes, starts, order,
-                             oldtype, newtype))
+PLAIT_API(Type_create_subarray) {
+  return make_subarray({function, MPI_COMBINER_SUBARRAY, is_large}, ndims, array_of_sizes, array_of_subsizes,
+                       array_of_starts, order, oldtype, newtype);
+}
 
-PLAIT_API_PAIR(Type_create_darray,
-               (int size, int rank, int ndims, const Number gsizes[], const int distribs[], const int dargs[],
-                const int psizes[], int order, MPI_Datatype oldtype, MPI_Datatype* newtype),
-               make_darray(PLAIT_CONSTRUCTOR(MPI_COMBINER_DARRAY), size, rank, ndims, gsizes, distribs, dargs,
-                           psizes, order, oldtype, newtype))
+PLAIT_API(Type_create_darray) {
+  return make_darray({function, MPI_COMBINER_DARRAY, is_large}, size, rank, ndims, array_of_gsizes,
+                     array_of_distribs, array_of_dargs, array_of_psizes, order, oldtype, newtype);
+}
 
 // The names of MPI-1.
 
-PLAIT_API(Type_hvector, int count, int length, MPI_Aint stride, MPI_Datatype oldtype, MPI_Datatype* newtype) {
-  return make_vector({__func__, MPI_COMBINER_HVECTOR}, count, length, stride, Measure::bytes, oldtype,
+PLAIT_API(Type_hvector) {
+  return make_vector({function, MPI_COMBINER_HVECTOR}, count, blocklength, stride, Measure::bytes, oldtype,
                      newtype);
 }
 
-PLAIT_API(Type_hindexed, int count, int lengths[], MPI_Aint displacements[], MPI_Datatype oldtype,
-          MPI_Datatype* newtype) {
-  return make_indexed({__func__, MPI_COMBINER_HINDEXED}, count, lengths, displacements, Measure::bytes,
-                      oldtype, newtype);
+PLAIT_API(Type_hindexed) {
+  return make_indexed({function, MPI_COMBINER_HINDEXED}, count, array_of_blocklengths, array_of_displacements,
+                      Measure::bytes, oldtype, newtype);
 }
 
-PLAIT_API(Type_struct, int count, int lengths[], MPI_Aint displacements[], MPI_Datatype types[],
-          MPI_Datatype* newtype) {
-  return make_struct({__func__, MPI_COMBINER_STRUCT}, count, lengths, displacements, types, newtype);
+PLAIT_API(Type_struct) {
+  return make_struct({function, MPI_COMBINER_STRUCT}, count, array_of_blocklengths, array_of_displacements,
+                     array_of_types, newtype);
 }
 
 }  // namespace plait::api

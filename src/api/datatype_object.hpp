@@ -47,14 +47,6 @@ struct Op : Object {
   bool is_commutative = true;
 };
 
-// For PLAIT_API_PAIR: a size, stride or displacement in bytes.
-namespace int_counts {
-using ByteCount = MPI_Aint;
-}
-namespace large_counts {
-using ByteCount = MPI_Count;
-}
-
 // For MPI_Init.
 void define_datatypes_and_operations();
 void define_operations();  // its second half

@@ -159,29 +159,29 @@ void define_datatypes_and_operations() {
   define_operations();
 }
 
-PLAIT_API(Type_create_f90_integer, int r, MPI_Datatype* newtype) {
-  return local_call(__func__, [&] {
+PLAIT_API(Type_create_f90_integer) {
+  return local_call(function, [&] {
     required(newtype, "newtype") = fortran_kind_type(MPI_COMBINER_F90_INTEGER, {r},
                                                      select_kind(integer_kinds, MPI_UNDEFINED, r).element);
   });
 }
 
-PLAIT_API(Type_create_f90_real, int p, int r, MPI_Datatype* newtype) {
-  return local_call(__func__, [&] {
+PLAIT_API(Type_create_f90_real) {
+  return local_call(function, [&] {
     required(newtype, "newtype") =
         fortran_kind_type(MPI_COMBINER_F90_REAL, {p, r}, select_kind(real_kinds, p, r).element);
   });
 }
 
-PLAIT_API(Type_create_f90_complex, int p, int r, MPI_Datatype* newtype) {
-  return local_call(__func__, [&] {
+PLAIT_API(Type_create_f90_complex) {
+  return local_call(function, [&] {
     required(newtype, "newtype") =
         fortran_kind_type(MPI_COMBINER_F90_COMPLEX, {p, r}, select_kind(real_kinds, p, r).complex);
   });
 }
 
-PLAIT_API(Type_match_size, int typeclass, int size, MPI_Datatype* datatype) {
-  return local_call(__func__, [&] {
+PLAIT_API(Type_match_size) {
+  return local_call(function, [&] {
     MPI_Datatype& match = required(datatype, "datatype");
     if (typeclass == MPI_TYPECLASS_INTEGER)
       match = type_of_size({MPI_INTEGER1, MPI_INTEGER2, MPI_INTEGER4, MPI_INTEGER8, MPI_INTEGER16}, size);
@@ -195,8 +195,8 @@ PLAIT_API(Type_match_size, int typeclass, int size, MPI_Datatype* datatype) {
   });
 }
 
-PLAIT_API(Type_get_value_index, MPI_Datatype value_type, MPI_Datatype index_type, MPI_Datatype* pair_type) {
-  return local_call(__func__, [&] {
+PLAIT_API(Type_get_value_index) {
+  return local_call(function, [&] {
     object<Datatype>(value_type, "value_type");
     object<Datatype>(index_type, "index_type");
     required(pair_type, "pair_type") = pair_type_of(value_type, index_type);

@@ -136,15 +136,15 @@ void refuse_null_buffer(const char* count_name, Count count) {
   fail(ErrorClass::buffer, "the buffer is a null pointer, but {} is {}", count_name, count);
 }
 
-PLAIT_API(Type_commit, MPI_Datatype* datatype) {
-  return local_call(__func__, [&] {
+PLAIT_API(Type_commit) {
+  return local_call(function, [&] {
     Datatype& type = object<Datatype>(required(datatype, "datatype"), "datatype");
     if (!type.is_committed) type.is_committed = true;  // other threads may be reading one that is
   });
 }
 
-PLAIT_API(Type_dup, MPI_Datatype oldtype, MPI_Datatype* newtype) {
-  return local_call(__func__, [&] {
+PLAIT_API(Type_dup) {
+  return local_call(function, [&] {
     Datatype& original = object<Datatype>(oldtype, "oldtype");
     MPI_Datatype& handle = required(newtype, "newtype");
     const Recipe recipe{.combiner = MPI_COMBINER_DUP, .datatypes = {Ref(original)}};
@@ -155,8 +155,8 @@ PLAIT_API(Type_dup, MPI_Datatype oldtype, MPI_Datatype* newtype) {
   });
 }
 
-PLAIT_API(Type_free, MPI_Datatype* datatype) {
-  return local_call(__func__, [&] {
+PLAIT_API(Type_free) {
+  return local_call(function, [&] {
     Datatype& type = object<Datatype>(required(datatype, "datatype"), "datatype");
     if (type.is_permanent) fail(ErrorClass::type, "datatype is predefined, so it cannot be freed");
     clear_attributes(type, type.attributes);
@@ -164,15 +164,15 @@ PLAIT_API(Type_free, MPI_Datatype* datatype) {
   });
 }
 
-PLAIT_API(Type_set_name, MPI_Datatype datatype, const char* type_name) {
-  return local_call(__func__, [&] {
+PLAIT_API(Type_set_name) {
+  return local_call(function, [&] {
     const std::string_view name = text_of(type_name, "type_name").substr(0, MPI_MAX_OBJECT_NAME - 1);
     object<Datatype>(datatype, "datatype").name = name.substr(0, name.find_last_not_of(' ') + 1);
   });
 }
 
-PLAIT_API(Type_get_name, MPI_Datatype datatype, char* type_name, int* resultlen) {
-  return local_call(__func__, [&] {
+PLAIT_API(Type_get_name) {
+  return local_call(function, [&] {
     std::string_view name = "MPI_DATATYPE_NULL";
     if (datatype != MPI_DATATYPE_NULL) name = object<Datatype>(datatype, "datatype").name;
     required(resultlen, "resultlen") =
@@ -180,104 +180,76 @@ PLAIT_API(Type_get_name, MPI_Datatype datatype, char* type_name, int* resultlen)
   });
 }
 
-PLAIT_API_PAIR(Type_size, (MPI_Datatype datatype, Number* size), get_type_size(__func__, datatype, size))
-PLAIT_API(Type_size_x, MPI_Datatype datatype, MPI_Count* size) {
-  return get_type_size(__func__, datatype, size);
-}
+PLAIT_API(Type_size) { return get_type_size(function, datatype, size); }
+PLAIT_API(Type_size_x) { return get_type_size(function, datatype, size); }
 
-// NOLINTBEGIN(bugprone-macro-parentheses): Number is a type
-#define PLAIT_EXTENTS(suffix, Number)                                                          \
-  PLAIT_API(Type_get_extent##suffix, MPI_Datatype datatype, Number* lb, Number* extent) {      \
-    return get_extent(__func__, datatype, lb, extent);                                         \
-  }                                                                                            \
-  PLAIT_API(Type_get_true_extent##suffix, MPI_Datatype datatype, Number* lb, Number* extent) { \
-    return get_true_extent(__func__, datatype, lb, extent);                                    \
-  }
-// NOLINTEND(bugprone-macro-parentheses)
-PLAIT_EXTENTS(, MPI_Aint)
-PLAIT_EXTENTS(_c, MPI_Count)
-PLAIT_EXTENTS(_x, MPI_Count)
+PLAIT_API(Type_get_extent) { return get_extent(function, datatype, lb, extent); }
+PLAIT_API(Type_get_extent_x) { return get_extent(function, datatype, lb, extent); }
+PLAIT_API(Type_get_true_extent) { return get_true_extent(function, datatype, true_lb, true_extent); }
+PLAIT_API(Type_get_true_extent_x) { return get_true_extent(function, datatype, true_lb, true_extent); }
 
-PLAIT_API_PAIR(Get_count, (const MPI_Status* status, MPI_Datatype datatype, Number* count),
-               get_count(__func__, status, datatype, count))
+PLAIT_API(Get_count) { return get_count(function, status, datatype, count); }
 
-PLAIT_API_PAIR(Get_elements, (const MPI_Status* status, MPI_Datatype datatype, Number* count),
-               get_elements(__func__, status, datatype, count))
-PLAIT_API(Get_elements_x, const MPI_Status* status, MPI_Datatype datatype, MPI_Count* count) {
-  return get_elements(__func__, status, datatype, count);
-}
+PLAIT_API(Get_elements) { return get_elements(function, status, datatype, count); }
+PLAIT_API(Get_elements_x) { return get_elements(function, status, datatype, count); }
 
-PLAIT_API_PAIR(Status_set_elements, (MPI_Status * status, MPI_Datatype datatype, Number count),
-               set_elements(__func__, status, datatype, count))
-PLAIT_API(Status_set_elements_x, MPI_Status* status, MPI_Datatype datatype, MPI_Count count) {
-  return set_elements(__func__, status, datatype, count);
-}
+PLAIT_API(Status_set_elements) { return set_elements(function, status, datatype, count); }
+PLAIT_API(Status_set_elements_x) { return set_elements(function, status, datatype, count); }
 
-PLAIT_API(Type_get_envelope, MPI_Datatype datatype, int* integers, int* addresses, int* datatypes,
-          int* combiner) {
-  return local_call(__func__, [&] {
-    describe_recipe(recipe_of(datatype, false), integers, addresses, datatypes, combiner);
+PLAIT_API(Type_get_envelope) {
+  return local_call(function, [&] {
+    describe_recipe(recipe_of(datatype, false), num_integers, num_addresses, num_datatypes, combiner);
   });
 }
 
-PLAIT_API(Type_get_envelope_c, MPI_Datatype datatype, MPI_Count* integers, MPI_Count* addresses,
-          MPI_Count* counts, MPI_Count* datatypes, int* combiner) {
-  return local_call(__func__, [&] {
+PLAIT_API(Type_get_envelope_c) {
+  return local_call(function, [&] {
     const Recipe& recipe = recipe_of(datatype, true);
-    describe_recipe(recipe, integers, addresses, datatypes, combiner);
-    required(counts, "num_large_counts") = std::ssize(recipe.large_counts);
+    describe_recipe(recipe, num_integers, num_addresses, num_datatypes, combiner);
+    required(num_large_counts, "num_large_counts") = std::ssize(recipe.large_counts);
   });
 }
 
-PLAIT_API(Type_get_contents, MPI_Datatype datatype, int max_integers, int max_addresses, int max_datatypes,
-          int integers[], MPI_Aint addresses[], MPI_Datatype datatypes[]) {
-  return local_call(__func__, [&] {
+PLAIT_API(Type_get_contents) {
+  return local_call(function, [&] {
     const Recipe& recipe = recipe_of(datatype, false);
-    give_numbers(recipe.integers, integers, max_integers, "array_of_integers");
-    give_numbers(recipe.addresses, addresses, max_addresses, "array_of_addresses");
-    give_datatypes(recipe, datatypes, max_datatypes);
+    give_numbers(recipe.integers, array_of_integers, max_integers, "array_of_integers");
+    give_numbers(recipe.addresses, array_of_addresses, max_addresses, "array_of_addresses");
+    give_datatypes(recipe, array_of_datatypes, max_datatypes);
   });
 }
 
-PLAIT_API(Type_get_contents_c, MPI_Datatype datatype, MPI_Count max_integers, MPI_Count max_addresses,
-          MPI_Count max_counts, MPI_Count max_datatypes, int integers[], MPI_Aint addresses[],
-          MPI_Count counts[], MPI_Datatype datatypes[]) {
-  return local_call(__func__, [&] {
+PLAIT_API(Type_get_contents_c) {
+  return local_call(function, [&] {
     const Recipe& recipe = recipe_of(datatype, true);
-    give_numbers(recipe.integers, integers, max_integers, "array_of_integers");
-    give_numbers(recipe.addresses, addresses, max_addresses, "array_of_addresses");
-    give_numbers(recipe.large_counts, counts, max_counts, "array_of_large_counts");
-    give_datatypes(recipe, datatypes, max_datatypes);
+    give_numbers(recipe.integers, array_of_integers, max_integers, "array_of_integers");
+    give_numbers(recipe.addresses, array_of_addresses, max_addresses, "array_of_addresses");
+    give_numbers(recipe.large_counts, array_of_large_counts, max_large_counts, "array_of_large_counts");
+    give_datatypes(recipe, array_of_datatypes, max_datatypes);
   });
 }
 
-PLAIT_API(Get_address, const void* location, MPI_Aint* address) {
-  return get_address(__func__, location, address);
-}
+PLAIT_API(Get_address) { return get_address(function, location, address); }
 
-PLAIT_API_RETURNING(MPI_Aint, Aint_add, MPI_Aint base, MPI_Aint displacement) {
-  return static_cast<MPI_Aint>(static_cast<std::uintptr_t>(base) + displacement);
-}
+PLAIT_API(Aint_add) { return static_cast<MPI_Aint>(static_cast<std::uintptr_t>(base) + disp); }
 
-PLAIT_API_RETURNING(MPI_Aint, Aint_diff, MPI_Aint first, MPI_Aint second) {
-  return static_cast<MPI_Aint>(static_cast<std::uintptr_t>(first) - second);
-}
+PLAIT_API(Aint_diff) { return static_cast<MPI_Aint>(static_cast<std::uintptr_t>(addr1) - addr2); }
 
 // The names of MPI-1.
 
-PLAIT_API(Address, void* location, MPI_Aint* address) { return get_address(__func__, location, address); }
+PLAIT_API(Address) { return get_address(function, location, address); }
 
-PLAIT_API(Type_extent, MPI_Datatype datatype, MPI_Aint* extent) {
-  return local_call(__func__, [&] { required(extent, "extent") = any_layout_of(datatype).extent(); });
+PLAIT_API(Type_extent) {
+  return local_call(function, [&] { required(extent, "extent") = any_layout_of(datatype).extent(); });
 }
 
-PLAIT_API(Type_lb, MPI_Datatype datatype, MPI_Aint* displacement) {
-  return local_call(__func__,
+PLAIT_API(Type_lb) {
+  return local_call(function,
                     [&] { required(displacement, "displacement") = any_layout_of(datatype).lower_bound(); });
 }
 
-PLAIT_API(Type_ub, MPI_Datatype datatype, MPI_Aint* displacement) {
-  return local_call(__func__, [&] {
+PLAIT_API(Type_ub) {
+  return local_call(function, [&] {
     const Layout& layout = any_layout_of(datatype);
     required(displacement, "displacement") = layout.lower_bound() + layout.extent();
   });

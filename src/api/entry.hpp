@@ -5,36 +5,19 @@
 #include "api/objects/arguments.hpp"
 #include "api/objects/process.hpp"
 #include "base/function_ref.hpp"
+#include "entry_points.inc"
 
-// Begins the definition of PMPI_name, and makes MPI_name a weak alias of it.
-#define PLAIT_API_RETURNING(result, name, ...)                                                             \
-  extern "C"                                                                                               \
-      [[gnu::visibility("default"), gnu::weak, gnu::alias("PMPI_" #name)]] result MPI_##name(__VA_ARGS__); \
-  extern "C" [[gnu::visibility("default")]] result PMPI_##name(__VA_ARGS__)
-#define PLAIT_API(name, ...) PLAIT_API_RETURNING(int, name, __VA_ARGS__)
-
-// Defines MPI_name and MPI_name_c, which both return the given expression. In the parameters, Number and
-// Displacement stand for the types in which the two differ.
-#define PLAIT_API_PAIR(name, parameters, ...)                          \
-  namespace int_counts {                                               \
-  PLAIT_API(name, PLAIT_UNWRAP parameters) { return __VA_ARGS__; }     \
-  }                                                                    \
-  namespace large_counts {                                             \
-  PLAIT_API(name##_c, PLAIT_UNWRAP parameters) { return __VA_ARGS__; } \
-  }
-#define PLAIT_UNWRAP(...) __VA_ARGS__
+// Begins the one body of all forms of an entry of functions.txt, and defines their MPI_ and PMPI_ functions.
+// The body sees the arguments by the table's names, and:
+//   function    the form that was called, as in "PMPI_Send_c"
+//   invocation  for a collective, in place of `function` and `comm`
+//   is_large    whether it is a _c form, if the entry has one; the body is a template then
+#define PLAIT_API(name) PLAIT_API_##name
 
 namespace plait::api {
 
-namespace int_counts {
-using Number = int;
-using Displacement = int;
-}  // namespace int_counts
-
-namespace large_counts {
-using Number = MPI_Count;
-using Displacement = MPI_Aint;
-}  // namespace large_counts
+// For the arguments that a body has no use for.
+inline void ignore(const auto&... /*arguments*/) {}
 
 // Calls the error handler for the exception in flight, and returns the code. `function` is an entry point's
 // __func__. The handler is that of `comm`, or of MPI_COMM_SELF if `comm` names nothing.

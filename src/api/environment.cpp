@@ -75,19 +75,21 @@ void* allocate_memory(std::size_t size, const Info* hints) {
 
 }  // namespace
 
-PLAIT_API(Init, int* /*argc*/, char*** /*argv*/) {
-  return anytime_call(__func__, [] { initialize(MPI_THREAD_SINGLE); });
+PLAIT_API(Init) {
+  ignore(argc, argv);
+  return anytime_call(function, [] { initialize(MPI_THREAD_SINGLE); });
 }
 
-PLAIT_API(Init_thread, int* /*argc*/, char*** /*argv*/, int level, int* provided) {
-  return anytime_call(__func__, [&] {
-    required(provided, "provided") = level;
-    initialize(level);
+PLAIT_API(Init_thread) {
+  ignore(argc, argv);
+  return anytime_call(function, [&] {
+    api::required(provided, "provided") = required;
+    initialize(required);
   });
 }
 
-PLAIT_API(Finalize, void) {
-  return local_call(__func__, [] {
+PLAIT_API(Finalize) {
+  return local_call(function, [] {
     for (MPI_Comm handle : {MPI_COMM_SELF, MPI_COMM_WORLD}) {
       const Communicator& comm = communicator_of(handle);
       clear_attributes(comm, comm.core->attributes);
@@ -97,68 +99,72 @@ PLAIT_API(Finalize, void) {
   });
 }
 
-PLAIT_API(Abort, MPI_Comm /*comm*/, int errorcode) {
+PLAIT_API(Abort) {
+  ignore(comm);
   end_job(errorcode, fmt::format("the program called MPI_Abort with the error code {}", errorcode));
 }
 
-PLAIT_API(Initialized, int* flag) {
-  return anytime_call(__func__, [&] { required(flag, "flag") = process.phase != Phase::before_init; });
+PLAIT_API(Initialized) {
+  return anytime_call(function, [&] { required(flag, "flag") = process.phase != Phase::before_init; });
 }
 
-PLAIT_API(Finalized, int* flag) {
-  return anytime_call(__func__, [&] { required(flag, "flag") = process.phase == Phase::finalized; });
+PLAIT_API(Finalized) {
+  return anytime_call(function, [&] { required(flag, "flag") = process.phase == Phase::finalized; });
 }
 
-PLAIT_API(Query_thread, int* provided) {
-  return local_call(__func__, [&] { required(provided, "provided") = process.world->thread_level; });
+PLAIT_API(Query_thread) {
+  return local_call(function, [&] { required(provided, "provided") = process.world->thread_level; });
 }
 
-PLAIT_API(Is_thread_main, int* flag) {
+PLAIT_API(Is_thread_main) {
   return local_call(
-      __func__, [&] { required(flag, "flag") = process.world->main_thread == std::this_thread::get_id(); });
+      function, [&] { required(flag, "flag") = process.world->main_thread == std::this_thread::get_id(); });
 }
 
-PLAIT_API(Get_version, int* version, int* subversion) {
-  return anytime_call(__func__, [&] {
+PLAIT_API(Get_version) {
+  return anytime_call(function, [&] {
     required(version, "version") = MPI_VERSION;
     required(subversion, "subversion") = MPI_SUBVERSION;
   });
 }
 
-PLAIT_API(Get_library_version, char* version, int* resultlen) {
-  return anytime_call(__func__, [&] {
+PLAIT_API(Get_library_version) {
+  return anytime_call(function, [&] {
     required(resultlen, "resultlen") =
         copy_text("Plait " PLAIT_VERSION, &required(version, "version"), MPI_MAX_LIBRARY_VERSION_STRING);
   });
 }
 
-PLAIT_API(Get_processor_name, char* name, int* resultlen) {
-  return anytime_call(__func__, [&] {
+PLAIT_API(Get_processor_name) {
+  return anytime_call(function, [&] {
     required(resultlen, "resultlen") =
         copy_text(host_name(), &required(name, "name"), MPI_MAX_PROCESSOR_NAME);
   });
 }
 
-PLAIT_API_RETURNING(double, Wtime, void) { return to_seconds(Clock::now().time_since_epoch()); }
+PLAIT_API(Wtime) { return to_seconds(Clock::now().time_since_epoch()); }
 
-PLAIT_API_RETURNING(double, Wtick, void) {
+PLAIT_API(Wtick) {
   timespec resolution{};
   ::clock_getres(CLOCK_MONOTONIC, &resolution);
   return double(resolution.tv_sec) + double(resolution.tv_nsec) * 1e-9;
 }
 
-PLAIT_API(Alloc_mem, MPI_Aint size, MPI_Info info, void* baseptr) {
-  return local_call(__func__, [&] {
+PLAIT_API(Alloc_mem) {
+  return local_call(function, [&] {
     void*& base = required(static_cast<void**>(baseptr), "baseptr");
     base = allocate_memory(non_negative(size, "size"), hints_of(info));
   });
 }
 
-PLAIT_API(Free_mem, void* base) {
-  return local_call(__func__, [&] { std::free(base); });
+PLAIT_API(Free_mem) {
+  return local_call(function, [&] { std::free(base); });
 }
 
 // The standard gives it a meaning only in a profiling library.
-PLAIT_API(Pcontrol, const int /*level*/, ...) { return MPI_SUCCESS; }
+PLAIT_API(Pcontrol) {
+  ignore(level);
+  return MPI_SUCCESS;
+}
 
 }  // namespace plait::api

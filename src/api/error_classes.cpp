@@ -159,24 +159,24 @@ AddedErrors& added_errors() {
   return *errors;
 }
 
-PLAIT_API(Error_class, int errorcode, int* errorclass) {
-  return anytime_call(__func__,
+PLAIT_API(Error_class) {
+  return anytime_call(function,
                       [&] { required(errorclass, "errorclass") = describe_code(errorcode).error_class; });
 }
 
-PLAIT_API(Error_string, int errorcode, char* string, int* resultlen) {
-  return anytime_call(__func__, [&] {
+PLAIT_API(Error_string) {
+  return anytime_call(function, [&] {
     required(resultlen, "resultlen") = copy_text(describe_code(errorcode).text.value_or(""),
                                                  &required(string, "string"), MPI_MAX_ERROR_STRING);
   });
 }
 
-PLAIT_API(Add_error_class, int* errorclass) {
-  return anytime_call(__func__, [&] { required(errorclass, "errorclass") = added_errors().add_class(); });
+PLAIT_API(Add_error_class) {
+  return anytime_call(function, [&] { required(errorclass, "errorclass") = added_errors().add_class(); });
 }
 
-PLAIT_API(Add_error_code, int errorclass, int* errorcode) {
-  return anytime_call(__func__, [&] {
+PLAIT_API(Add_error_code) {
+  return anytime_call(function, [&] {
     if (describe_code(errorclass).error_class != errorclass) {
       fail(ErrorClass::arg, "errorclass is {}, which is a code and not a class", errorclass);
     }
@@ -184,21 +184,21 @@ PLAIT_API(Add_error_code, int errorclass, int* errorcode) {
   });
 }
 
-PLAIT_API(Add_error_string, int errorcode, const char* string) {
-  return anytime_call(__func__,
+PLAIT_API(Add_error_string) {
+  return anytime_call(function,
                       [&] { added_errors().set_text(errorcode, std::string(text_of(string, "string"))); });
 }
 
-PLAIT_API(Remove_error_class, int errorclass) {
-  return anytime_call(__func__, [&] { added_errors().remove(errorclass, true); });
+PLAIT_API(Remove_error_class) {
+  return anytime_call(function, [&] { added_errors().remove(errorclass, true); });
 }
 
-PLAIT_API(Remove_error_code, int errorcode) {
-  return anytime_call(__func__, [&] { added_errors().remove(errorcode, false); });
+PLAIT_API(Remove_error_code) {
+  return anytime_call(function, [&] { added_errors().remove(errorcode, false); });
 }
 
-PLAIT_API(Remove_error_string, int errorcode) {
-  return anytime_call(__func__, [&] { added_errors().set_text(errorcode, std::nullopt); });
+PLAIT_API(Remove_error_string) {
+  return anytime_call(function, [&] { added_errors().set_text(errorcode, std::nullopt); });
 }
 
 }  // namespace plait::api

@@ -88,33 +88,20 @@ void call_error_handler(std::string_view function, const Failure& failure) {
   handler->function(comm_id, failure.code);
 }
 
-PLAIT_API(Comm_create_errhandler, MPI_Comm_errhandler_function* function, MPI_Errhandler* errhandler) {
-  return create_errhandler(__func__, function, errhandler);
-}
-PLAIT_API(Comm_set_errhandler, MPI_Comm comm, MPI_Errhandler errhandler) {
-  return set_errhandler(__func__, comm, errhandler);
-}
-PLAIT_API(Comm_get_errhandler, MPI_Comm comm, MPI_Errhandler* errhandler) {
-  return get_errhandler(__func__, comm, errhandler);
-}
+PLAIT_API(Comm_create_errhandler) { return create_errhandler(function, comm_errhandler_fn, errhandler); }
+PLAIT_API(Comm_set_errhandler) { return set_errhandler(function, comm, errhandler); }
+PLAIT_API(Comm_get_errhandler) { return get_errhandler(function, comm, errhandler); }
 
-PLAIT_API(Errhandler_create, MPI_Comm_errhandler_function* function, MPI_Errhandler* errhandler) {
-  return create_errhandler(__func__, function, errhandler);
-}
-PLAIT_API(Errhandler_set, MPI_Comm comm, MPI_Errhandler errhandler) {
-  return set_errhandler(__func__, comm, errhandler);
-}
-PLAIT_API(Errhandler_get, MPI_Comm comm, MPI_Errhandler* errhandler) {
-  return get_errhandler(__func__, comm, errhandler);
-}
+PLAIT_API(Errhandler_create) { return create_errhandler(function, comm_errhandler_fn, errhandler); }
+PLAIT_API(Errhandler_set) { return set_errhandler(function, comm, errhandler); }
+PLAIT_API(Errhandler_get) { return get_errhandler(function, comm, errhandler); }
 
-PLAIT_API(Errhandler_free, MPI_Errhandler* errhandler) {
-  return anytime_call(__func__,
+PLAIT_API(Errhandler_free) {
+  return anytime_call(function,
                       [&] { free_handle<Errhandler>(required(errhandler, "errhandler"), "errhandler"); });
 }
 
-PLAIT_API(Comm_call_errhandler, MPI_Comm comm, int errorcode) {
-  const char* const function = __func__;
+PLAIT_API(Comm_call_errhandler) {
   return local_call(function, comm, [&] {
     const auto added = added_errors().find(errorcode);
     const std::string text = added && added->text ? ": " + *added->text : "";

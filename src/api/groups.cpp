@@ -50,20 +50,19 @@ int comparison_of(Likeness likeness) {
   return likeness == Likeness::similar ? MPI_SIMILAR : MPI_UNEQUAL;
 }
 
-PLAIT_API(Group_size, MPI_Group group, int* size) {
-  return local_call(__func__, [&] { required(size, "size") = group_of(group).size(); });
+PLAIT_API(Group_size) {
+  return local_call(function, [&] { required(size, "size") = group_of(group).size(); });
 }
 
-PLAIT_API(Group_rank, MPI_Group group, int* rank) {
-  return local_call(__func__, [&] {
+PLAIT_API(Group_rank) {
+  return local_call(function, [&] {
     required(rank, "rank") =
         rank_or_undefined(group_of(group).rank_of(communicator_of(MPI_COMM_WORLD).core->rank()));
   });
 }
 
-PLAIT_API(Group_translate_ranks, MPI_Group group1, int n, const int ranks1[], MPI_Group group2,
-          int ranks2[]) {
-  return local_call(__func__, [&] {
+PLAIT_API(Group_translate_ranks) {
+  return local_call(function, [&] {
     const Group& from = group_of(group1, "group1");
     const Group& to = group_of(group2, "group2");
     auto translated = array_of(ranks2, non_negative(n, "n"), "ranks2").begin();
@@ -76,43 +75,31 @@ PLAIT_API(Group_translate_ranks, MPI_Group group1, int n, const int ranks1[], MP
   });
 }
 
-PLAIT_API(Group_compare, MPI_Group group1, MPI_Group group2, int* result) {
-  return local_call(__func__, [&] {
+PLAIT_API(Group_compare) {
+  return local_call(function, [&] {
     required(result, "result") =
         comparison_of(group_of(group1, "group1").compare(group_of(group2, "group2")));
   });
 }
 
-PLAIT_API(Group_union, MPI_Group group1, MPI_Group group2, MPI_Group* newgroup) {
-  return combine_groups(__func__, &Group::united_with, group1, group2, newgroup);
+PLAIT_API(Group_union) { return combine_groups(function, &Group::united_with, group1, group2, newgroup); }
+
+PLAIT_API(Group_intersection) {
+  return combine_groups(function, &Group::intersected_with, group1, group2, newgroup);
 }
 
-PLAIT_API(Group_intersection, MPI_Group group1, MPI_Group group2, MPI_Group* newgroup) {
-  return combine_groups(__func__, &Group::intersected_with, group1, group2, newgroup);
-}
+PLAIT_API(Group_difference) { return combine_groups(function, &Group::without, group1, group2, newgroup); }
 
-PLAIT_API(Group_difference, MPI_Group group1, MPI_Group group2, MPI_Group* newgroup) {
-  return combine_groups(__func__, &Group::without, group1, group2, newgroup);
-}
+PLAIT_API(Group_incl) { return select_ranks(function, &Group::include, group, n, ranks, newgroup); }
 
-PLAIT_API(Group_incl, MPI_Group group, int n, const int ranks[], MPI_Group* newgroup) {
-  return select_ranks(__func__, &Group::include, group, n, ranks, newgroup);
-}
+PLAIT_API(Group_excl) { return select_ranks(function, &Group::exclude, group, n, ranks, newgroup); }
 
-PLAIT_API(Group_excl, MPI_Group group, int n, const int ranks[], MPI_Group* newgroup) {
-  return select_ranks(__func__, &Group::exclude, group, n, ranks, newgroup);
-}
+PLAIT_API(Group_range_incl) { return select_ranges(function, &Group::include, group, n, ranges, newgroup); }
 
-PLAIT_API(Group_range_incl, MPI_Group group, int n, int ranges[][3], MPI_Group* newgroup) {
-  return select_ranges(__func__, &Group::include, group, n, ranges, newgroup);
-}
+PLAIT_API(Group_range_excl) { return select_ranges(function, &Group::exclude, group, n, ranges, newgroup); }
 
-PLAIT_API(Group_range_excl, MPI_Group group, int n, int ranges[][3], MPI_Group* newgroup) {
-  return select_ranges(__func__, &Group::exclude, group, n, ranges, newgroup);
-}
-
-PLAIT_API(Group_free, MPI_Group* group) {
-  return local_call(__func__, [&] { free_handle<GroupObject>(required(group, "group"), "group"); });
+PLAIT_API(Group_free) {
+  return local_call(function, [&] { free_handle<GroupObject>(required(group, "group"), "group"); });
 }
 
 }  // namespace plait::api

@@ -27,28 +27,29 @@ std::optional<std::string> look_up(MPI_Info info, const char* key, int* flag) {
 
 MPI_Info hand_out_info(InfoEntries entries) { return hand_out(*make_object<Info>(std::move(entries))); }
 
-PLAIT_API(Info_create, MPI_Info* info) {
-  return anytime_call(__func__, [&] { required(info, "info") = hand_out_info({}); });
+PLAIT_API(Info_create) {
+  return anytime_call(function, [&] { required(info, "info") = hand_out_info({}); });
 }
 
-PLAIT_API(Info_create_env, int /*argc*/, char* /*argv*/[], MPI_Info* info) {
-  return anytime_call(__func__, [&] { required(info, "info") = hand_out_info(describe_start()); });
+PLAIT_API(Info_create_env) {
+  ignore(argc, argv);
+  return anytime_call(function, [&] { required(info, "info") = hand_out_info(describe_start()); });
 }
 
-PLAIT_API(Info_dup, MPI_Info info, MPI_Info* newinfo) {
+PLAIT_API(Info_dup) {
   return anytime_call(
-      __func__, [&] { required(newinfo, "newinfo") = hand_out_info(object<Info>(info, "info").entries()); });
+      function, [&] { required(newinfo, "newinfo") = hand_out_info(object<Info>(info, "info").entries()); });
 }
 
-PLAIT_API(Info_free, MPI_Info* info) {
-  return anytime_call(__func__, [&] {
+PLAIT_API(Info_free) {
+  return anytime_call(function, [&] {
     if (required(info, "info") == MPI_INFO_ENV) fail(ErrorClass::info, "MPI_INFO_ENV cannot be freed");
     free_handle<Info>(*info, "info");
   });
 }
 
-PLAIT_API(Info_set, MPI_Info info, const char* key, const char* value) {
-  return anytime_call(__func__, [&] {
+PLAIT_API(Info_set) {
+  return anytime_call(function, [&] {
     Info& target = object<Info>(info, "info");
     if (value == nullptr) fail(ErrorClass::info_value, "value is a null pointer");
     const std::string_view text = value;
@@ -60,22 +61,22 @@ PLAIT_API(Info_set, MPI_Info info, const char* key, const char* value) {
   });
 }
 
-PLAIT_API(Info_delete, MPI_Info info, const char* key) {
-  return anytime_call(__func__, [&] {
+PLAIT_API(Info_delete) {
+  return anytime_call(function, [&] {
     if (!object<Info>(info, "info").erase(checked_key(key)))
       fail(ErrorClass::info_nokey, "info has no key '{}'", key);
   });
 }
 
-PLAIT_API(Info_get, MPI_Info info, const char* key, int valuelen, char* value, int* flag) {
-  return anytime_call(__func__, [&] {
+PLAIT_API(Info_get) {
+  return anytime_call(function, [&] {
     const std::size_t room = std::size_t(non_negative(valuelen, "valuelen")) + 1;
     if (const auto found = look_up(info, key, flag)) copy_text(*found, &required(value, "value"), room);
   });
 }
 
-PLAIT_API(Info_get_string, MPI_Info info, const char* key, int* buflen, char* value, int* flag) {
-  return anytime_call(__func__, [&] {
+PLAIT_API(Info_get_string) {
+  return anytime_call(function, [&] {
     const int room = non_negative(required(buflen, "buflen"), "buflen");
     const auto found = look_up(info, key, flag);
     if (!found) return;
@@ -84,18 +85,18 @@ PLAIT_API(Info_get_string, MPI_Info info, const char* key, int* buflen, char* va
   });
 }
 
-PLAIT_API(Info_get_valuelen, MPI_Info info, const char* key, int* valuelen, int* flag) {
-  return anytime_call(__func__, [&] {
+PLAIT_API(Info_get_valuelen) {
+  return anytime_call(function, [&] {
     if (const auto found = look_up(info, key, flag)) required(valuelen, "valuelen") = int(found->size());
   });
 }
 
-PLAIT_API(Info_get_nkeys, MPI_Info info, int* nkeys) {
-  return anytime_call(__func__, [&] { required(nkeys, "nkeys") = int(object<Info>(info, "info").size()); });
+PLAIT_API(Info_get_nkeys) {
+  return anytime_call(function, [&] { required(nkeys, "nkeys") = int(object<Info>(info, "info").size()); });
 }
 
-PLAIT_API(Info_get_nthkey, MPI_Info info, int n, char* key) {
-  return anytime_call(__func__, [&] {
+PLAIT_API(Info_get_nthkey) {
+  return anytime_call(function, [&] {
     copy_text(object<Info>(info, "info").key_at(n), &required(key, "key"), MPI_MAX_INFO_KEY + 1);
   });
 }

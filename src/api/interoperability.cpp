@@ -35,58 +35,55 @@ std::span<char> logical_at(void* address, int size, const char* argument) {
 
 }  // namespace
 
-#define PLAIT_CONVERSIONS(name, Handle, kind)                                            \
-  PLAIT_API(name##_toint, Handle handle) { return abi::integer_of<Kind::kind>(handle); } \
-  PLAIT_API(name##_c2f, Handle handle) { return abi::integer_of<Kind::kind>(handle); }   \
-  PLAIT_API_RETURNING(Handle, name##_fromint, int number) {                              \
-    return abi::from_integer<Kind::kind, Handle>(number);                                \
-  }                                                                                      \
-  PLAIT_API_RETURNING(Handle, name##_f2c, MPI_Fint number) {                             \
-    return abi::from_integer<Kind::kind, Handle>(number);                                \
-  }
+// `argument` is the table's name for the handle, and for the integer.
+#define PLAIT_CONVERSIONS(name, Handle, argument, kind)                                 \
+  PLAIT_API(name##_toint) { return abi::integer_of<Kind::kind>(argument); }             \
+  PLAIT_API(name##_c2f) { return abi::integer_of<Kind::kind>(argument); }               \
+  PLAIT_API(name##_fromint) { return abi::from_integer<Kind::kind, Handle>(argument); } \
+  PLAIT_API(name##_f2c) { return abi::from_integer<Kind::kind, Handle>(argument); }
 
-PLAIT_CONVERSIONS(Comm, MPI_Comm, comm)
-PLAIT_CONVERSIONS(Errhandler, MPI_Errhandler, errhandler)
-PLAIT_CONVERSIONS(File, MPI_File, file)
-PLAIT_CONVERSIONS(Group, MPI_Group, group)
-PLAIT_CONVERSIONS(Info, MPI_Info, info)
-PLAIT_CONVERSIONS(Message, MPI_Message, message)
-PLAIT_CONVERSIONS(Op, MPI_Op, op)
-PLAIT_CONVERSIONS(Request, MPI_Request, request)
-PLAIT_CONVERSIONS(Session, MPI_Session, session)
-PLAIT_CONVERSIONS(Type, MPI_Datatype, datatype)
-PLAIT_CONVERSIONS(Win, MPI_Win, window)
+PLAIT_CONVERSIONS(Comm, MPI_Comm, comm, comm)
+PLAIT_CONVERSIONS(Errhandler, MPI_Errhandler, errhandler, errhandler)
+PLAIT_CONVERSIONS(File, MPI_File, file, file)
+PLAIT_CONVERSIONS(Group, MPI_Group, group, group)
+PLAIT_CONVERSIONS(Info, MPI_Info, info, info)
+PLAIT_CONVERSIONS(Message, MPI_Message, message, message)
+PLAIT_CONVERSIONS(Op, MPI_Op, op, op)
+PLAIT_CONVERSIONS(Request, MPI_Request, request, request)
+PLAIT_CONVERSIONS(Session, MPI_Session, session, session)
+PLAIT_CONVERSIONS(Type, MPI_Datatype, datatype, datatype)
+PLAIT_CONVERSIONS(Win, MPI_Win, win, window)
 
 // In every interface, a Fortran status has the bytes of a C one.
-PLAIT_API(Status_c2f, const MPI_Status* c_status, MPI_Fint* f_status) {
-  return anytime_call(__func__, [&] {
+PLAIT_API(Status_c2f) {
+  return anytime_call(function, [&] {
     std::memcpy(&required(f_status, "f_status"), &required(c_status, "c_status"), sizeof(MPI_Status));
   });
 }
 
-PLAIT_API(Status_f2c, const MPI_Fint* f_status, MPI_Status* c_status) {
-  return anytime_call(__func__, [&] {
+PLAIT_API(Status_f2c) {
+  return anytime_call(function, [&] {
     std::memcpy(&required(c_status, "c_status"), &required(f_status, "f_status"), sizeof(MPI_Status));
   });
 }
 
-PLAIT_API(Abi_get_version, int* abi_major, int* abi_minor) {
-  return anytime_call(__func__, [&] {
+PLAIT_API(Abi_get_version) {
+  return anytime_call(function, [&] {
     required(abi_major, "abi_major") = abi::version;
     required(abi_minor, "abi_minor") = abi::subversion;
   });
 }
 
-PLAIT_API(Abi_get_info, MPI_Info* info) {
-  return anytime_call(__func__, [&] {
+PLAIT_API(Abi_get_info) {
+  return anytime_call(function, [&] {
     required(info, "info") = hand_out_info({{"mpi_aint_size", std::to_string(sizeof(MPI_Aint))},
                                             {"mpi_count_size", std::to_string(sizeof(MPI_Count))},
                                             {"mpi_offset_size", std::to_string(sizeof(MPI_Offset))}});
   });
 }
 
-PLAIT_API(Abi_set_fortran_info, MPI_Info info) {
-  return anytime_call(__func__, [&] {
+PLAIT_API(Abi_set_fortran_info) {
+  return anytime_call(function, [&] {
     FortranProperties& fortran = fortran_properties();
     const std::lock_guard lock(fortran.mutex);
     if (fortran.info) throw Failure{MPI_ERR_ABI, "the Fortran properties are set already"};
@@ -94,16 +91,16 @@ PLAIT_API(Abi_set_fortran_info, MPI_Info info) {
   });
 }
 
-PLAIT_API(Abi_get_fortran_info, MPI_Info* info) {
-  return anytime_call(__func__, [&] {
+PLAIT_API(Abi_get_fortran_info) {
+  return anytime_call(function, [&] {
     FortranProperties& fortran = fortran_properties();
     const std::lock_guard lock(fortran.mutex);
     required(info, "info") = fortran.info ? hand_out_info(*fortran.info) : MPI_INFO_NULL;
   });
 }
 
-PLAIT_API(Abi_set_fortran_booleans, int logical_size, void* logical_true, void* logical_false) {
-  return anytime_call(__func__, [&] {
+PLAIT_API(Abi_set_fortran_booleans) {
+  return anytime_call(function, [&] {
     const std::span yes = logical_at(logical_true, logical_size, "logical_true");
     const std::span no = logical_at(logical_false, logical_size, "logical_false");
     const std::lock_guard lock(fortran_properties().mutex);
@@ -114,8 +111,8 @@ PLAIT_API(Abi_set_fortran_booleans, int logical_size, void* logical_true, void* 
   });
 }
 
-PLAIT_API(Abi_get_fortran_booleans, int logical_size, void* logical_true, void* logical_false, int* is_set) {
-  return anytime_call(__func__, [&] {
+PLAIT_API(Abi_get_fortran_booleans) {
+  return anytime_call(function, [&] {
     const std::lock_guard lock(fortran_properties().mutex);
     const auto* booleans = booleans_of_size(logical_size);
     required(is_set, "is_set") = booleans != nullptr;

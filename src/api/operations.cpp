@@ -22,18 +22,6 @@ Operation::Function closure_of(void (*function)(void*, void*, Number*, MPI_Datat
   };
 }
 
-template <class Function>
-int create_op(const char* function, Function* Op::*slot, Function* user_fn, int commute, MPI_Op* op) {
-  return local_call(function, [&] {
-    if (user_fn == nullptr) refuse_null("user_fn");
-    MPI_Op& handle = required(op, "op");
-    const Ref<Op> made = make_object<Op>();
-    (*made).*slot = user_fn;
-    made->is_commutative = commute != 0;
-    handle = hand_out(*made);
-  });
-}
-
 int reduce_local(const char* function, const void* in, void* inout, Count count, MPI_Datatype datatype,
                  MPI_Op op) {
   return local_call(function, [&] {
@@ -73,28 +61,32 @@ Operation operation_of(MPI_Op op, MPI_Datatype datatype) {
   return operation;
 }
 
-PLAIT_API(Op_create, MPI_User_function* user_fn, int commute, MPI_Op* op) {
-  return create_op(__func__, &Op::function, user_fn, commute, op);
+PLAIT_API(Op_create) {
+  return local_call(function, [&] {
+    if (user_fn == nullptr) refuse_null("user_fn");
+    MPI_Op& handle = required(op, "op");
+    const Ref<Op> made = make_object<Op>();
+    if constexpr (is_large)
+      made->large_function = user_fn;
+    else
+      made->function = user_fn;
+    made->is_commutative = commute != 0;
+    handle = hand_out(*made);
+  });
 }
 
-PLAIT_API(Op_create_c, MPI_User_function_c* user_fn, int commute, MPI_Op* op) {
-  return create_op(__func__, &Op::large_function, user_fn, commute, op);
-}
-
-PLAIT_API(Op_free, MPI_Op* op) {
-  return local_call(__func__, [&] {
+PLAIT_API(Op_free) {
+  return local_call(function, [&] {
     if (object<Op>(required(op, "op"), "op").is_predefined())
       fail(ErrorClass::op, "op is predefined, so it cannot be freed");
     free_handle<Op>(*op, "op");
   });
 }
 
-PLAIT_API(Op_commutative, MPI_Op op, int* commute) {
-  return local_call(__func__, [&] { required(commute, "commute") = object<Op>(op, "op").is_commutative; });
+PLAIT_API(Op_commutative) {
+  return local_call(function, [&] { required(commute, "commute") = object<Op>(op, "op").is_commutative; });
 }
 
-PLAIT_API_PAIR(Reduce_local,
-               (const void* inbuf, void* inoutbuf, Number count, MPI_Datatype datatype, MPI_Op op),
-               reduce_local(__func__, inbuf, inoutbuf, count, datatype, op))
+PLAIT_API(Reduce_local) { return reduce_local(function, inbuf, inoutbuf, count, datatype, op); }
 
 }  // namespace plait::api

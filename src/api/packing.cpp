@@ -98,31 +98,22 @@ int portable_size(const char* function, const char* datarep, Count count, MPI_Da
 
 }  // namespace
 
-PLAIT_API_PAIR(Pack,
-               (const void* inbuf, Number incount, MPI_Datatype datatype, void* outbuf, Number outsize,
-                Number* position, MPI_Comm comm),
-               pack_native(__func__, inbuf, incount, datatype, outbuf, outsize, position, comm))
+PLAIT_API(Pack) { return pack_native(function, inbuf, incount, datatype, outbuf, outsize, position, comm); }
 
-PLAIT_API_PAIR(Unpack,
-               (const void* inbuf, Number insize, Number* position, void* outbuf, Number outcount,
-                MPI_Datatype datatype, MPI_Comm comm),
-               unpack_native(__func__, inbuf, insize, position, outbuf, outcount, datatype, comm))
+PLAIT_API(Unpack) {
+  return unpack_native(function, inbuf, insize, position, outbuf, outcount, datatype, comm);
+}
 
-PLAIT_API_PAIR(Pack_size, (Number incount, MPI_Datatype datatype, MPI_Comm comm, Number* size),
-               native_size(__func__, incount, datatype, comm, size))
+PLAIT_API(Pack_size) { return native_size(function, incount, datatype, comm, size); }
 
-PLAIT_API_PAIR(Pack_external,
-               (const char* datarep, const void* inbuf, Number incount, MPI_Datatype datatype, void* outbuf,
-                ByteCount outsize, ByteCount* position),
-               pack_portable(__func__, datarep, inbuf, incount, datatype, outbuf, outsize, position))
+PLAIT_API(Pack_external) {
+  return pack_portable(function, datarep, inbuf, incount, datatype, outbuf, outsize, position);
+}
 
-PLAIT_API_PAIR(Unpack_external,
-               (const char* datarep, const void* inbuf, ByteCount insize, ByteCount* position, void* outbuf,
-                Number outcount, MPI_Datatype datatype),
-               unpack_portable(__func__, datarep, inbuf, insize, position, outbuf, outcount, datatype))
+PLAIT_API(Unpack_external) {
+  return unpack_portable(function, datarep, inbuf, insize, position, outbuf, outcount, datatype);
+}
 
-PLAIT_API_PAIR(Pack_external_size,
-               (const char* datarep, Number incount, MPI_Datatype datatype, ByteCount* size),
-               portable_size(__func__, datarep, incount, datatype, size))
+PLAIT_API(Pack_external_size) { return portable_size(function, datarep, incount, datatype, size); }
 
 }  // namespace plait::api

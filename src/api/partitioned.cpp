@@ -36,40 +36,39 @@ PartitionedTransfer& partitioned_of(MPI_Request request) {
 
 }  // namespace
 
-PLAIT_API(Psend_init, const void* buf, int partitions, MPI_Count count, MPI_Datatype datatype, int dest,
-          int tag, MPI_Comm comm, MPI_Info info, MPI_Request* request) {
-  return make_partitioned({__func__, comm, dest, tag, count, datatype}, buf, partitions, true, info, request);
+PLAIT_API(Psend_init) {
+  return make_partitioned({function, comm, dest, tag, count, datatype}, buf, partitions, true, info, request);
 }
 
-PLAIT_API(Precv_init, void* buf, int partitions, MPI_Count count, MPI_Datatype datatype, int source, int tag,
-          MPI_Comm comm, MPI_Info info, MPI_Request* request) {
-  return make_partitioned({__func__, comm, source, tag, count, datatype}, buf, partitions, false, info,
+PLAIT_API(Precv_init) {
+  return make_partitioned({function, comm, source, tag, count, datatype}, buf, partitions, false, info,
                           request);
 }
 
-PLAIT_API(Pready, int partition, MPI_Request request) {
-  return engine_call({__func__}, [&] { partitioned_of(request).mark_ready(partition); });
+PLAIT_API(Pready) {
+  return engine_call({function}, [&] { partitioned_of(request).mark_ready(partition); });
 }
 
-PLAIT_API(Pready_range, int partition_low, int partition_high, MPI_Request request) {
-  return engine_call({__func__}, [&] {
+PLAIT_API(Pready_range) {
+  return engine_call({function}, [&] {
     PartitionedTransfer& transfer = partitioned_of(request);
     for (int partition = partition_low; partition <= partition_high; ++partition)
       transfer.mark_ready(partition);
   });
 }
 
-PLAIT_API(Pready_list, int length, const int partitions[], MPI_Request request) {
-  return engine_call({__func__}, [&] {
+PLAIT_API(Pready_list) {
+  return engine_call({function}, [&] {
     PartitionedTransfer& transfer = partitioned_of(request);
-    for (const int partition : array_of(partitions, non_negative(length, "length"), "array_of_partitions")) {
+    for (const int partition :
+         array_of(array_of_partitions, non_negative(length, "length"), "array_of_partitions")) {
       transfer.mark_ready(partition);
     }
   });
 }
 
-PLAIT_API(Parrived, MPI_Request request, int partition, int* flag) {
-  return engine_call({__func__}, [&] {
+PLAIT_API(Parrived) {
+  return engine_call({function}, [&] {
     process.engine->flush();
     process.driver->poll();
     required(flag, "flag") = request == MPI_REQUEST_NULL || partitioned_of(request).has_arrived(partition);

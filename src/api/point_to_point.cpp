@@ -126,53 +126,57 @@ int begin_send_and_receive(const Call& call, const void* address, const Incoming
 
 }  // namespace
 
-#define PLAIT_SEND const void *buf, Number count, MPI_Datatype datatype, int peer, int tag, MPI_Comm comm
-#define PLAIT_RECEIVE void *buf, Number count, MPI_Datatype datatype, int peer, int tag, MPI_Comm comm
-#define PLAIT_CALL \
-  Call { __func__, comm, peer, tag, count, datatype }
+PLAIT_API(Send) { return blocking_send({function, comm, dest, tag, count, datatype}, buf, Mode::standard); }
+PLAIT_API(Rsend) { return rare_send({function, comm, dest, tag, count, datatype}, buf, Mode::standard); }
+PLAIT_API(Ssend) { return rare_send({function, comm, dest, tag, count, datatype}, buf, Mode::synchronous); }
+PLAIT_API(Bsend) { return rare_send({function, comm, dest, tag, count, datatype}, buf, Mode::buffered); }
+PLAIT_API(Recv) { return blocking_receive({function, comm, source, tag, count, datatype}, buf, status); }
 
-PLAIT_API_PAIR(Send, (PLAIT_SEND), blocking_send(PLAIT_CALL, buf, Mode::standard))
-PLAIT_API_PAIR(Rsend, (PLAIT_SEND), rare_send(PLAIT_CALL, buf, Mode::standard))
-PLAIT_API_PAIR(Ssend, (PLAIT_SEND), rare_send(PLAIT_CALL, buf, Mode::synchronous))
-PLAIT_API_PAIR(Bsend, (PLAIT_SEND), rare_send(PLAIT_CALL, buf, Mode::buffered))
-PLAIT_API_PAIR(Recv, (PLAIT_RECEIVE, MPI_Status* status), blocking_receive(PLAIT_CALL, buf, status))
+PLAIT_API(Isend) {
+  return nonblocking_send({function, comm, dest, tag, count, datatype}, buf, Mode::standard, request);
+}
+PLAIT_API(Irsend) {
+  return rare_isend({function, comm, dest, tag, count, datatype}, buf, Mode::standard, request);
+}
+PLAIT_API(Issend) {
+  return rare_isend({function, comm, dest, tag, count, datatype}, buf, Mode::synchronous, request);
+}
+PLAIT_API(Ibsend) {
+  return rare_isend({function, comm, dest, tag, count, datatype}, buf, Mode::buffered, request);
+}
+PLAIT_API(Irecv) { return nonblocking_receive({function, comm, source, tag, count, datatype}, buf, request); }
 
-PLAIT_API_PAIR(Isend, (PLAIT_SEND, MPI_Request* request),
-               nonblocking_send(PLAIT_CALL, buf, Mode::standard, request))
-PLAIT_API_PAIR(Irsend, (PLAIT_SEND, MPI_Request* request),
-               rare_isend(PLAIT_CALL, buf, Mode::standard, request))
-PLAIT_API_PAIR(Issend, (PLAIT_SEND, MPI_Request* request),
-               rare_isend(PLAIT_CALL, buf, Mode::synchronous, request))
-PLAIT_API_PAIR(Ibsend, (PLAIT_SEND, MPI_Request* request),
-               rare_isend(PLAIT_CALL, buf, Mode::buffered, request))
-PLAIT_API_PAIR(Irecv, (PLAIT_RECEIVE, MPI_Request* request), nonblocking_receive(PLAIT_CALL, buf, request))
+PLAIT_API(Send_init) {
+  return make_persistent({function, comm, dest, tag, count, datatype}, buf, Mode::standard, request);
+}
+PLAIT_API(Rsend_init) {
+  return make_persistent({function, comm, dest, tag, count, datatype}, buf, Mode::standard, request);
+}
+PLAIT_API(Ssend_init) {
+  return make_persistent({function, comm, dest, tag, count, datatype}, buf, Mode::synchronous, request);
+}
+PLAIT_API(Bsend_init) {
+  return make_persistent({function, comm, dest, tag, count, datatype}, buf, Mode::buffered, request);
+}
+PLAIT_API(Recv_init) {
+  return make_persistent({function, comm, source, tag, count, datatype}, buf, std::nullopt, request);
+}
 
-PLAIT_API_PAIR(Send_init, (PLAIT_SEND, MPI_Request* request),
-               make_persistent(PLAIT_CALL, buf, Mode::standard, request))
-PLAIT_API_PAIR(Rsend_init, (PLAIT_SEND, MPI_Request* request),
-               make_persistent(PLAIT_CALL, buf, Mode::standard, request))
-PLAIT_API_PAIR(Ssend_init, (PLAIT_SEND, MPI_Request* request),
-               make_persistent(PLAIT_CALL, buf, Mode::synchronous, request))
-PLAIT_API_PAIR(Bsend_init, (PLAIT_SEND, MPI_Request* request),
-               make_persistent(PLAIT_CALL, buf, Mode::buffered, request))
-PLAIT_API_PAIR(Recv_init, (PLAIT_RECEIVE, MPI_Request* request),
-               make_persistent(PLAIT_CALL, buf, std::nullopt, request))
-
-#define PLAIT_SENDRECV                                                                                      \
-  const void *buf, Number count, MPI_Datatype datatype, int peer, int tag, void *recvbuf, Number recvcount, \
-      MPI_Datatype recvtype, int source, int recvtag, MPI_Comm comm
-#define PLAIT_REPLACE \
-  void *buf, Number count, MPI_Datatype datatype, int peer, int tag, int source, int recvtag, MPI_Comm comm
-
-PLAIT_API_PAIR(Sendrecv, (PLAIT_SENDRECV, MPI_Status* status),
-               send_and_receive(PLAIT_CALL, buf, {recvbuf, recvcount, recvtype, source, recvtag}, status))
-PLAIT_API_PAIR(Isendrecv, (PLAIT_SENDRECV, MPI_Request* request),
-               begin_send_and_receive(PLAIT_CALL, buf, {recvbuf, recvcount, recvtype, source, recvtag},
-                                      request))
-PLAIT_API_PAIR(Sendrecv_replace, (PLAIT_REPLACE, MPI_Status* status),
-               send_and_receive(PLAIT_CALL, buf, {buf, count, datatype, source, recvtag, true}, status))
-PLAIT_API_PAIR(Isendrecv_replace, (PLAIT_REPLACE, MPI_Request* request),
-               begin_send_and_receive(PLAIT_CALL, buf, {buf, count, datatype, source, recvtag, true},
-                                      request))
+PLAIT_API(Sendrecv) {
+  return send_and_receive({function, comm, dest, sendtag, sendcount, sendtype}, sendbuf,
+                          {recvbuf, recvcount, recvtype, source, recvtag}, status);
+}
+PLAIT_API(Isendrecv) {
+  return begin_send_and_receive({function, comm, dest, sendtag, sendcount, sendtype}, sendbuf,
+                                {recvbuf, recvcount, recvtype, source, recvtag}, request);
+}
+PLAIT_API(Sendrecv_replace) {
+  return send_and_receive({function, comm, dest, sendtag, count, datatype}, buf,
+                          {buf, count, datatype, source, recvtag, true}, status);
+}
+PLAIT_API(Isendrecv_replace) {
+  return begin_send_and_receive({function, comm, dest, sendtag, count, datatype}, buf,
+                                {buf, count, datatype, source, recvtag, true}, request);
+}
 
 }  // namespace plait::api

@@ -88,30 +88,30 @@ int imrecv(const Call& call, void* address, MPI_Message* message, MPI_Request* r
 
 }  // namespace
 
-PLAIT_API(Probe, int source, int tag, MPI_Comm comm, MPI_Status* status) {
-  return probe_call({__func__, comm, source, tag}, {.waits = true, .matches = false}, nullptr, status);
+PLAIT_API(Probe) {
+  return probe_call({function, comm, source, tag}, {.waits = true, .matches = false}, nullptr, status);
 }
 
-PLAIT_API(Iprobe, int source, int tag, MPI_Comm comm, int* flag, MPI_Status* status) {
-  return probe_call({__func__, comm, source, tag}, {.waits = false, .matches = false}, flag, status);
+PLAIT_API(Iprobe) {
+  return probe_call({function, comm, source, tag}, {.waits = false, .matches = false}, flag, status);
 }
 
-PLAIT_API(Mprobe, int source, int tag, MPI_Comm comm, MPI_Message* message, MPI_Status* status) {
-  return probe_call({__func__, comm, source, tag}, {.waits = true, .matches = true, .message = message},
+PLAIT_API(Mprobe) {
+  return probe_call({function, comm, source, tag}, {.waits = true, .matches = true, .message = message},
                     nullptr, status);
 }
 
-PLAIT_API(Improbe, int source, int tag, MPI_Comm comm, int* flag, MPI_Message* message, MPI_Status* status) {
-  return probe_call({__func__, comm, source, tag}, {.waits = false, .matches = true, .message = message},
+PLAIT_API(Improbe) {
+  return probe_call({function, comm, source, tag}, {.waits = false, .matches = true, .message = message},
                     flag, status);
 }
 
-PLAIT_API_PAIR(Mrecv,
-               (void* buf, Number count, MPI_Datatype datatype, MPI_Message* message, MPI_Status* status),
-               mrecv({.function = __func__, .count = count, .datatype = datatype}, buf, message, status))
+PLAIT_API(Mrecv) {
+  return mrecv({.function = function, .count = count, .datatype = datatype}, buf, message, status);
+}
 
-PLAIT_API_PAIR(Imrecv,
-               (void* buf, Number count, MPI_Datatype datatype, MPI_Message* message, MPI_Request* request),
-               imrecv({.function = __func__, .count = count, .datatype = datatype}, buf, message, request))
+PLAIT_API(Imrecv) {
+  return imrecv({.function = function, .count = count, .datatype = datatype}, buf, message, request);
+}
 
 }  // namespace plait::api

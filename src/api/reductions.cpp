@@ -88,30 +88,20 @@ int reduce_scatter(const Invocation& invocation, const Operands& operands, Integ
 
 }  // namespace
 
-PLAIT_COLLECTIVE(Reduce, Ireduce,
-                 (const void* sendbuf, void* recvbuf, Number count, MPI_Datatype datatype, MPI_Op op,
-                  int root),
-                 reduce, {sendbuf, recvbuf, count, datatype, op}, root)
+PLAIT_API(Reduce) { return reduce(invocation, {sendbuf, recvbuf, count, datatype, op}, root); }
 
-PLAIT_COLLECTIVE(Allreduce, Iallreduce,
-                 (const void* sendbuf, void* recvbuf, Number count, MPI_Datatype datatype, MPI_Op op),
-                 allreduce, {sendbuf, recvbuf, count, datatype, op})
+PLAIT_API(Allreduce) { return allreduce(invocation, {sendbuf, recvbuf, count, datatype, op}); }
 
-PLAIT_COLLECTIVE(Scan, Iscan,
-                 (const void* sendbuf, void* recvbuf, Number count, MPI_Datatype datatype, MPI_Op op), scan,
-                 {sendbuf, recvbuf, count, datatype, op}, true)
+PLAIT_API(Scan) { return scan(invocation, {sendbuf, recvbuf, count, datatype, op}, true); }
 
-PLAIT_COLLECTIVE(Exscan, Iexscan,
-                 (const void* sendbuf, void* recvbuf, Number count, MPI_Datatype datatype, MPI_Op op), scan,
-                 {sendbuf, recvbuf, count, datatype, op}, false)
+PLAIT_API(Exscan) { return scan(invocation, {sendbuf, recvbuf, count, datatype, op}, false); }
 
-PLAIT_COLLECTIVE(Reduce_scatter_block, Ireduce_scatter_block,
-                 (const void* sendbuf, void* recvbuf, Number count, MPI_Datatype datatype, MPI_Op op),
-                 reduce_scatter_block, {sendbuf, recvbuf, count, datatype, op})
+PLAIT_API(Reduce_scatter_block) {
+  return reduce_scatter_block(invocation, {sendbuf, recvbuf, recvcount, datatype, op});
+}
 
-PLAIT_COLLECTIVE(Reduce_scatter, Ireduce_scatter,
-                 (const void* sendbuf, void* recvbuf, const Number recvcounts[], MPI_Datatype datatype,
-                  MPI_Op op),
-                 reduce_scatter, {sendbuf, recvbuf, 0, datatype, op}, recvcounts)
+PLAIT_API(Reduce_scatter) {
+  return reduce_scatter(invocation, {sendbuf, recvbuf, 0, datatype, op}, recvcounts);
+}
 
 }  // namespace plait::api

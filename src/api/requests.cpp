@@ -115,19 +115,19 @@ void conclude_failed(Request& request, MPI_Status* status) {
   report(outcome, comm, status);
 }
 
-PLAIT_API(Start, MPI_Request* request) {
-  return engine_call({__func__}, [&] { start_request(required(request, "request")); });
+PLAIT_API(Start) {
+  return engine_call({function}, [&] { start_request(required(request, "request")); });
 }
 
-PLAIT_API(Startall, int count, MPI_Request requests[]) {
-  return engine_call({__func__}, [&] {
-    for (MPI_Request handle : array_of(requests, checked_count(count), "array_of_requests"))
+PLAIT_API(Startall) {
+  return engine_call({function}, [&] {
+    for (MPI_Request handle : array_of(array_of_requests, checked_count(count), "array_of_requests"))
       start_request(handle);
   });
 }
 
-PLAIT_API(Cancel, MPI_Request* request) {
-  return engine_call({__func__}, [&] {
+PLAIT_API(Cancel) {
+  return engine_call({function}, [&] {
     Request& doomed = request_of(required(request, "request"));
     Activity* activity = activity_of(doomed);
     if (activity == nullptr) return process.engine->cancel(doomed);
@@ -135,8 +135,8 @@ PLAIT_API(Cancel, MPI_Request* request) {
   });
 }
 
-PLAIT_API(Request_free, MPI_Request* request) {
-  return engine_call({__func__}, [&] {
+PLAIT_API(Request_free) {
+  return engine_call({function}, [&] {
     Request& freed = request_of(required(request, "request"));
     *request = MPI_REQUEST_NULL;
     Activity* activity = activity_of(freed);
@@ -144,17 +144,16 @@ PLAIT_API(Request_free, MPI_Request* request) {
   });
 }
 
-PLAIT_API(Grequest_start, MPI_Grequest_query_function* query_fn, MPI_Grequest_free_function* free_fn,
-          MPI_Grequest_cancel_function* cancel_fn, void* extra_state, MPI_Request* request) {
-  return engine_call({__func__}, [&] {
+PLAIT_API(Grequest_start) {
+  return engine_call({function}, [&] {
     MPI_Request& handle = required(request, "request");
     handle =
         request_handle(hold(std::make_unique<GeneralizedRequest>(query_fn, free_fn, cancel_fn, extra_state)));
   });
 }
 
-PLAIT_API(Grequest_complete, MPI_Request request) {
-  return engine_call({__func__}, [&] {
+PLAIT_API(Grequest_complete) {
+  return engine_call({function}, [&] {
     Request& holder = request_of(request);
     auto* generalized = dynamic_cast<GeneralizedRequest*>(activity_of(holder));
     if (generalized == nullptr) fail(ErrorClass::request, "request is not from MPI_Grequest_start");
@@ -162,35 +161,23 @@ PLAIT_API(Grequest_complete, MPI_Request request) {
   });
 }
 
-PLAIT_API(Test_cancelled, const MPI_Status* status, int* flag) {
+PLAIT_API(Test_cancelled) {
   return anytime_call(
-      __func__, [&] { required(flag, "flag") = abi::contents_of(required(status, "status")).cancelled; });
+      function, [&] { required(flag, "flag") = abi::contents_of(required(status, "status")).cancelled; });
 }
 
-PLAIT_API(Status_set_cancelled, MPI_Status* status, int flag) {
-  return anytime_call(__func__, [&] {
+PLAIT_API(Status_set_cancelled) {
+  return anytime_call(function, [&] {
     const std::uint64_t bytes = abi::contents_of(required(status, "status")).bytes;
     abi::set_contents(*status, {bytes, flag != 0});
   });
 }
 
-PLAIT_API(Status_get_source, const MPI_Status* status, int* source) {
-  return get_status_field(__func__, status, &MPI_Status::MPI_SOURCE, source);
-}
-PLAIT_API(Status_set_source, MPI_Status* status, int source) {
-  return set_status_field(__func__, status, &MPI_Status::MPI_SOURCE, source);
-}
-PLAIT_API(Status_get_tag, const MPI_Status* status, int* tag) {
-  return get_status_field(__func__, status, &MPI_Status::MPI_TAG, tag);
-}
-PLAIT_API(Status_set_tag, MPI_Status* status, int tag) {
-  return set_status_field(__func__, status, &MPI_Status::MPI_TAG, tag);
-}
-PLAIT_API(Status_get_error, const MPI_Status* status, int* error) {
-  return get_status_field(__func__, status, &MPI_Status::MPI_ERROR, error);
-}
-PLAIT_API(Status_set_error, MPI_Status* status, int error) {
-  return set_status_field(__func__, status, &MPI_Status::MPI_ERROR, error);
-}
+PLAIT_API(Status_get_source) { return get_status_field(function, status, &MPI_Status::MPI_SOURCE, source); }
+PLAIT_API(Status_set_source) { return set_status_field(function, status, &MPI_Status::MPI_SOURCE, source); }
+PLAIT_API(Status_get_tag) { return get_status_field(function, status, &MPI_Status::MPI_TAG, tag); }
+PLAIT_API(Status_set_tag) { return set_status_field(function, status, &MPI_Status::MPI_TAG, tag); }
+PLAIT_API(Status_get_error) { return get_status_field(function, status, &MPI_Status::MPI_ERROR, error); }
+PLAIT_API(Status_set_error) { return set_status_field(function, status, &MPI_Status::MPI_ERROR, error); }
 
 }  // namespace plait::api

@@ -63,18 +63,14 @@ int begin_flush(const BufferOwner& owner, MPI_Request* request) {
 
 }  // namespace
 
-PLAIT_API_PAIR(Buffer_attach, (void* buffer, Number size), attach_buffer({__func__}, buffer, size))
-PLAIT_API_PAIR(Buffer_detach, (void* address, Number* size), detach_buffer({__func__}, address, size))
-PLAIT_API_PAIR(Comm_attach_buffer, (MPI_Comm comm, void* buffer, Number size),
-               attach_buffer({__func__, comm}, buffer, size))
-PLAIT_API_PAIR(Comm_detach_buffer, (MPI_Comm comm, void* address, Number* size),
-               detach_buffer({__func__, comm}, address, size))
+PLAIT_API(Buffer_attach) { return attach_buffer({function}, buffer, size); }
+PLAIT_API(Buffer_detach) { return detach_buffer({function}, buffer_addr, size); }
+PLAIT_API(Comm_attach_buffer) { return attach_buffer({function, comm}, buffer, size); }
+PLAIT_API(Comm_detach_buffer) { return detach_buffer({function, comm}, buffer_addr, size); }
 
-PLAIT_API(Buffer_flush, void) { return flush_buffer({__func__}); }
-PLAIT_API(Buffer_iflush, MPI_Request* request) { return begin_flush({__func__}, request); }
-PLAIT_API(Comm_flush_buffer, MPI_Comm comm) { return flush_buffer({__func__, comm}); }
-PLAIT_API(Comm_iflush_buffer, MPI_Comm comm, MPI_Request* request) {
-  return begin_flush({__func__, comm}, request);
-}
+PLAIT_API(Buffer_flush) { return flush_buffer({function}); }
+PLAIT_API(Buffer_iflush) { return begin_flush({function}, request); }
+PLAIT_API(Comm_flush_buffer) { return flush_buffer({function, comm}); }
+PLAIT_API(Comm_iflush_buffer) { return begin_flush({function, comm}, request); }
 
 }  // namespace plait::api

@@ -86,8 +86,8 @@ int rank_or_nobody(int rank) { return rank == no_rank ? MPI_PROC_NULL : rank; }
 
 }  // namespace
 
-PLAIT_API(Topo_test, MPI_Comm comm, int* status) {
-  return local_call(__func__, comm, [&] {
+PLAIT_API(Topo_test) {
+  return local_call(function, comm, [&] {
     const Topology* topology = communicator_of(comm).core->topology.get();
     int& kind = required(status, "status");
     kind = MPI_UNDEFINED;
@@ -97,38 +97,39 @@ PLAIT_API(Topo_test, MPI_Comm comm, int* status) {
   });
 }
 
-PLAIT_API(Dims_create, int nnodes, int ndims, int dims[]) {
-  return local_call(__func__,
+PLAIT_API(Dims_create) {
+  return local_call(function,
                     [&] { balance_dimensions(nnodes, array_of(dims, checked_dimensions(ndims), "dims")); });
 }
 
-PLAIT_API(Cart_create, MPI_Comm comm, int ndims, const int dims[], const int periods[], int /*reorder*/,
-          MPI_Comm* comm_cart) {
-  return engine_call({__func__, comm}, [&] {
+PLAIT_API(Cart_create) {
+  ignore(reorder);
+  return engine_call({function, comm_old}, [&] {
     const Cartesian grid = make_grid(ndims, dims, periods);
-    construct(comm_cart, parent_for(comm, grid.size()), nullptr, coll::create_with_topology, Topology(grid));
+    construct(comm_cart, parent_for(comm_old, grid.size()), nullptr, coll::create_with_topology,
+              Topology(grid));
   });
 }
 
-PLAIT_API(Cart_sub, MPI_Comm comm, const int remain_dims[], MPI_Comm* newcomm) {
-  return engine_call({__func__, comm}, [&] {
+PLAIT_API(Cart_sub) {
+  return engine_call({function, comm}, [&] {
     const std::vector<int> keep = list_of(remain_dims, int(grid_of(comm).axes().size()), "remain_dims");
     construct(newcomm, communicator_of(comm), nullptr, coll::slice_grid, keep);
   });
 }
 
-PLAIT_API(Cart_map, MPI_Comm comm, int ndims, const int dims[], const int periods[], int* newrank) {
-  return local_call(__func__, comm, [&] {
+PLAIT_API(Cart_map) {
+  return local_call(function, comm, [&] {
     required(newrank, "newrank") = rank_in_topology(comm, make_grid(ndims, dims, periods).size());
   });
 }
 
-PLAIT_API(Cartdim_get, MPI_Comm comm, int* ndims) {
-  return local_call(__func__, comm, [&] { required(ndims, "ndims") = int(grid_of(comm).axes().size()); });
+PLAIT_API(Cartdim_get) {
+  return local_call(function, comm, [&] { required(ndims, "ndims") = int(grid_of(comm).axes().size()); });
 }
 
-PLAIT_API(Cart_get, MPI_Comm comm, int maxdims, int dims[], int periods[], int coords[]) {
-  return local_call(__func__, comm, [&] {
+PLAIT_API(Cart_get) {
+  return local_call(function, comm, [&] {
     const Cartesian& grid = grid_of(comm);
     std::vector<int> lengths;
     std::vector<int> periodic;
@@ -142,69 +143,68 @@ PLAIT_API(Cart_get, MPI_Comm comm, int maxdims, int dims[], int periods[], int c
   });
 }
 
-PLAIT_API(Cart_rank, MPI_Comm comm, const int coords[], int* rank) {
-  return local_call(__func__, comm, [&] {
+PLAIT_API(Cart_rank) {
+  return local_call(function, comm, [&] {
     const Cartesian& grid = grid_of(comm);
     required(rank, "rank") = grid.rank_at(array_of(coords, Count(grid.axes().size()), "coords"));
   });
 }
 
-PLAIT_API(Cart_coords, MPI_Comm comm, int rank, int maxdims, int coords[]) {
-  return local_call(__func__, comm,
+PLAIT_API(Cart_coords) {
+  return local_call(function, comm,
                     [&] { store_list(grid_of(comm).coordinates_of(rank), coords, maxdims, "coords"); });
 }
 
-PLAIT_API(Cart_shift, MPI_Comm comm, int direction, int disp, int* rank_source, int* rank_dest) {
-  return local_call(__func__, comm, [&] {
+PLAIT_API(Cart_shift) {
+  return local_call(function, comm, [&] {
     const Cartesian::Shift shift = grid_of(comm).shift(communicator_of(comm).core->rank(), direction, disp);
     required(rank_source, "rank_source") = rank_or_nobody(shift.source);
     required(rank_dest, "rank_dest") = rank_or_nobody(shift.destination);
   });
 }
 
-PLAIT_API(Graph_create, MPI_Comm comm, int nnodes, const int index[], const int edges[], int /*reorder*/,
-          MPI_Comm* comm_graph) {
-  return engine_call({__func__, comm}, [&] {
-    construct(comm_graph, parent_for(comm, nnodes), nullptr, coll::create_with_topology,
+PLAIT_API(Graph_create) {
+  ignore(reorder);
+  return engine_call({function, comm_old}, [&] {
+    construct(comm_graph, parent_for(comm_old, nnodes), nullptr, coll::create_with_topology,
               Topology(make_graph(nnodes, index, edges)));
   });
 }
 
-PLAIT_API(Graph_map, MPI_Comm comm, int nnodes, const int index[], const int edges[], int* newrank) {
-  return local_call(__func__, comm, [&] {
+PLAIT_API(Graph_map) {
+  return local_call(function, comm, [&] {
     required(newrank, "newrank") = rank_in_topology(comm, make_graph(nnodes, index, edges).size());
   });
 }
 
-PLAIT_API(Graphdims_get, MPI_Comm comm, int* nnodes, int* nedges) {
-  return local_call(__func__, comm, [&] {
+PLAIT_API(Graphdims_get) {
+  return local_call(function, comm, [&] {
     required(nnodes, "nnodes") = graph_of(comm).size();
     required(nedges, "nedges") = int(graph_of(comm).edges().size());
   });
 }
 
-PLAIT_API(Graph_get, MPI_Comm comm, int maxindex, int maxedges, int index[], int edges[]) {
-  return local_call(__func__, comm, [&] {
+PLAIT_API(Graph_get) {
+  return local_call(function, comm, [&] {
     store_list(graph_of(comm).index(), index, maxindex, "index");
     store_list(graph_of(comm).edges(), edges, maxedges, "edges");
   });
 }
 
-PLAIT_API(Graph_neighbors_count, MPI_Comm comm, int rank, int* nneighbors) {
-  return local_call(__func__, comm,
+PLAIT_API(Graph_neighbors_count) {
+  return local_call(function, comm,
                     [&] { required(nneighbors, "nneighbors") = int(graph_of(comm).edges_of(rank).size()); });
 }
 
-PLAIT_API(Graph_neighbors, MPI_Comm comm, int rank, int maxneighbors, int neighbors[]) {
-  return local_call(__func__, comm,
+PLAIT_API(Graph_neighbors) {
+  return local_call(function, comm,
                     [&] { store_list(graph_of(comm).edges_of(rank), neighbors, maxneighbors, "neighbors"); });
 }
 
-PLAIT_API(Dist_graph_create_adjacent, MPI_Comm comm, int indegree, const int sources[],
-          const int* sourceweights, int outdegree, const int destinations[], const int* destweights,
-          MPI_Info info, int /*reorder*/, MPI_Comm* comm_dist_graph) {
-  return engine_call({__func__, comm}, [&] {
-    const Communicator& parent = parent_for(comm, 0);
+PLAIT_API(Dist_graph_create_adjacent) {
+  ignore(reorder);
+  return engine_call({function, comm_old}, [&] {
+    const Communicator& parent = parent_for(comm_old, 0);
     DistributedGraph graph{
         .neighbors = {neighbor_list(*parent.core, sources, non_negative(indegree, "indegree"), "a source"),
                       neighbor_list(*parent.core, destinations, non_negative(outdegree, "outdegree"),
@@ -217,11 +217,10 @@ PLAIT_API(Dist_graph_create_adjacent, MPI_Comm comm, int indegree, const int sou
   });
 }
 
-PLAIT_API(Dist_graph_create, MPI_Comm comm, int n, const int sources[], const int degrees[],
-          const int destinations[], const int* weights, MPI_Info info, int /*reorder*/,
-          MPI_Comm* comm_dist_graph) {
-  return engine_call({__func__, comm}, [&] {
-    const Communicator& parent = parent_for(comm, 0);
+PLAIT_API(Dist_graph_create) {
+  ignore(reorder);
+  return engine_call({function, comm_old}, [&] {
+    const Communicator& parent = parent_for(comm_old, 0);
     const std::vector<int> origins = neighbor_list(*parent.core, sources, non_negative(n, "n"), "a source");
     std::vector<coll::Edge> edges;
     for (int i = 0; const int degree : array_of(degrees, n, "degrees")) {
@@ -239,8 +238,8 @@ PLAIT_API(Dist_graph_create, MPI_Comm comm, int n, const int sources[], const in
   });
 }
 
-PLAIT_API(Dist_graph_neighbors_count, MPI_Comm comm, int* indegree, int* outdegree, int* weighted) {
-  return local_call(__func__, comm, [&] {
+PLAIT_API(Dist_graph_neighbors_count) {
+  return local_call(function, comm, [&] {
     const DistributedGraph& graph = distributed_graph_of(comm);
     required(indegree, "indegree") = int(graph.neighbors.sources.size());
     required(outdegree, "outdegree") = int(graph.neighbors.destinations.size());
@@ -248,9 +247,8 @@ PLAIT_API(Dist_graph_neighbors_count, MPI_Comm comm, int* indegree, int* outdegr
   });
 }
 
-PLAIT_API(Dist_graph_neighbors, MPI_Comm comm, int maxindegree, int sources[], int* sourceweights,
-          int maxoutdegree, int destinations[], int* destweights) {
-  return local_call(__func__, comm, [&] {
+PLAIT_API(Dist_graph_neighbors) {
+  return local_call(function, comm, [&] {
     const DistributedGraph& graph = distributed_graph_of(comm);
     store_list(graph.neighbors.sources, sources, maxindegree, "sources");
     store_list(graph.neighbors.destinations, destinations, maxoutdegree, "destinations");

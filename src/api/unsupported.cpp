@@ -19,10 +19,7 @@ namespace {
 
 #pragma GCC diagnostic push
 #pragma GCC diagnostic ignored "-Wunused-parameter"
-#define PLAIT_MPI_UNSUPPORTED(name, comm, parameters) \
-  PLAIT_API(name, PLAIT_UNWRAP parameters) { return refuse_unsupported(__func__, comm); }
-#include "plait/mpi_unsupported.h"
-#undef PLAIT_MPI_UNSUPPORTED
+#include "unsupported.inc"
 #pragma GCC diagnostic pop
 
 }  // namespace plait::api

@@ -30,7 +30,7 @@ expect_same_constants() {
   local vendor_flags
   shared_constants "$1" | sed 's/.*/PRINT(&)/' >names.inc
   mapfile -t vendor_flags < <("mpicc.$1" -show | grep -o -- '-I[^ ]*')
-  print_constants "$@" -I"$abi/$1" -I"$TEST_SOURCE_DIR/include" >ours
+  print_constants "$@" -I"$abi/$1" -I"$TEST_BUILD_DIR/include" >ours
   print_constants "$@" "${vendor_flags[@]}" -DOMPI_SKIP_MPICXX -DMPICH_SKIP_MPICXX >theirs
   (($(wc -l <ours) > 270)) || fail "only $(wc -l <ours) constants were compared"
   expect_success diff ours theirs

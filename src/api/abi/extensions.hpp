@@ -6,13 +6,14 @@
 
 #define PLAIT_EXPORT extern "C" [[gnu::visibility("default")]]
 
-// Begins the definition of PMPIX_name, and makes MPIX_name a weak alias of it.
-#define PLAIT_EXTENSION(name, ...)                                                     \
-  PLAIT_EXPORT [[gnu::weak, gnu::alias("PMPIX_" #name)]] int MPIX_##name(__VA_ARGS__); \
-  PLAIT_EXPORT int PMPIX_##name(__VA_ARGS__)
+// Begins the definition of a function that the API table does not have, under its profiling name. Its own
+// name is a weak alias of that.
+#define PLAIT_EXTENSION(name, ...)                                         \
+  PLAIT_EXPORT [[gnu::weak, gnu::alias("P" #name)]] int name(__VA_ARGS__); \
+  PLAIT_EXPORT int P##name(__VA_ARGS__)
 
 #define PLAIT_UNSUPPORTED_EXTENSION(name) \
-  PLAIT_EXTENSION(name, void) { return refuse_extension(__func__); }
+  PLAIT_EXTENSION(MPIX_##name, void) { return refuse_extension(__func__); }
 
 namespace plait::api {
 
@@ -29,10 +30,10 @@ inline int copy_status(const char* function, const void* from, void* to) {
   });
 }
 
-PLAIT_API(Status_c2f08, const void* from, void* to) { return copy_status(__func__, from, to); }
-PLAIT_API(Status_f082c, const void* from, void* to) { return copy_status(__func__, from, to); }
-PLAIT_API(Status_f2f08, const void* from, void* to) { return copy_status(__func__, from, to); }
-PLAIT_API(Status_f082f, const void* from, void* to) { return copy_status(__func__, from, to); }
+PLAIT_EXTENSION(MPI_Status_c2f08, const void* from, void* to) { return copy_status(__func__, from, to); }
+PLAIT_EXTENSION(MPI_Status_f082c, const void* from, void* to) { return copy_status(__func__, from, to); }
+PLAIT_EXTENSION(MPI_Status_f2f08, const void* from, void* to) { return copy_status(__func__, from, to); }
+PLAIT_EXTENSION(MPI_Status_f082f, const void* from, void* to) { return copy_status(__func__, from, to); }
 
 #pragma GCC visibility push(default)
 extern "C" {
@@ -44,7 +45,7 @@ void* MPI_F08_STATUSES_IGNORE = fortran::sentinels.statuses_ignore;
 #pragma GCC visibility pop
 
 // Plait takes no buffers in a GPU's memory.
-PLAIT_EXTENSION(Query_cuda_support, void) { return 0; }
+PLAIT_EXTENSION(MPIX_Query_cuda_support, void) { return 0; }
 
 // clang-format off
 PLAIT_UNSUPPORTED_EXTENSION(Comm_agree) PLAIT_UNSUPPORTED_EXTENSION(Comm_failure_ack)

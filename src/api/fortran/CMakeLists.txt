@@ -4,25 +4,13 @@ if(NOT PLAIT_FORTRAN)
   return()
 endif()
 
-set(generated ${CMAKE_CURRENT_BINARY_DIR})
-set(headers ${PROJECT_BINARY_DIR}/include)
-add_custom_command(
-  OUTPUT wrappers.inc mpi.f90 ${headers}/mpif.h
-  COMMAND ${CMAKE_COMMAND} -DHEADER=${PROJECT_SOURCE_DIR}/include/mpi.h -DOUT=${generated} -P
-          ${CMAKE_CURRENT_SOURCE_DIR}/generate.cmake
-  COMMAND ${CMAKE_COMMAND} -E copy mpif.h ${headers}/mpif.h
-  DEPENDS generate.cmake constants.cmake functions.txt mpif.h.in mpi.f90.in ${PROJECT_SOURCE_DIR}/include/mpi.h)
-add_custom_target(fortran_sources DEPENDS wrappers.inc)
-
 # fortran_library(TARGET INTERFACE C_LIBRARY): the bindings for one folder of ../abi.
 function(fortran_library target interface c_library)
   add_library(${target} SHARED arguments.cpp attributes.cpp callbacks.cpp wrappers.cpp modules/${interface}.cpp)
-  add_dependencies(${target} fortran_sources)
-  target_include_directories(${target} BEFORE PRIVATE ../abi/${interface} ${generated} ${PROJECT_SOURCE_DIR}/src
-                                                      ${PROJECT_SOURCE_DIR}/include)
+  target_include_directories(${target} BEFORE PRIVATE ../abi/${interface} ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR}/include)
   # Hundreds of small functions: -O1 gives much the same code in half the time.
   target_compile_options(${target} PRIVATE -fno-plt $<$<CONFIG:Release>:-O1>)
-  target_link_libraries(${target} PRIVATE ${c_library} plait_own_runtime)
+  target_link_libraries(${target} PRIVATE ${c_library} plait_bindings plait_own_runtime)
   target_link_options(${target} PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 endfunction()
 
@@ -44,11 +32,11 @@ fortran_library(mpifort_abi standard mpi_abi)
 set_target_properties(mpifort_abi PROPERTIES SOVERSION 1 INSTALL_RPATH $ORIGIN)
 add_custom_command(
   OUTPUT ${headers}/mpi.mod
-  COMMAND ${PLAIT_GFORTRAN} -fsyntax-only -J ${headers} mpi.f90
+  COMMAND ${PLAIT_GFORTRAN} -fsyntax-only -J ${headers} ${generated}/mpi.f90
   COMMAND ${CMAKE_COMMAND} -E touch ${headers}/mpi.mod
-  DEPENDS ${generated}/mpi.f90)
+  DEPENDS ${generated}/mpi.f90 ${headers}/mpif.h)
 add_custom_target(fortran_module DEPENDS ${headers}/mpi.mod)
-add_dependencies(fortran_module fortran_sources)
+add_dependencies(fortran_module bindings)
 add_dependencies(mpifort_abi fortran_module)
 install(TARGETS mpifort_abi LIBRARY DESTINATION lib)
 install(FILES ${headers}/mpif.h ${headers}/mpi.mod DESTINATION include)

@@ -8,8 +8,8 @@
 #include "api/fortran/handles.hpp"
 #include "common_blocks.hpp"
 
-// The conversions that functions.txt names. A logical needs none: C takes any non-zero value for true and
-// gives 1, which gfortran and Intel's compilers both read as true.
+// The conversions that generator/kinds.cpp names. A logical needs none: C takes any non-zero value for true
+// and gives 1, which gfortran and Intel's compilers both read as true.
 namespace plait::fortran {
 
 // A string's hidden length. Older compilers pass 32 bits, and newer ones 64 in the same place.
@@ -85,12 +85,12 @@ class Positions {
   const MPI_Fint* count_;
 };
 
-inline Positions as_written_position(MPI_Fint* position) {
+inline Positions as_written_index(MPI_Fint* position) {
   static constexpr MPI_Fint one = 1;
   return {position, &one};
 }
 
-inline Positions as_written_positions(MPI_Fint* positions, MPI_Fint* count) {
+inline Positions as_written_index(MPI_Fint* positions, MPI_Fint* count) {
   *count = 0;  // in case the call fails
   return {positions, count};
 }

@@ -6,6 +6,7 @@
 #include <mutex>
 #include <unordered_set>
 
+#include "api/fortran/callbacks.hpp"
 #include "api/fortran/handles.hpp"
 #include "api/fortran/symbols.hpp"
 #include "common_blocks.hpp"
@@ -82,9 +83,17 @@ struct Key {
   Integer state;
 };
 
+template <class Kind, class Integer, class Create>
+int create_key(Create create, Procedure* copy, Procedure* remove, MPI_Fint* keyval, const Integer* state) {
+  using Own = Key<Kind, Integer>;
+  return create(Own::copy_attribute, Own::delete_attribute, keyval,
+                Own::keep(reinterpret_cast<typename Own::Copy*>(copy),
+                          reinterpret_cast<typename Own::Delete*>(remove), *state));
+}
+
 }  // namespace
 
-int as_key(const MPI_Fint* keyval) {
+int as_keyval(const MPI_Fint* keyval) {
   for (const int key : keys_of_ints)
     if (*keyval == key + predefined_key_offset) return key;
   for (const int key : {MPI_WIN_BASE, MPI_WIN_SIZE})
@@ -101,65 +110,44 @@ MPI_Aint attribute_for_fortran(void* attribute, int keyval) {
   return reinterpret_cast<MPI_Aint>(attribute);
 }
 
-// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types
-#define PLAIT_CREATE_KEYVAL(lower, upper, create, Kind, Integer)                                           \
-  PLAIT_FORTRAN(void, lower, upper, Key<Kind, Integer>::Copy* copy, Key<Kind, Integer>::Delete* remove,    \
-                MPI_Fint* keyval, Integer* state, MPI_Fint* ierror) {                                      \
-    using Own = Key<Kind, Integer>;                                                                        \
-    *ierror = create(Own::copy_attribute, Own::delete_attribute, keyval, Own::keep(copy, remove, *state)); \
-  }
-// NOLINTEND(bugprone-macro-parentheses)
+PLAIT_FORTRAN(Comm_create_keyval) {
+  *ierror = create_key<kind::comm>(PMPI_Comm_create_keyval, comm_copy_attr_fn, comm_delete_attr_fn,
+                                   comm_keyval, extra_state);
+}
 
-PLAIT_CREATE_KEYVAL(comm_create_keyval, COMM_CREATE_KEYVAL, PMPI_Comm_create_keyval, kind::comm, MPI_Aint)
-PLAIT_CREATE_KEYVAL(type_create_keyval, TYPE_CREATE_KEYVAL, PMPI_Type_create_keyval, kind::datatype, MPI_Aint)
-PLAIT_CREATE_KEYVAL(win_create_keyval, WIN_CREATE_KEYVAL, PMPI_Win_create_keyval, kind::win, MPI_Aint)
-PLAIT_CREATE_KEYVAL(keyval_create, KEYVAL_CREATE, PMPI_Keyval_create, kind::comm, MPI_Fint)
+PLAIT_FORTRAN(Type_create_keyval) {
+  *ierror = create_key<kind::datatype>(PMPI_Type_create_keyval, type_copy_attr_fn, type_delete_attr_fn,
+                                       type_keyval, extra_state);
+}
 
-// The predefined procedures, whose upper-case names are macros in C.
-#undef MPI_NULL_COPY_FN
-#undef MPI_NULL_DELETE_FN
-#undef MPI_DUP_FN
-#undef MPI_COMM_NULL_COPY_FN
-#undef MPI_COMM_NULL_DELETE_FN
-#undef MPI_COMM_DUP_FN
-#undef MPI_TYPE_NULL_COPY_FN
-#undef MPI_TYPE_NULL_DELETE_FN
-#undef MPI_TYPE_DUP_FN
-#undef MPI_WIN_NULL_COPY_FN
-#undef MPI_WIN_NULL_DELETE_FN
-#undef MPI_WIN_DUP_FN
+PLAIT_FORTRAN(Win_create_keyval) {
+  *ierror = create_key<kind::win>(PMPI_Win_create_keyval, win_copy_attr_fn, win_delete_attr_fn, win_keyval,
+                                  extra_state);
+}
 
-PLAIT_FORTRAN(void, null_copy_fn, NULL_COPY_FN, void*, void*, void*, void*, void*, MPI_Fint* flag,
-              MPI_Fint* ierror) {
+PLAIT_FORTRAN(Keyval_create) {
+  *ierror = create_key<kind::comm>(PMPI_Keyval_create, copy_fn, delete_fn, keyval, extra_state);
+}
+
+// The predefined procedures.
+
+PLAIT_FORTRAN(Null_copy_fn) {
   *flag = 0;
   *ierror = MPI_SUCCESS;
 }
 
-PLAIT_FORTRAN(void, null_delete_fn, NULL_DELETE_FN, void*, void*, void*, void*, MPI_Fint* ierror) {
-  *ierror = MPI_SUCCESS;
-}
+PLAIT_FORTRAN(Null_delete_fn) { *ierror = MPI_SUCCESS; }
 
-PLAIT_FORTRAN(void, dup_fn, DUP_FN, void*, void*, void*, const MPI_Fint* in, MPI_Fint* out, MPI_Fint* flag,
-              MPI_Fint* ierror) {
-  *out = *in;
+PLAIT_FORTRAN(Dup_fn) {
+  *attribute_val_out = *attribute_val_in;
   *flag = 1;
   *ierror = MPI_SUCCESS;
 }
 
-PLAIT_FORTRAN(void, comm_dup_fn, COMM_DUP_FN, void*, void*, void*, const MPI_Aint* in, MPI_Aint* out,
-              MPI_Fint* flag, MPI_Fint* ierror) {
-  *out = *in;
+PLAIT_FORTRAN(Comm_dup_fn) {
+  *attribute_val_out = *attribute_val_in;
   *flag = 1;
   *ierror = MPI_SUCCESS;
 }
-
-PLAIT_NAMES(type_dup_fn, TYPE_DUP_FN, fortran_comm_dup_fn)
-PLAIT_NAMES(win_dup_fn, WIN_DUP_FN, fortran_comm_dup_fn)
-PLAIT_NAMES(comm_null_copy_fn, COMM_NULL_COPY_FN, fortran_null_copy_fn)
-PLAIT_NAMES(type_null_copy_fn, TYPE_NULL_COPY_FN, fortran_null_copy_fn)
-PLAIT_NAMES(win_null_copy_fn, WIN_NULL_COPY_FN, fortran_null_copy_fn)
-PLAIT_NAMES(comm_null_delete_fn, COMM_NULL_DELETE_FN, fortran_null_delete_fn)
-PLAIT_NAMES(type_null_delete_fn, TYPE_NULL_DELETE_FN, fortran_null_delete_fn)
-PLAIT_NAMES(win_null_delete_fn, WIN_NULL_DELETE_FN, fortran_null_delete_fn)
 
 }  // namespace plait::fortran

@@ -4,7 +4,7 @@
 
 namespace plait::fortran {
 
-int as_key(const MPI_Fint* keyval);
+int as_keyval(const MPI_Fint* keyval);
 
 // A value that Fortran sets appears to C as a pointer to an integer. Fortran sees an address that C set as an
 // integer, but reads through it for the predefined keys.
@@ -14,7 +14,7 @@ MPI_Aint attribute_for_fortran(void* attribute, int keyval);
 template <class Integer>
 struct WrittenAttribute {
   ~WrittenAttribute() {
-    if (*found) *fortran = static_cast<Integer>(attribute_for_fortran(attribute, as_key(keyval)));
+    if (*found) *fortran = static_cast<Integer>(attribute_for_fortran(attribute, as_keyval(keyval)));
   }
   operator void*() { return &attribute; }
 

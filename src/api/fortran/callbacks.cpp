@@ -107,10 +107,12 @@ MPI_Win_errhandler_function* as_win_handler(Procedure* procedure) {
   return Thunks<HandlerCaller<kind::win>>::function_for(procedure);
 }
 
-PLAIT_FORTRAN(void, grequest_start, GREQUEST_START, decltype(GeneralizedRequest::query) query,
-              decltype(GeneralizedRequest::free) free, decltype(GeneralizedRequest::cancel) cancel,
-              MPI_Aint* state, MPI_Fint* request, MPI_Fint* ierror) {
-  auto* callbacks = new GeneralizedRequest{query, free, cancel, state};  // free_request deletes it
+PLAIT_FORTRAN(Grequest_start) {
+  // free_request deletes it.
+  auto* callbacks =
+      new GeneralizedRequest{reinterpret_cast<decltype(GeneralizedRequest::query)>(query_fn),
+                             reinterpret_cast<decltype(GeneralizedRequest::free)>(free_fn),
+                             reinterpret_cast<decltype(GeneralizedRequest::cancel)>(cancel_fn), extra_state};
   *ierror = PMPI_Grequest_start(query_request, free_request, cancel_request, callbacks,
                                 written_handles<kind::request>(request));
   if (*ierror != MPI_SUCCESS) delete callbacks;

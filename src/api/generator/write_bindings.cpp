@@ -1,0 +1,66 @@
+// Run by the build: writes the headers and sources that the API table stands for.
+
+#include <filesystem>
+#include <fstream>
+#include <iostream>
+#include <sstream>
+
+#include "api/generator/c_binding.hpp"
+#include "api/generator/fortran_interfaces.hpp"
+#include "api/generator/fortran_wrappers.hpp"
+#include "base/error.hpp"
+
+namespace plait::generator {
+namespace {
+
+using Path = std::filesystem::path;
+
+std::string read_file(const Path& path) {
+  std::ifstream file(path);
+  if (!file) fail("cannot read {}", path.string());
+  std::ostringstream text;
+  text << file.rdbuf();
+  return text.str();
+}
+
+// A file that is right already keeps its time, so that nothing is compiled again for it.
+void write_file(const Path& path, const std::string& text) {
+  if (exists(path) && read_file(path) == text) return;
+  if (!(std::ofstream(path) << text << std::flush)) fail("cannot write {}", path.string());
+}
+
+std::string filled(const Path& form, std::string_view mark, const std::string& content) {
+  std::string text = read_file(form);
+  const std::size_t at = text.find(mark);
+  if (at == text.npos) fail("{} has no {}", form.string(), mark);
+  return text.replace(at, mark.size(), content);
+}
+
+void write_bindings(const Path& project, const Path& headers, const Path& sources) {
+  const Path api = project / "src/api", table_path = api / "functions.txt";
+  const Table table = parse_table(read_file(table_path), table_path.string());
+
+  write_file(headers / "plait/mpi_prototypes.h", c_prototypes(table));
+  write_file(headers / "plait/mpi_functions.h", supported_list(table));
+  write_file(headers / "plait/mpi_unsupported.h", unsupported_list(table));
+  write_file(sources / "entry_points.inc", entry_points(table));
+  write_file(sources / "unsupported.inc", unsupported_bodies(table));
+
+  const std::string constants = fortran_constants(read_file(project / "include/mpi.h"));
+  write_file(headers / "mpif.h", filled(api / "fortran/mpif.h.in", "@constants@", constants));
+  write_file(sources / "mpi.f90", filled(api / "fortran/mpi.f90.in", "@interfaces@", f90_interfaces(table)));
+  write_file(sources / "wrappers.inc", fortran_wrappers(table));
+  write_file(sources / "own_wrappers.inc", own_wrapper_heads(table));
+}
+
+}  // namespace
+}  // namespace plait::generator
+
+int main(int argc, char** argv) try {
+  if (argc != 4) plait::fail("usage: write_bindings PROJECT_FOLDER HEADER_FOLDER SOURCE_FOLDER");
+  plait::generator::write_bindings(argv[1], argv[2], argv[3]);
+  return 0;
+} catch (const std::exception& error) {
+  std::cerr << error.what() << '\n';
+  return 1;
+}
