@@ -1,6 +1,8 @@
 // The constructors of communicators without a topology.
 #include "api/construction.hpp"
 
+#include <climits>
+
 #include "api/objects/run_collective.hpp"
 #include "api/requests.hpp"
 #include "base/text.hpp"
@@ -60,13 +62,15 @@ void construct_from_world(MPI_Comm* result, MPI_Info info, MPI_Errhandler errhan
 }
 
 // The hardware that the library can tell apart.
-enum class Resource : std::uint8_t { none, host, package };
+enum class Resource : std::uint8_t { none, host, package, package_or_rank };
 
-// Equal for the ranks that share one. Nothing for a rank that is not bound within one.
+// Equal for the ranks that share one. A rank that is not bound within one gets nothing, or, with
+// package_or_rank, a number of its own.
 std::optional<int> instance_of(Resource resource, int job_rank) {
   constexpr int packages_per_host = 256;
   const Job& job = process.engine->job();
   if (resource == Resource::host) return job.host_of(job_rank);
+  if (resource == Resource::package_or_rank && job.package_of(job_rank) < 0) return INT_MAX - job_rank;
   if (resource == Resource::none || job.package_of(job_rank) < 0) return std::nullopt;
   return job.host_of(job_rank) * packages_per_host + job.package_of(job_rank);
 }
@@ -96,6 +100,19 @@ Resource resource_for(int split_type, const Comm& comm, const Info* hints) {
   if (split_type == MPI_COMM_TYPE_HW_UNGUIDED) return resource_dividing(comm.group());
   if (split_type == MPI_COMM_TYPE_HW_GUIDED || split_type == MPI_COMM_TYPE_RESOURCE_GUIDED)
     return resource_named_in(hints);
+#ifdef MPICH_COMM_TYPE_NEIGHBORHOOD
+  if (split_type == MPICH_COMM_TYPE_NEIGHBORHOOD) return Resource::none;  // as if no hint were known
+#endif
+#ifdef OPEN_MPI
+  if (split_type == OMPI_COMM_TYPE_HOST || split_type == OMPI_COMM_TYPE_BOARD) return Resource::host;
+  if (split_type == OMPI_COMM_TYPE_SOCKET) return Resource::package_or_rank;
+  if (split_type >= OMPI_COMM_TYPE_HWTHREAD && split_type <= OMPI_COMM_TYPE_CLUSTER) {
+    fail(
+        ErrorClass::unsupported_operation,
+        "of Open MPI's own split types, Plait has OMPI_COMM_TYPE_SOCKET, _BOARD and _HOST, but not number {}",
+        split_type);
+  }
+#endif
   fail(ErrorClass::arg, "split_type is {}, which is none of the MPI_COMM_TYPE_ values", split_type);
 }
 

@@ -86,6 +86,18 @@ void define_further_datatypes() {
 #ifdef MPIX_C_FLOAT16
   define_datatype(MPIX_C_FLOAT16, "MPIX_C_FLOAT16", Layout::of(Element::float16));
 #endif
+#ifdef MPIX_BFLOAT16
+  // It can be sent and packed, and arithmetic on it is refused.
+  define_datatype(MPIX_BFLOAT16, "MPIX_BFLOAT16", Layout::of(Element::logical16));
+#endif
+#ifdef OPEN_MPI
+  for (const NamedType& type :
+       {PLAIT_TYPE(MPIX_SHORT_FLOAT, float16), PLAIT_TYPE(MPIX_C_SHORT_FLOAT_COMPLEX, complex_float16),
+        PLAIT_TYPE(MPIX_CXX_SHORT_FLOAT_COMPLEX, complex_float16),
+        NamedType{MPI_Datatype(ompi_mpi_c_complex), "MPI_C_COMPLEX", Element::complex_float32},
+        NamedType{MPI_Datatype(ompi_mpi_ldblcplex), "MPI_LONG_DOUBLE_COMPLEX", Element::complex_long_double}})
+    define_datatype(type.handle, type.name, Layout::of(type.element));
+#endif
 }
 
 // What selected_real_kind and selected_int_kind choose from, smallest first.

@@ -69,9 +69,40 @@ constexpr ErrorName error_names[] = {
     PLAIT_CLASS(MPI_ERR_PROC_ABORTED, "a peer has aborted"),
     PLAIT_CLASS(MPI_ERR_VALUE_TOO_LARGE, "value too large for its argument"),
     PLAIT_CLASS(MPI_ERR_SESSION, "invalid session"),
+    PLAIT_CLASS(MPI_ERR_LASTCODE, "last predefined error code"),
+    PLAIT_CLASS(MPI_T_ERR_CANNOT_INIT, "the tool interface cannot be initialized"),
+    PLAIT_CLASS(MPI_T_ERR_NOT_INITIALIZED, "the tool interface is not initialized"),
+    PLAIT_CLASS(MPI_T_ERR_MEMORY, "out of memory"),
+    PLAIT_CLASS(MPI_T_ERR_INVALID, "invalid use of the tool interface"),
+    PLAIT_CLASS(MPI_T_ERR_INVALID_INDEX, "invalid index"),
+    PLAIT_CLASS(MPI_T_ERR_INVALID_ITEM, "invalid item"),
+    PLAIT_CLASS(MPI_T_ERR_INVALID_SESSION, "invalid session of performance variables"),
+    PLAIT_CLASS(MPI_T_ERR_INVALID_HANDLE, "invalid handle of the tool interface"),
+    PLAIT_CLASS(MPI_T_ERR_INVALID_NAME, "no such variable or category"),
+    PLAIT_CLASS(MPI_T_ERR_OUT_OF_HANDLES, "no more handles"),
+    PLAIT_CLASS(MPI_T_ERR_OUT_OF_SESSIONS, "no more sessions of performance variables"),
+    PLAIT_CLASS(MPI_T_ERR_CVAR_SET_NOT_NOW, "the variable cannot be set now"),
+    PLAIT_CLASS(MPI_T_ERR_CVAR_SET_NEVER, "the variable can no longer be set"),
+    PLAIT_CLASS(MPI_T_ERR_PVAR_NO_WRITE, "the variable cannot be written or reset"),
+    PLAIT_CLASS(MPI_T_ERR_PVAR_NO_STARTSTOP, "the variable cannot be started or stopped"),
+    PLAIT_CLASS(MPI_T_ERR_PVAR_NO_ATOMIC, "the variable cannot be read and written atomically"),
+#ifndef OPEN_MPI
     PLAIT_CLASS(MPI_ERR_ERRHANDLER, "invalid error handler"),
     PLAIT_CLASS(MPI_ERR_ABI, "binary interface error"),
-    PLAIT_CLASS(MPI_ERR_LASTCODE, "last predefined error code"),
+    PLAIT_CLASS(MPI_T_ERR_NOT_ACCESSIBLE, "not accessible now"),
+    PLAIT_CLASS(MPI_T_ERR_NOT_SUPPORTED, "not supported by the tool interface"),
+#endif
+#ifdef MPIX_ERR_PROC_FAILED
+    PLAIT_CLASS(MPIX_ERR_PROC_FAILED, "a process has failed"),
+    PLAIT_CLASS(MPIX_ERR_PROC_FAILED_PENDING, "a process that might have sent has failed"),
+    PLAIT_CLASS(MPIX_ERR_REVOKED, "the communicator is revoked"),
+#endif
+#ifdef MPIX_ERR_EAGAIN
+    PLAIT_CLASS(MPIX_ERR_EAGAIN, "the operation could not be started now"),
+    PLAIT_CLASS(MPIX_ERR_NOREQ, "no more requests"),
+    PLAIT_CLASS(MPIX_ERR_STREAM, "invalid stream"),
+    PLAIT_CLASS(MPIX_ERR_TIMEOUT, "the operation timed out"),
+#endif
 };
 #undef PLAIT_CLASS
 
@@ -143,9 +174,9 @@ int code_of(ErrorClass error_class) {
     case ErrorClass::info_nokey:
       return MPI_ERR_INFO_NOKEY;
     case ErrorClass::errhandler:
-      return MPI_ERR_ERRHANDLER;
+      return abi::errhandler_class;
     case ErrorClass::value_too_large:
-      return MPI_ERR_VALUE_TOO_LARGE;
+      return abi::too_large_class;
     case ErrorClass::unsupported_datarep:
       return MPI_ERR_UNSUPPORTED_DATAREP;
     case ErrorClass::unsupported_operation:

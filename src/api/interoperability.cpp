@@ -86,7 +86,7 @@ PLAIT_API(Abi_set_fortran_info) {
   return anytime_call(function, [&] {
     FortranProperties& fortran = fortran_properties();
     const std::lock_guard lock(fortran.mutex);
-    if (fortran.info) throw Failure{MPI_ERR_ABI, "the Fortran properties are set already"};
+    if (fortran.info) throw Failure{abi::abi_class, "the Fortran properties are set already"};
     fortran.info = object<Info>(info, "info").entries();
   });
 }
@@ -105,7 +105,7 @@ PLAIT_API(Abi_set_fortran_booleans) {
     const std::span no = logical_at(logical_false, logical_size, "logical_false");
     const std::lock_guard lock(fortran_properties().mutex);
     if (booleans_of_size(logical_size) != nullptr)
-      throw Failure{MPI_ERR_ABI, "the Fortran booleans are set already"};
+      throw Failure{abi::abi_class, "the Fortran booleans are set already"};
     fortran_properties().booleans.emplace_back(std::string(yes.begin(), yes.end()),
                                                std::string(no.begin(), no.end()));
   });

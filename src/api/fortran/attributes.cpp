@@ -41,9 +41,12 @@ AttributeValues& attribute_values() {
   return *values;
 }
 
-constexpr std::array<int, 10> keys_of_ints{
-    MPI_TAG_UB,        MPI_HOST,         MPI_IO,        MPI_WTIME_IS_GLOBAL, MPI_APPNUM,
-    MPI_UNIVERSE_SIZE, MPI_LASTUSEDCODE, MPI_WIN_MODEL, MPI_WIN_DISP_UNIT,   MPI_WIN_CREATE_FLAVOR};
+constexpr auto keys_of_ints = std::to_array<int>({
+#ifdef OPEN_MPI
+    MPI_FT,
+#endif
+    MPI_TAG_UB, MPI_HOST, MPI_IO, MPI_WTIME_IS_GLOBAL, MPI_APPNUM, MPI_UNIVERSE_SIZE, MPI_LASTUSEDCODE,
+    MPI_WIN_MODEL, MPI_WIN_DISP_UNIT, MPI_WIN_CREATE_FLAVOR});
 
 // The Fortran procedures of one key. `Integer` is MPI_Fint for the calls of MPI-1.
 template <class Kind, class Integer>

@@ -15,6 +15,11 @@ namespace plait::api::abi {
 inline constexpr int version = -1;
 inline constexpr int subversion = -1;
 
+// Open MPI 4 has none of the three.
+inline constexpr int errhandler_class = MPI_ERR_ARG;
+inline constexpr int too_large_class = MPI_ERR_ARG;
+inline constexpr int abi_class = MPI_ERR_OTHER;
+
 // A predefined handle is the address of a data symbol, which starts with its id. An executable's copy of the
 // symbol has those contents too. Any other handle is an odd number.
 inline constexpr std::uint32_t no_object = first_dynamic_id - 1;

@@ -55,10 +55,12 @@ OMPI_OBJECT(datatype, 66, ompi_mpi_aint) OMPI_OBJECT(datatype, 67, ompi_mpi_offs
 OMPI_OBJECT(datatype, 68, ompi_mpi_c_bool) OMPI_OBJECT(datatype, 69, ompi_mpi_c_float_complex)
 OMPI_OBJECT(datatype, 70, ompi_mpi_c_double_complex) OMPI_OBJECT(datatype, 71, ompi_mpi_c_long_double_complex)
 OMPI_OBJECT(datatype, 72, ompi_mpi_count) OMPI_OBJECT(datatype, 73, ompi_mpi_complex4)
-OMPI_OBJECT(datatype, 77, ompi_mpi_logical16)
+OMPI_OBJECT(datatype, 74, ompi_mpi_short_float) OMPI_OBJECT(datatype, 75, ompi_mpi_c_short_float_complex)
+OMPI_OBJECT(datatype, 76, ompi_mpi_cxx_sfltcplex) OMPI_OBJECT(datatype, 77, ompi_mpi_logical16)
 
-/* Further names for some of those. */
-OMPI_OBJECT(datatype, 69, ompi_mpi_c_complex) OMPI_OBJECT(datatype, 71, ompi_mpi_ldblcplex)
-OMPI_OBJECT(datatype, 28, ompi_mpi_short_float) OMPI_OBJECT(datatype, 73, ompi_mpi_c_short_float_complex)
-OMPI_OBJECT(datatype, 73, ompi_mpi_cxx_sfltcplex) OMPI_OBJECT(datatype, 0, ompi_mpi_unavailable)
-OMPI_OBJECT(errhandler, 2, ompi_mpi_errors_throw_exceptions)
+/* Today's headers have no constant for these. Each still needs an id of its own, by which a call finds the same
+ * address again. */
+OMPI_OBJECT(datatype, 78, ompi_mpi_c_complex) OMPI_OBJECT(datatype, 79, ompi_mpi_ldblcplex)
+
+/* Further names: one that is no datatype, and one that only the removed C++ bindings use. */
+OMPI_OBJECT(datatype, 0, ompi_mpi_unavailable) OMPI_OBJECT(errhandler, 2, ompi_mpi_errors_throw_exceptions)

@@ -17,6 +17,11 @@ namespace plait::api::abi {
 inline constexpr int version = MPI_ABI_VERSION;
 inline constexpr int subversion = MPI_ABI_SUBVERSION;
 
+// The error classes that older standards lack. A call may return only one that its program's header has.
+inline constexpr int errhandler_class = MPI_ERR_ERRHANDLER;
+inline constexpr int too_large_class = MPI_ERR_VALUE_TOO_LARGE;
+inline constexpr int abi_class = MPI_ERR_ABI;
+
 // A predefined handle is its own id. The others carry this bit, which lifts them above the reserved values.
 inline constexpr std::uint32_t dynamic_bit = id_limit;
 
