@@ -1,3 +1,5 @@
+#include <cxxabi.h>
+
 #include "api/engine_entry.hpp"
 #include "api/errors.hpp"
 #include "api/objects/errhandler.hpp"
@@ -17,7 +19,7 @@ bool define_early_objects() {
 
 }  // namespace
 
-Failure current_failure() {
+Failure current_failure() try {
   try {
     throw;
   } catch (const Failure& failure) {
@@ -28,7 +30,13 @@ Failure current_failure() {
     return {MPI_ERR_NO_MEM, "this process is out of memory"};
   } catch (const std::exception& error) {
     return {MPI_ERR_INTERN, error.what()};
+  } catch (const __cxxabiv1::__forced_unwind&) {
+    throw;  // the program is ending this thread
+  } catch (...) {
+    return {MPI_ERR_OTHER, "a callback of the program threw an exception"};
   }
+} catch (const std::bad_alloc&) {
+  return {MPI_ERR_NO_MEM, "out of memory"};  // so short that it needs none
 }
 
 int handle_exception(const char* function, MPI_Comm comm) {

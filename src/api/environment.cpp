@@ -2,6 +2,7 @@
 #include <sys/mman.h>
 
 #include <bit>
+#include <cstdio>
 #include <cstdlib>
 #include <ctime>
 
@@ -101,7 +102,9 @@ PLAIT_API(Finalize) {
 
 PLAIT_API(Abort) {
   ignore(comm);
-  end_job(errorcode, fmt::format("the program called MPI_Abort with the error code {}", errorcode));
+  char message[80];  // programs call this when they are out of memory
+  std::snprintf(message, sizeof message, "the program called MPI_Abort with the error code %d", errorcode);
+  end_job(errorcode, message);
 }
 
 PLAIT_API(Initialized) {

@@ -27,6 +27,17 @@ const Communicator& communicator_in_charge(const Failure& failure) {
   return communicator_of(process.world->self_has_own_errhandler ? MPI_COMM_SELF : MPI_COMM_WORLD);
 }
 
+// Without memory for the whole message, the start that latest_error holds must do.
+[[noreturn]] void end_job_for(const char* function, const Failure& failure) {
+  try {
+    std::string message = fmt::format("{} failed: {}", function + 1, failure.message);
+    if (const ErrorName* known = name_of_error(failure.code)) message += fmt::format(" ({})", known->name);
+    end_job(EXIT_FAILURE, message);
+  } catch (const std::bad_alloc&) {
+    end_job(EXIT_FAILURE, latest_error.message);
+  }
+}
+
 int create_errhandler(const char* function, MPI_Comm_errhandler_function* callback,
                       MPI_Errhandler* errhandler) {
   return anytime_call(function, [&] {
@@ -61,15 +72,21 @@ std::optional<std::string> latest_message_for(int code) {
   return latest_error.message;
 }
 
-void end_job(int exit_code, const std::string& message) {
-  if (process.world != nullptr) process.world->runtime.abort(exit_code, message);
-  std::fprintf(stderr, "plait: process %d on %s: %s\n", int(::getpid()), host_name().c_str(),
-               message.c_str());
+void end_job(int exit_code, std::string_view message) {
+  std::string host = "this host";
+  try {
+    if (process.world != nullptr) process.world->runtime.abort(exit_code, message);
+    host = host_name();
+  } catch (
+      const std::exception&) {  // NOLINT(bugprone-empty-catch): the launcher ends the job when this exits
+  }
+  std::fprintf(stderr, "plait: process %d on %s: %.*s\n", int(::getpid()), host.c_str(), int(message.size()),
+               message.data());
   std::fflush(nullptr);
   std::_Exit(exit_code);
 }
 
-void call_error_handler(std::string_view function, const Failure& failure) {
+void call_error_handler(const char* function, const Failure& failure) {
   Ref<Errhandler> handler;
   std::uint32_t comm_id = 0;
   if (process.phase == Phase::running) {
@@ -78,13 +95,10 @@ void call_error_handler(std::string_view function, const Failure& failure) {
     handler = comm.errhandler;
     comm_id = comm.id();
   }
-  const std::string message = fmt::format("{} failed: {}", function.substr(1), failure.message);
-  if (!handler || handler->is_fatal()) {
-    const ErrorName* known = name_of_error(failure.code);
-    end_job(EXIT_FAILURE, known != nullptr ? fmt::format("{} ({})", message, known->name) : message);
-  }
   latest_error.code = failure.code;
-  copy_text(message, latest_error.message, sizeof latest_error.message);
+  std::snprintf(latest_error.message, sizeof latest_error.message, "%s failed: %s", function + 1,
+                failure.message.c_str());
+  if (!handler || handler->is_fatal()) end_job_for(function, failure);
   handler->function(comm_id, failure.code);
 }
 
@@ -102,13 +116,15 @@ PLAIT_API(Errhandler_free) {
 }
 
 PLAIT_API(Comm_call_errhandler) {
-  return local_call(function, comm, [&] {
+  Failure raised;
+  const int code = local_call(function, comm, [&] {
     const auto added = added_errors().find(errorcode);
     const std::string text = added && added->text ? ": " + *added->text : "";
-    call_error_handler(function,
-                       {errorcode, fmt::format("the program raised the error code {}{}", errorcode, text),
-                        communicator_of(comm).id()});
+    raised = {errorcode, fmt::format("the program raised the error code {}{}", errorcode, text),
+              communicator_of(comm).id()};
   });
+  if (code == MPI_SUCCESS) call_error_handler(function, raised);
+  return code;
 }
 
 }  // namespace plait::api

@@ -24,14 +24,15 @@ const ErrorName* name_of_error(int code);
 // The exception in flight.
 Failure current_failure();
 
-// Outside any Guard. Returns unless the handler ends the job.
-void call_error_handler(std::string_view function, const Failure& failure);
+// Outside any Guard. Returns unless the handler ends the job, and needs no memory to do so. Only the
+// program's own handler may throw.
+void call_error_handler(const char* function, const Failure& failure);
 // Inside a Guard.
 bool is_fatal(const Failure& failure);
 // The message of the calling thread's latest error, if that had this code.
 std::optional<std::string> latest_message_for(int code);
 
 // Prints the message with this rank and host, and ends the job.
-[[noreturn]] void end_job(int exit_code, const std::string& message);
+[[noreturn]] void end_job(int exit_code, std::string_view message);
 
 }  // namespace plait::api

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <string_view>
 
+#include "api/fortran/symbols.hpp"
+
 namespace plait::fortran {
 namespace {
 
@@ -53,6 +55,11 @@ WrittenString::WrittenString(char* fortran, Length length)
 WrittenString::~WrittenString() {
   const char* text = text_.data();
   std::fill(std::copy(text, std::find(text, text + length_, '\0'), fortran_), fortran_ + length_, ' ');
+}
+
+MPI_Fint report_no_memory(const MPI_Fint* comm) {
+  PMPI_Comm_call_errhandler(comm != nullptr ? kind::comm::to_c(*comm) : MPI_COMM_WORLD, MPI_ERR_NO_MEM);
+  return MPI_ERR_NO_MEM;
 }
 
 int peers(const MPI_Fint* comm, void* buffer) {

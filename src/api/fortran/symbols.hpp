@@ -1,5 +1,9 @@
 #pragma once
 
+#include <mpi.h>
+
+#include <new>
+
 #include "own_wrappers.inc"
 
 // Exports another name for the C function `target`. It is weak, so that a profiler can replace it. Only the
@@ -11,3 +15,11 @@
 // Begins a wrapper that is written by hand, and exports it in every spelling. The body sees the arguments by
 // the names in functions.txt, each as a pointer; `ierror`; and NAME_length for each string.
 #define PLAIT_FORTRAN(name) PLAIT_FORTRAN_##name
+
+namespace plait::fortran {
+
+// For a wrapper that cannot convert its arguments. Calls the handler of `comm`, or of MPI_COMM_WORLD if that
+// is null, and returns the code.
+[[gnu::cold]] MPI_Fint report_no_memory(const MPI_Fint* comm);
+
+}  // namespace plait::fortran

@@ -16,19 +16,28 @@ std::string upper_case(std::string text) {
   return text;
 }
 
+struct Parameter {
+  std::string type;
+  std::string name;
+};
+
 // Fortran passes everything by address, and the lengths of strings after all else.
-std::string wrapper_head(const Function& form) {
-  const char* attribute = form.traits.fortran_only ? "[[maybe_unused]] " : "";
-  std::vector<std::string> parameters;
-  for (const Argument& argument : form.arguments) {
-    if (argument.kind->is_in_fortran())
-      parameters.push_back(fmt::format("{}{}* {}", attribute, argument.kind->pointee, argument.name));
-  }
-  if (has_ierror(form)) parameters.emplace_back("MPI_Fint* ierror");
+std::vector<Parameter> wrapper_parameters(const Function& form) {
+  std::vector<Parameter> parameters;
   for (const Argument& argument : form.arguments)
-    if (argument.is_string()) parameters.push_back(fmt::format("Length {}_length", argument.name));
-  return fmt::format("extern \"C\" {} fortran_{}({})", form.result ? form.result->c : "void",
-                     lower_case(form.name), join(parameters, ", "));
+    if (argument.kind->is_in_fortran()) parameters.push_back({argument.kind->pointee + "*", argument.name});
+  if (has_ierror(form)) parameters.push_back({"MPI_Fint*", "ierror"});
+  for (const Argument& argument : form.arguments)
+    if (argument.is_string()) parameters.push_back({"Length", argument.name + "_length"});
+  return parameters;
+}
+
+// `pattern` makes the text of a parameter from its type and its name.
+std::string parameter_list(const Function& form, std::string_view pattern) {
+  std::vector<std::string> parts;
+  for (const auto& [type, name] : wrapper_parameters(form))
+    parts.push_back(fmt::format(fmt::runtime(pattern), type, name));
+  return join(parts, ", ");
 }
 
 // Compilers spell an external name in one of four ways.
@@ -77,14 +86,24 @@ std::string call_of_c(const Function& form) {
   return fmt::format("{}PMPI_{}({});", use, form.name, join(values, ", "));
 }
 
+// A conversion may need memory, and no exception may reach Fortran.
+std::string wrapper(const Function& form, std::string statement) {
+  if (has_ierror(form) && !form.traits.fortran_only) {
+    const Argument* comm = form.argument_of_kind("comm");
+    statement =
+        fmt::format("try {{ {} }} catch (const std::bad_alloc&) {{ *ierror = report_no_memory({}); }}",
+                    statement, comm != nullptr && comm->direction != Direction::out ? comm->name : "nullptr");
+  }
+  return fmt::format("extern \"C\" {} fortran_{}({}) {{ {} }} {}", form.result ? form.result->c : "void",
+                     lower_case(form.name), parameter_list(form, "{} {}"), statement, spellings(form));
+}
+
 }  // namespace
 
 std::string fortran_wrappers(const Table& table) {
   std::string text;
-  for (const Function& form : forms_of(table)) {
-    if (!is_in_f90(form) || is_written_by_hand(form)) continue;
-    text += fmt::format("{} {{\n  {}\n}}\n{}\n\n", wrapper_head(form), call_of_c(form), spellings(form));
-  }
+  for (const Function& form : forms_of(table))
+    if (is_in_f90(form) && !is_written_by_hand(form)) text += wrapper(form, call_of_c(form)) + "\n";
   return text;
 }
 
@@ -92,8 +111,10 @@ std::string own_wrapper_heads(const Table& table) {
   std::string text;
   for (const Function& form : forms_of(table)) {
     if (!is_in_f90(form) || !is_written_by_hand(form)) continue;
-    text += fmt::format("#define PLAIT_FORTRAN_{0} \\\n  {1}; \\\n  {2} \\\n  {1}\n\n", form.name,
-                        wrapper_head(form), spellings(form));
+    const std::string head =
+        fmt::format("static void body_of_{}({})", form.name, parameter_list(form, "[[maybe_unused]] {} {}"));
+    const std::string call = fmt::format("body_of_{}({});", form.name, parameter_list(form, "{1}"));
+    text += fmt::format("#define PLAIT_FORTRAN_{0} {1}; {2} {1}\n", form.name, head, wrapper(form, call));
   }
   return text;
 }
