@@ -48,7 +48,7 @@ class Verdict {
   Verdict(const Team& team, const std::vector<Claim>& claims) : team_(team), claims_(claims) {}
 
   int name_of(int job_rank) const {
-    return team_.call.comm.is_inter() ? job_rank : team_.roster.group.rank_of(job_rank);
+    return team_.call.comm.is_inter() ? job_rank : team_.state.group.rank_of(job_rank);
   }
 
   // Fails the call unless `describe` says the same of all claims. An empty text fits any.
@@ -105,7 +105,7 @@ Task check_agreement(Call& call, Signature signature) {
   std::vector<Claim> claims(team.size);
   claims[team.rank] = claim_of(call, signature);
   co_await allgather_by(Algorithm::bruck, team, reinterpret_cast<std::byte*>(claims.data()),
-                        Cuts::even(sizeof(Claim)));
+                        Partition::even(sizeof(Claim)));
   if (!call.failure) judge(team, claims);
 }
 

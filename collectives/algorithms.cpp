@@ -2,17 +2,17 @@
 
 namespace plait::coll {
 
-bool choose(const Team& team, Collective collective, Roster::Question question) {
-  Situation situation = team.roster.situation;
-  situation.bytes = question.bytes;
-  situation.shares_memory &= question.may_share_memory;
-  situation.even = question.even;
-  situation.predefined = question.predefined;
-  situation.commutative = question.commutative;
-  const Algorithm algorithm = team.call.collectives.selector().choose(collective, situation);
+bool choose(const Team& team, Collective collective, TeamState::CallCriteria of_call) {
+  Criteria criteria = team.state.criteria;
+  criteria.bytes = of_call.bytes;
+  criteria.shares_memory &= of_call.may_share_memory;
+  criteria.even = of_call.even;
+  criteria.predefined = of_call.predefined;
+  criteria.commutative = of_call.commutative;
+  const Algorithm algorithm = team.call.collectives.selector().choose(collective, criteria);
   const bool needs_area = algorithm == Algorithm::shared_slots || algorithm == Algorithm::shared_slices;
-  if (needs_area && !team.roster.area) return false;
-  team.roster.latest[static_cast<std::size_t>(collective)] = {question, algorithm};
+  if (needs_area && !team.state.area) return false;
+  team.state.latest[static_cast<std::size_t>(collective)] = {of_call, algorithm};
   return true;
 }
 
@@ -48,31 +48,33 @@ Task send_to_each(Call& call, const Blocks& blocks) {
   return transfer_with_each(call, blocks, Transfer::send);
 }
 
-TieredCuts::TieredCuts(const Tiers& tiers, const Cuts& cuts) : domains(cuts), local(cuts) {
-  const Levels& levels = tiers.levels;
+LevelPartitions::LevelPartitions(const Subteams& subteams, const Partition& partition)
+    : domains(partition), local(partition) {
+  const Levels& levels = subteams.levels;
   for (int domain = 0; domain < levels.domains(); ++domain) {
     domain_starts_.push_back(domain_starts_.back());
     for (Count position = levels.starts[domain]; position < levels.starts[domain + 1]; ++position) {
-      const auto bytes = static_cast<Count>(cuts.bytes(levels.order.job_rank(static_cast<int>(position))));
+      const auto bytes =
+          static_cast<Count>(partition.bytes(levels.order.job_rank(static_cast<int>(position))));
       domain_starts_.back() += bytes;
-      if (domain == tiers.leaders.rank) local_starts_.push_back(local_starts_.back() + bytes);
+      if (domain == subteams.leaders.rank) local_starts_.push_back(local_starts_.back() + bytes);
     }
   }
-  domains = Cuts::at(domain_starts_, 1);
-  if (!cuts.is_even()) local = Cuts::at(local_starts_, 1);
+  domains = Partition::at(domain_starts_, 1);
+  if (!partition.is_even()) local = Partition::at(local_starts_, 1);
 }
 
-void regroup(Call& call, const Levels& levels, const Cuts& cuts, const std::byte* from, std::byte* to,
-             Towards order) {
+void regroup(Call& call, const Levels& levels, const Partition& partition, const std::byte* from,
+             std::byte* to, Towards order) {
   std::size_t by_domain = 0;
   for (int position = 0; position < levels.order.size(); ++position) {
     const int rank = levels.order.job_rank(position);
     if (order == Towards::domain_order) {
-      copy_data(call, to + by_domain, from + cuts.offset(rank), cuts.bytes(rank));
+      copy_data(call, to + by_domain, from + partition.offset(rank), partition.bytes(rank));
     } else {
-      copy_data(call, to + cuts.offset(rank), from + by_domain, cuts.bytes(rank));
+      copy_data(call, to + partition.offset(rank), from + by_domain, partition.bytes(rank));
     }
-    by_domain += cuts.bytes(rank);
+    by_domain += partition.bytes(rank);
   }
 }
 

@@ -18,18 +18,19 @@ Task barrier_by_exchange(Team team, Fan fan);
 Task bcast_in(const Team& team, const Buffer& data, int root);
 Task bcast_by_tree(Team team, Buffer data, int root, Fan fan);
 // `all` is for the root. Its `own` may be its place in there.
-Task gather_in(const Team& team, const std::byte* own, std::byte* all, const Cuts& cuts, int root);
-Task scatter_in(const Team& team, const std::byte* all, std::byte* own, const Cuts& cuts, int root);
+Task gather_in(const Team& team, const std::byte* own, std::byte* all, const Partition& partition, int root);
+Task scatter_in(const Team& team, const std::byte* all, std::byte* own, const Partition& partition, int root);
 // Each rank's own block is in its place.
-Task allgather_in(const Team& team, std::byte* all, const Cuts& cuts);
-Task allgather_by(Algorithm algorithm, const Team& team, std::byte* all, const Cuts& cuts);
+Task allgather_in(const Team& team, std::byte* all, const Partition& partition);
+Task allgather_by(Algorithm algorithm, const Team& team, std::byte* all, const Partition& partition);
 Task reduce_in(const Team& team, const Operands& operands, int root);
 Task reduce_by_tree(Team team, Operands operands, int root, Fan fan);
 Task allreduce_in(const Team& team, const Operands& operands);
 // On an intercommunicator: rank 0 of each group gets the sum over the other.
 Task swap_sums(Call& call, Operands operands, Buffer remote_sum);
 // By halving, ring or pairwise. Each rank's block of the result ends in its place in a whole output vector.
-Task reduce_blocks_by(Algorithm algorithm, const Team& team, const Operands& operands, const Cuts& cuts);
+Task reduce_blocks_by(Algorithm algorithm, const Team& team, const Operands& operands,
+                      const Partition& partition);
 
 // A movement through the shared area. A writer's data is one block for all, or one for each rank.
 struct Movement {
@@ -63,32 +64,32 @@ inline Fan fan_of(Algorithm algorithm) {
 
 // How much of a vector goes through one level while the next part goes through another.
 // The parts are about equal, so that each level chooses one algorithm for all.
-inline std::size_t level_segment(const Tiers& tiers, std::size_t bytes) {
-  const std::size_t longest = std::max(tiers.leaders.size, 2) * (std::size_t{32} << 10);
+inline std::size_t level_segment(const Subteams& subteams, std::size_t bytes) {
+  const std::size_t longest = std::max(subteams.leaders.size, 2) * (std::size_t{32} << 10);
   return Operands::padded((bytes - 1) / Segments(bytes, longest).count() + 1);
 }
 
 // Blocks that lie in the order of their domains, as each level sees them.
-class TieredCuts {
+class LevelPartitions {
   std::vector<Count> domain_starts_{0};
   std::vector<Count> local_starts_{0};
 
  public:
-  TieredCuts(const Tiers& tiers, const Cuts& cuts);
-  TieredCuts(const TieredCuts&) = delete;
+  LevelPartitions(const Subteams& subteams, const Partition& partition);
+  LevelPartitions(const LevelPartitions&) = delete;
 
-  Cuts domains;
-  Cuts local;  // within this rank's domain
+  Partition domains;
+  Partition local;  // within this rank's domain
 };
 
 // Puts the blocks of `all`, which are in rank order, into the order of their domains, or back.
 enum class Towards : std::uint8_t { domain_order, rank_order };
-void regroup(Call& call, const Levels& levels, const Cuts& cuts, const std::byte* from, std::byte* to,
-             Towards order);
+void regroup(Call& call, const Levels& levels, const Partition& partition, const std::byte* from,
+             std::byte* to, Towards order);
 
 // --- Choosing
 
-// What one call adds to a roster's Situation.
+// What one call adds to a team's Criteria.
 struct Demand {
   Collective collective;
   std::size_t bytes = 0;
@@ -96,28 +97,28 @@ struct Demand {
   const Operands* operands = nullptr;
 };
 
-inline Demand demand_of(Collective collective, const Team& team, const Cuts& cuts) {
-  if (cuts.is_even()) return {collective, cuts.bytes(0)};
-  return {collective, cuts.offset(team.size) / team.size, false};
+inline Demand demand_of(Collective collective, const Team& team, const Partition& partition) {
+  if (partition.is_even()) return {collective, partition.bytes(0)};
+  return {collective, partition.offset(team.size) / team.size, false};
 }
 inline Demand demand_of(Collective collective, const Operands& operands) {
   return {collective, operands.bytes, true, &operands};
 }
 
-// Sets the roster's latest choice. False if that needs a shared area that is not there yet.
-bool choose(const Team& team, Collective collective, Roster::Question question);
+// Sets the team's latest choice. False if that needs a shared area that is not there yet.
+bool choose(const Team& team, Collective collective, TeamState::CallCriteria of_call);
 
 inline Algorithm use_latest_choice(const Team& team, Collective collective) {
   const auto kind = static_cast<std::size_t>(collective);
-  const Algorithm algorithm = team.roster.latest[kind].algorithm;
+  const Algorithm algorithm = team.state.latest[kind].algorithm;
   ++team.call.collectives.usage().runs[kind][static_cast<std::size_t>(algorithm)];
   return algorithm;
 }
 
 template <class Run>
-Task open_area_and_choose(Team team, Collective collective, Roster::Question question, Run run) {
+Task open_area_and_choose(Team team, Collective collective, TeamState::CallCriteria of_call, Run run) {
   co_await open_area(team);
-  choose(team, collective, question);
+  choose(team, collective, of_call);
   co_await run(use_latest_choice(team, collective));
 }
 
@@ -126,11 +127,11 @@ template <class Run>
 [[gnu::always_inline]] inline Task with_algorithm(const Team& team, const Demand& demand, const Run& run) {
   const bool is_own_function = demand.operands != nullptr && !demand.operands->can_be_cut();
   const bool commutative = !is_own_function || demand.operands->reduction->operation.is_commutative();
-  const Roster::Question question{demand.bytes, team.call.may_share_memory, demand.even, !is_own_function,
-                                  commutative};
-  if (team.roster.latest[static_cast<std::size_t>(demand.collective)].question != question &&
-      !choose(team, demand.collective, question)) [[unlikely]] {
-    return open_area_and_choose(team, demand.collective, question, run);
+  const TeamState::CallCriteria of_call{demand.bytes, team.call.may_share_memory, demand.even,
+                                        !is_own_function, commutative};
+  if (team.state.latest[static_cast<std::size_t>(demand.collective)].of_call != of_call &&
+      !choose(team, demand.collective, of_call)) [[unlikely]] {
+    return open_area_and_choose(team, demand.collective, of_call, run);
   }
   return run(use_latest_choice(team, demand.collective));
 }

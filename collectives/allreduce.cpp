@@ -27,12 +27,12 @@ Task allreduce_by_exchange(Team team, Operands operands, Fan fan) {
 
 // One rank reduces each block, so all get the same bits.
 Task allreduce_by_blocks(Team team, Algorithm algorithm, Operands operands) {
-  const Cuts cuts = Cuts::balanced(operands.bytes, operands.unit(), team.size);
-  co_await reduce_blocks_by(algorithm, team, operands, cuts);
+  const Partition partition = Partition::balanced(operands.bytes, operands.unit(), team.size);
+  co_await reduce_blocks_by(algorithm, team, operands, partition);
   Algorithm way_back = Algorithm::ring;
   if (algorithm != Algorithm::ring)
     way_back = algorithm == Algorithm::halving ? Algorithm::bruck : Algorithm::linear;
-  co_await allgather_by(way_back, team, operands.output, cuts);
+  co_await allgather_by(way_back, team, operands.output, partition);
 }
 
 Task allreduce_by_reduce_bcast(Team team, Operands operands) {
@@ -42,18 +42,18 @@ Task allreduce_by_reduce_bcast(Team team, Operands operands) {
 
 // While the leaders work on one segment, each domain hands out the one before and reduces the next.
 Task allreduce_by_levels(Team team, Operands operands) {
-  const Tiers tiers(team, 0);
-  const Segments segments = operands.segments(level_segment(tiers, operands.bytes));
+  const Subteams subteams(team, 0);
+  const Segments segments = operands.segments(level_segment(subteams, operands.bytes));
   Task across;
   for (std::size_t index = 0; index <= segments.count(); ++index) {
     const bool is_over = index == segments.count();
-    if (!is_over) co_await reduce_in(tiers.local, operands.part(segments, index), 0);
+    if (!is_over) co_await reduce_in(subteams.local, operands.part(segments, index), 0);
     co_await across;
-    if (!is_over && tiers.leads) {
-      across =
-          allreduce_in(tiers.leaders, operands.with(operands.output, operands.output).part(segments, index));
+    if (!is_over && subteams.leads) {
+      across = allreduce_in(subteams.leaders,
+                            operands.with(operands.output, operands.output).part(segments, index));
     }
-    if (index > 0) co_await bcast_in(tiers.local, segments.of(operands.output, index - 1), 0);
+    if (index > 0) co_await bcast_in(subteams.local, segments.of(operands.output, index - 1), 0);
   }
 }
 

@@ -41,17 +41,17 @@ Task alltoall_by_bruck(Team team, const std::byte* from, std::byte* to, std::siz
 
 // One message between each pair of hosts. `from` may be `to`.
 Task alltoall_by_levels(Team team, const std::byte* from, std::byte* to, std::size_t bytes) {
-  const Tiers tiers(team, 0);
-  const Cuts rows = Cuts::even(team.size * bytes);
-  const std::size_t matrix_bytes = tiers.leads ? rows.offset(tiers.local.size) : 0;
+  const Subteams subteams(team, 0);
+  const Partition rows = Partition::even(team.size * bytes);
+  const std::size_t matrix_bytes = subteams.leads ? rows.offset(subteams.local.size) : 0;
   const Scratch by_row(team.call, matrix_bytes);  // a row for each local rank, a column for each peer
   const Scratch outgoing(team.call, matrix_bytes);
   const Scratch incoming(team.call, matrix_bytes);
-  co_await gather_in(tiers.local, from, by_row.data(), rows, 0);
-  if (tiers.leads) {
+  co_await gather_in(subteams.local, from, by_row.data(), rows, 0);
+  if (subteams.leads) {
     // Messages are ordered by the receiving rank first, and by the sending rank second.
-    const Levels& levels = tiers.levels;
-    const std::size_t locals = tiers.local.size;
+    const Levels& levels = subteams.levels;
+    const std::size_t locals = subteams.local.size;
     const auto cell = [&](std::size_t local, Count position) {
       return by_row.data() + (local * team.size + levels.order.job_rank(static_cast<int>(position))) * bytes;
     };
@@ -60,13 +60,13 @@ Task alltoall_by_levels(Team team, const std::byte* from, std::byte* to, std::si
       for (std::size_t local = 0; local < locals; ++local, next += bytes)
         copy_data(team.call, next, cell(local, position), bytes);
     }
-    const Cuts domains = Cuts::at(levels.starts, locals * bytes);
+    const Partition domains = Partition::at(levels.starts, locals * bytes);
     Task across = exchange_with_all(
-        tiers.leaders, [&](int domain) { return domains.block(outgoing.data(), domain); },
+        subteams.leaders, [&](int domain) { return domains.block(outgoing.data(), domain); },
         [&](int domain) { return domains.block(incoming.data(), domain); });
     co_await across;
     for (int domain = 0; domain < levels.domains(); ++domain) {
-      next = (domain == tiers.leaders.rank ? outgoing : incoming).data() + domains.offset(domain);
+      next = (domain == subteams.leaders.rank ? outgoing : incoming).data() + domains.offset(domain);
       for (std::size_t local = 0; local < locals; ++local) {
         for (Count position = levels.starts[domain]; position < levels.starts[domain + 1];
              ++position, next += bytes) {
@@ -75,7 +75,7 @@ Task alltoall_by_levels(Team team, const std::byte* from, std::byte* to, std::si
       }
     }
   }
-  co_await scatter_in(tiers.local, by_row.data(), to, rows, 0);
+  co_await scatter_in(subteams.local, by_row.data(), to, rows, 0);
 }
 
 Task alltoall_by(Algorithm algorithm, const Team& team, const std::byte* from, std::byte* to,

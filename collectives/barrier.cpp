@@ -5,10 +5,10 @@ namespace plait::coll {
 namespace {
 
 Task barrier_by_levels(Team team) {
-  const Tiers tiers(team, 0);
-  co_await gather_in(tiers.local, nullptr, nullptr, Cuts::even(0), 0);
-  if (tiers.leads) co_await barrier_in(tiers.leaders);
-  co_await bcast_in(tiers.local, Buffer{}, 0);
+  const Subteams subteams(team, 0);
+  co_await gather_in(subteams.local, nullptr, nullptr, Partition::even(0), 0);
+  if (subteams.leads) co_await barrier_in(subteams.leaders);
+  co_await bcast_in(subteams.local, Buffer{}, 0);
 }
 
 }  // namespace

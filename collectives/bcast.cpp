@@ -13,30 +13,30 @@ Task bcast_by_chain(const Team& team, const Buffer& data, int root) {
 }
 
 Task bcast_by_scatter_allgather(Team team, Buffer data, int root) {
-  const Cuts cuts = Cuts::balanced(data.bytes, 1, team.size);
-  co_await scatter_in(team, data.base, data.base + cuts.offset(team.rank), cuts, root);
+  const Partition partition = Partition::balanced(data.bytes, 1, team.size);
+  co_await scatter_in(team, data.base, data.base + partition.offset(team.rank), partition, root);
   // The program may give the root memory that cannot be written, or that another thread reads.
   Scratch copy;
   if (team.rank == root) {
     copy = Scratch(team.call, data.bytes);
-    copy_block(team.call, cuts.block(data.base, root), cuts.block(copy.data(), root));
+    copy_block(team.call, partition.block(data.base, root), partition.block(copy.data(), root));
   }
-  co_await allgather_in(team, team.rank == root ? copy.data() : data.base, cuts);
+  co_await allgather_in(team, team.rank == root ? copy.data() : data.base, partition);
 }
 
 // The leaders pass one segment on while each hands out the one before.
 Task bcast_by_levels(Team team, Buffer data, int root) {
-  const Tiers tiers(team, root);
-  const Segments segments(data.bytes, level_segment(tiers, data.bytes));
+  const Subteams subteams(team, root);
+  const Segments segments(data.bytes, level_segment(subteams, data.bytes));
   const auto begin_across = [&](std::size_t index) {
-    if (!tiers.leads || index == segments.count()) return Task();
-    return bcast_in(tiers.leaders, segments.of(data.base, index), tiers.leaders_root);
+    if (!subteams.leads || index == segments.count()) return Task();
+    return bcast_in(subteams.leaders, segments.of(data.base, index), subteams.leaders_root);
   };
   Task across = begin_across(0);
   for (std::size_t index = 0; index < segments.count(); ++index) {
     co_await across;
     across = begin_across(index + 1);
-    co_await bcast_in(tiers.local, segments.of(data.base, index), tiers.local_root);
+    co_await bcast_in(subteams.local, segments.of(data.base, index), subteams.local_root);
   }
 }
 

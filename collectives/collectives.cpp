@@ -52,7 +52,7 @@ Collectives::Collectives(Engine& engine, Communicators& communicators)
       communicators_(communicators),
       selector_(engine.job().settings()),
       checks_agreement_(engine.job().settings().check),
-      regions_(std::make_shared<RegionLedger>()) {}
+      regions_(std::make_shared<RegionBudget>()) {}
 
 Collectives::~Collectives() {
   for (std::uint32_t id = 0; id < engine_.requests().size(); ++id) {

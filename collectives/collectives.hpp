@@ -14,7 +14,7 @@
 
 namespace plait::coll {
 
-struct RegionLedger;
+struct RegionBudget;
 
 // Runs one rank's collectives: any function of operations.hpp or construction.hpp, in any form.
 //
@@ -68,7 +68,7 @@ class Collectives {
   const Selector& selector() const { return selector_; }
   Usage& usage() { return usage_; }
   bool checks_agreement() const { return checks_agreement_; }
-  const std::shared_ptr<RegionLedger>& regions() const { return regions_; }
+  const std::shared_ptr<RegionBudget>& regions() const { return regions_; }
 
  private:
   class Background;
@@ -101,7 +101,7 @@ class Collectives {
   Selector selector_;
   Usage usage_;
   bool checks_agreement_;
-  std::shared_ptr<RegionLedger> regions_;
+  std::shared_ptr<RegionBudget> regions_;
   BlockCache memory_;
 };
 

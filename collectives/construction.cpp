@@ -46,7 +46,7 @@ void check_is_subgroup(const Group& group, const Comm& parent) {
        strangers.job_rank(0));
 }
 
-struct Ballot {
+struct SplitEntry {
   std::int64_t color;  // or `none`
   std::int64_t key;
   Context context;  // rank 0's counts
@@ -55,34 +55,34 @@ struct Ballot {
 };
 
 // Gives the ranks of the whole team that have this rank's color, in the order of their keys.
-Task hold_vote(Call& call, Ballot own, Group* party, Context* context) {
+Task exchange_split_entries(Call& call, SplitEntry own, Group* members, Context* context) {
   co_await enter_construction(call);
   if (call.failure) co_return;
   const Team team = whole_team_of(call);
   if (team.rank == 0) own.context = call.collectives.communicators().new_context();
-  std::vector<Ballot> ballots(team.size);
-  ballots[team.rank] = own;
-  co_await allgather_in(team, bytes_in(ballots).base, Cuts::even(sizeof(Ballot)));
-  if (own.color == Ballot::none) co_return;
+  std::vector<SplitEntry> entries(team.size);
+  entries[team.rank] = own;
+  co_await allgather_in(team, bytes_in(entries).base, Partition::even(sizeof(SplitEntry)));
+  if (own.color == SplitEntry::none) co_return;
   std::vector<int> ranks;
   for (int rank = 0; rank < team.size; ++rank) {
-    if (ballots[rank].color == own.color) ranks.push_back(rank);
+    if (entries[rank].color == own.color) ranks.push_back(rank);
   }
   std::stable_sort(ranks.begin(), ranks.end(),
-                   [&](int left, int right) { return ballots[left].key < ballots[right].key; });
-  *party = team.roster.group.include(ranks);
-  *context = ballots[0].context;
+                   [&](int left, int right) { return entries[left].key < entries[right].key; });
+  *members = team.state.group.include(ranks);
+  *context = entries[0].context;
 }
 
-struct Introduction {
+struct GroupHeader {
   std::int64_t size;
   Context context;
 };
 
 // The leaders swap their groups, and take the context that the one with the lower rank in the job offers.
-Task meet_remote_leader(Call& call, int remote, Introduction* other, std::vector<int>* members) {
+Task meet_remote_leader(Call& call, int remote, GroupHeader* other, std::vector<int>* members) {
   const std::vector<int> own_members = call.comm.group().job_ranks();
-  const Introduction own{call.comm.size(), call.collectives.communicators().new_context()};
+  const GroupHeader own{call.comm.size(), call.collectives.communicators().new_context()};
   Batch sends;
   sends.add(Transfer::send(call, remote, bytes_in(own)));
   sends.add(Transfer::send(call, remote, bytes_in(own_members)));
@@ -121,15 +121,15 @@ Task duplicate(Call& call, const CommRef& copy) {
 }
 
 Task split(Call& call, std::optional<int> color, int key, CommRef* made) {
-  Group party;
+  Group members;
   Context context = 0;
-  const Ballot ballot{color ? *color : Ballot::none, key, 0};
-  co_await hold_vote(call, ballot, &party, &context);
+  const SplitEntry entry{color ? *color : SplitEntry::none, key, 0};
+  co_await exchange_split_entries(call, entry, &members, &context);
   if (call.comm.is_inter()) {
-    const Group remote = party.without(call.comm.group());
-    *made = make_comm(call, context, party.without(remote), &remote);
+    const Group remote = members.without(call.comm.group());
+    *made = make_comm(call, context, members.without(remote), &remote);
   } else {
-    *made = make_comm(call, context, std::move(party));
+    *made = make_comm(call, context, std::move(members));
   }
 }
 
@@ -152,7 +152,7 @@ Task create_group(Call& call, const Group& group, int tag, CommRef* made) {
   call.context = call.comm.context(Traffic::group_creation);
   call.tag = tag;
   call.may_share_memory = false;
-  const std::unique_ptr<Roster> members = make_roster(call, group);
+  const std::unique_ptr<TeamState> members = make_team(call, group);
   Context context = 0;
   co_await share_context(Team(call, *members), &context);
   *made = make_comm(call, context, group);
@@ -162,7 +162,7 @@ Task create_intercomm(Call& call, int local_leader, const Comm* bridge, int remo
                       CommRef* made) {
   co_await enter_construction(call);
   if (call.failure) co_return;
-  Introduction other{};
+  GroupHeader other{};
   std::vector<int> members;
   if (call.comm.rank() == local_leader) {
     Call meeting = call;
@@ -196,8 +196,8 @@ Task join_groups(Call& call, const Group& local, int local_leader, int remote_le
 Task merge_intercomm(Call& call, bool high, CommRef* made) {
   Group all;
   Context context = 0;
-  const Ballot ballot{0, high ? 1 : 0, 0};
-  co_await hold_vote(call, ballot, &all, &context);
+  const SplitEntry entry{0, high ? 1 : 0, 0};
+  co_await exchange_split_entries(call, entry, &all, &context);
   *made = make_comm(call, context, std::move(all));
 }
 

@@ -4,13 +4,13 @@
 namespace plait::coll {
 namespace {
 
-Task gather_by_tree(Team team, const std::byte* own, std::byte* all, Cuts cuts, int root, Fan fan) {
+Task gather_by_tree(Team team, const std::byte* own, std::byte* all, Partition partition, int root, Fan fan) {
   const TreeNode node(team.size, team.rank, root, fan);
   const Span subtree = node.subtree();
   Scratch collected;
   if (!node.is_root() && subtree.size() > 1) {
-    collected = Scratch(team.call, cuts.bytes(subtree));
-    copy_data(team.call, collected.data(), own, cuts.bytes(team.rank));
+    collected = Scratch(team.call, partition.bytes(subtree));
+    copy_data(team.call, collected.data(), own, partition.bytes(team.rank));
     own = all = collected.data();
   }
   Batch batch;
@@ -19,47 +19,48 @@ Task gather_by_tree(Team team, const std::byte* own, std::byte* all, Cuts cuts, 
     for (int index = 0; index < split.parts(); ++index) {
       const Span part = split.part(index);
       if (part.contains(team.rank)) continue;
-      batch.add(team.receive(part.first,
-                             Buffer::dense(all + cuts.bytes({subtree.first, part.first}), cuts.bytes(part))));
+      batch.add(team.receive(part.first, Buffer::dense(all + partition.bytes({subtree.first, part.first}),
+                                                       partition.bytes(part))));
     }
   }
-  if (node.is_root()) copy_data(team.call, all + cuts.offset(root), own, cuts.bytes(root));
+  if (node.is_root()) copy_data(team.call, all + partition.offset(root), own, partition.bytes(root));
   co_await batch;
-  if (!node.is_root()) co_await team.send(node.parent(), Buffer::dense(own, cuts.bytes(subtree)));
+  if (!node.is_root()) co_await team.send(node.parent(), Buffer::dense(own, partition.bytes(subtree)));
 }
 
-Task gather_by_levels(Team team, const std::byte* own, std::byte* all, Cuts cuts, int root) {
-  const Tiers tiers(team, root);
-  if (!tiers.leads) co_return co_await gather_in(tiers.local, own, nullptr, cuts, tiers.local_root);
-  const Cuts domains = Cuts::at(tiers.levels.starts, cuts.bytes(0));
+Task gather_by_levels(Team team, const std::byte* own, std::byte* all, Partition partition, int root) {
+  const Subteams subteams(team, root);
+  if (!subteams.leads)
+    co_return co_await gather_in(subteams.local, own, nullptr, partition, subteams.local_root);
+  const Partition domains = Partition::at(subteams.levels.starts, partition.bytes(0));
   const bool is_root = team.rank == root;
   Scratch staged;
-  if (!is_root || !tiers.levels.is_blocked)
-    staged = Scratch(team.call, cuts.offset(is_root ? team.size : tiers.local.size));
+  if (!is_root || !subteams.levels.is_blocked)
+    staged = Scratch(team.call, partition.offset(is_root ? team.size : subteams.local.size));
   std::byte* by_domain = staged.data() != nullptr ? staged.data() : all;
-  std::byte* local = is_root ? by_domain + domains.offset(tiers.leaders.rank) : by_domain;
+  std::byte* local = is_root ? by_domain + domains.offset(subteams.leaders.rank) : by_domain;
   // The root need not wait for its own domain before it listens to the others.
-  Task inside = gather_in(tiers.local, own, local, cuts, tiers.local_root);
+  Task inside = gather_in(subteams.local, own, local, partition, subteams.local_root);
   if (!is_root) co_await inside;
-  co_await gather_in(tiers.leaders, local, by_domain, domains, tiers.leaders_root);
+  co_await gather_in(subteams.leaders, local, by_domain, domains, subteams.leaders_root);
   co_await inside;
   if (is_root && by_domain != all)
-    regroup(team.call, tiers.levels, cuts, by_domain, all, Towards::rank_order);
+    regroup(team.call, subteams.levels, partition, by_domain, all, Towards::rank_order);
 }
 
-Task gather_by(Algorithm algorithm, const Team& team, const std::byte* own, std::byte* all, const Cuts& cuts,
-               int root) {
-  if (algorithm == Algorithm::hierarchical) return gather_by_levels(team, own, all, cuts, root);
+Task gather_by(Algorithm algorithm, const Team& team, const std::byte* own, std::byte* all,
+               const Partition& partition, int root) {
+  if (algorithm == Algorithm::hierarchical) return gather_by_levels(team, own, all, partition, root);
   if (algorithm != Algorithm::shared_slots)
-    return gather_by_tree(team, own, all, cuts, root, fan_of(algorithm));
-  if (team.rank == root) copy_data(team.call, all + cuts.offset(root), own, cuts.bytes(root));
-  return move_by_slots(team, {everyone, root, own, all, cuts.bytes(root)});
+    return gather_by_tree(team, own, all, partition, root, fan_of(algorithm));
+  if (team.rank == root) copy_data(team.call, all + partition.offset(root), own, partition.bytes(root));
+  return move_by_slots(team, {everyone, root, own, all, partition.bytes(root)});
 }
 
 Task gather_packed(Team team, Algorithm algorithm, Buffer own, Buffer all, int root) {
   const Packed packed_own(team.call, own, Packed::read);
   const Packed packed_all(team.call, all, Packed::write);
-  co_await gather_by(algorithm, team, packed_own.data(), packed_all.data(), Cuts::even(own.bytes), root);
+  co_await gather_by(algorithm, team, packed_own.data(), packed_all.data(), Partition::even(own.bytes), root);
   packed_all.write_back();
 }
 
@@ -74,24 +75,22 @@ Task gather_directly(Call& call, const OwnBlock& send, const Blocks& receive, in
 
 Task gather_within(Call& call, const OwnBlock& send, const Blocks& receive, int root, std::size_t bytes) {
   const Team team = team_of(call);
-  return with_algorithm(team, {Collective::gather, bytes},
-                        [team, &send, &receive, root](Algorithm algorithm) {
-                          if (algorithm == Algorithm::linear)
-                            return gather_directly(team.call, send, receive, root);
-                          if (team.rank == root && send) copy_block(team.call, *send, receive[root]);
-                          const Buffer own = team.rank == root ? receive[root] : *send;
-                          const Buffer all = team.rank == root ? receive.run(0, team.size) : Buffer{};
-                          if (!own.is_dense() || !all.is_dense())
-                            return gather_packed(team, algorithm, own, all, root);
-                          return gather_by(algorithm, team, own.base, all.base, Cuts::even(own.bytes), root);
-                        });
+  return with_algorithm(
+      team, {Collective::gather, bytes}, [team, &send, &receive, root](Algorithm algorithm) {
+        if (algorithm == Algorithm::linear) return gather_directly(team.call, send, receive, root);
+        if (team.rank == root && send) copy_block(team.call, *send, receive[root]);
+        const Buffer own = team.rank == root ? receive[root] : *send;
+        const Buffer all = team.rank == root ? receive.run(0, team.size) : Buffer{};
+        if (!own.is_dense() || !all.is_dense()) return gather_packed(team, algorithm, own, all, root);
+        return gather_by(algorithm, team, own.base, all.base, Partition::even(own.bytes), root);
+      });
 }
 
 }  // namespace
 
-Task gather_in(const Team& team, const std::byte* own, std::byte* all, const Cuts& cuts, int root) {
-  return with_algorithm(team, demand_of(Collective::gather, team, cuts), [=](Algorithm algorithm) {
-    return gather_by(algorithm, team, own, all, cuts, root);
+Task gather_in(const Team& team, const std::byte* own, std::byte* all, const Partition& partition, int root) {
+  return with_algorithm(team, demand_of(Collective::gather, team, partition), [=](Algorithm algorithm) {
+    return gather_by(algorithm, team, own, all, partition, root);
   });
 }
 

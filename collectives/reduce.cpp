@@ -19,32 +19,32 @@ Task reduce_by_chain(const Team& team, const Operands& operands, int root) {
 }
 
 Task reduce_by_blocks(Team team, Algorithm algorithm, Operands operands, int root) {
-  const Cuts cuts = Cuts::balanced(operands.bytes, operands.unit(), team.size);
+  const Partition partition = Partition::balanced(operands.bytes, operands.unit(), team.size);
   Scratch work;
   if (team.rank != root) {
     work = Scratch(team.call, operands.bytes);
     operands.output = work.data();
   }
-  co_await reduce_blocks_by(algorithm, team, operands, cuts);
-  co_await gather_in(team, operands.output + cuts.offset(team.rank), operands.output, cuts, root);
+  co_await reduce_blocks_by(algorithm, team, operands, partition);
+  co_await gather_in(team, operands.output + partition.offset(team.rank), operands.output, partition, root);
 }
 
 // Each domain reduces one segment while the leaders reduce the one before.
 Task reduce_by_levels(Team team, Operands operands, int root) {
-  const Tiers tiers(team, root);
-  const Segments segments = operands.segments(level_segment(tiers, operands.bytes));
+  const Subteams subteams(team, root);
+  const Segments segments = operands.segments(level_segment(subteams, operands.bytes));
   Scratch partial;
   if (team.rank != root) {
-    if (tiers.leads) partial = Scratch(team.call, operands.bytes);
+    if (subteams.leads) partial = Scratch(team.call, operands.bytes);
     operands.output = partial.data();
   }
   Task across;
   for (std::size_t index = 0; index < segments.count(); ++index) {
     const Operands part = operands.part(segments, index);
-    co_await reduce_in(tiers.local, part, tiers.local_root);
+    co_await reduce_in(subteams.local, part, subteams.local_root);
     co_await across;
-    if (tiers.leads)
-      across = reduce_in(tiers.leaders, part.with(part.output, part.output), tiers.leaders_root);
+    if (subteams.leads)
+      across = reduce_in(subteams.leaders, part.with(part.output, part.output), subteams.leaders_root);
   }
   co_await across;
 }

@@ -5,14 +5,15 @@ namespace plait::coll {
 namespace {
 
 // Here and below, the root's `own` may be null, if it wants no copy of its block.
-Task scatter_by_tree(Team team, const std::byte* all, std::byte* own, Cuts cuts, int root, Fan fan) {
+Task scatter_by_tree(Team team, const std::byte* all, std::byte* own, Partition partition, int root,
+                     Fan fan) {
   const TreeNode node(team.size, team.rank, root, fan);
   const Span subtree = node.subtree();
   Scratch received;
   if (!node.is_root()) {
-    if (subtree.size() > 1) received = Scratch(team.call, cuts.bytes(subtree));
+    if (subtree.size() > 1) received = Scratch(team.call, partition.bytes(subtree));
     all = subtree.size() > 1 ? received.data() : own;
-    co_await team.receive(node.parent(), Buffer::dense(all, cuts.bytes(subtree)));
+    co_await team.receive(node.parent(), Buffer::dense(all, partition.bytes(subtree)));
   }
   Batch batch;
   for (int round = 0; round < node.rounds(); ++round) {
@@ -21,50 +22,52 @@ Task scatter_by_tree(Team team, const std::byte* all, std::byte* own, Cuts cuts,
     for (int index = 0; index < split.parts(); ++index) {
       const Span part = split.part(index);
       if (part.contains(team.rank)) continue;
-      batch.add(team.send(part.first,
-                          Buffer::dense(all + cuts.bytes({subtree.first, part.first}), cuts.bytes(part))));
+      batch.add(team.send(part.first, Buffer::dense(all + partition.bytes({subtree.first, part.first}),
+                                                    partition.bytes(part))));
     }
   }
   if (own != nullptr)
-    copy_data(team.call, own, all + cuts.bytes({subtree.first, team.rank}), cuts.bytes(team.rank));
+    copy_data(team.call, own, all + partition.bytes({subtree.first, team.rank}), partition.bytes(team.rank));
   co_await batch;
 }
 
-Task scatter_by_levels(Team team, const std::byte* all, std::byte* own, Cuts cuts, int root) {
-  const Tiers tiers(team, root);
-  if (!tiers.leads) co_return co_await scatter_in(tiers.local, nullptr, own, cuts, tiers.local_root);
-  const Cuts domains = Cuts::at(tiers.levels.starts, cuts.bytes(0));
+Task scatter_by_levels(Team team, const std::byte* all, std::byte* own, Partition partition, int root) {
+  const Subteams subteams(team, root);
+  if (!subteams.leads)
+    co_return co_await scatter_in(subteams.local, nullptr, own, partition, subteams.local_root);
+  const Partition domains = Partition::at(subteams.levels.starts, partition.bytes(0));
   Scratch staged;
   if (team.rank != root) {
-    staged = Scratch(team.call, cuts.offset(tiers.local.size));
-    co_await scatter_in(tiers.leaders, nullptr, staged.data(), domains, tiers.leaders_root);
-    co_return co_await scatter_in(tiers.local, staged.data(), own, cuts, tiers.local_root);
+    staged = Scratch(team.call, partition.offset(subteams.local.size));
+    co_await scatter_in(subteams.leaders, nullptr, staged.data(), domains, subteams.leaders_root);
+    co_return co_await scatter_in(subteams.local, staged.data(), own, partition, subteams.local_root);
   }
-  if (!tiers.levels.is_blocked) {
-    staged = Scratch(team.call, cuts.offset(team.size));
-    regroup(team.call, tiers.levels, cuts, all, staged.data(), Towards::domain_order);
+  if (!subteams.levels.is_blocked) {
+    staged = Scratch(team.call, partition.offset(team.size));
+    regroup(team.call, subteams.levels, partition, all, staged.data(), Towards::domain_order);
     all = staged.data();
   }
-  Task across = scatter_in(tiers.leaders, all, nullptr, domains, tiers.leaders_root);
-  co_await scatter_in(tiers.local, all + domains.offset(tiers.leaders.rank), own, cuts, tiers.local_root);
+  Task across = scatter_in(subteams.leaders, all, nullptr, domains, subteams.leaders_root);
+  co_await scatter_in(subteams.local, all + domains.offset(subteams.leaders.rank), own, partition,
+                      subteams.local_root);
   co_await across;
 }
 
-Task scatter_by(Algorithm algorithm, const Team& team, const std::byte* all, std::byte* own, const Cuts& cuts,
-                int root) {
-  if (algorithm == Algorithm::hierarchical) return scatter_by_levels(team, all, own, cuts, root);
+Task scatter_by(Algorithm algorithm, const Team& team, const std::byte* all, std::byte* own,
+                const Partition& partition, int root) {
+  if (algorithm == Algorithm::hierarchical) return scatter_by_levels(team, all, own, partition, root);
   if (algorithm != Algorithm::shared_slots)
-    return scatter_by_tree(team, all, own, cuts, root, fan_of(algorithm));
-  Task others = move_by_slots(team, {root, everyone, all, own, cuts.bytes(root), true});
+    return scatter_by_tree(team, all, own, partition, root, fan_of(algorithm));
+  Task others = move_by_slots(team, {root, everyone, all, own, partition.bytes(root), true});
   if (team.rank == root && own != nullptr)
-    copy_data(team.call, own, all + cuts.offset(root), cuts.bytes(root));
+    copy_data(team.call, own, all + partition.offset(root), partition.bytes(root));
   return others;
 }
 
-Task scatter_packed(Team team, Algorithm algorithm, Buffer all, Buffer own, Cuts cuts, int root) {
+Task scatter_packed(Team team, Algorithm algorithm, Buffer all, Buffer own, Partition partition, int root) {
   const Packed packed_all(team.call, all, Packed::read);
   const Packed packed_own(team.call, own, Packed::write);
-  co_await scatter_by(algorithm, team, packed_all.data(), packed_own.data(), cuts, root);
+  co_await scatter_by(algorithm, team, packed_all.data(), packed_own.data(), partition, root);
   packed_own.write_back();
 }
 
@@ -73,9 +76,9 @@ Task scatter_to_others(Algorithm algorithm, const Team& team, const Blocks& send
                        int root) {
   const Buffer all = team.rank == root ? send.run(0, team.size) : Buffer{};
   const Buffer own = team.rank == root ? Buffer{} : *receive;
-  const Cuts cuts = Cuts::even(team.rank == root ? send[root].bytes : own.bytes);
-  if (!all.is_dense() || !own.is_dense()) return scatter_packed(team, algorithm, all, own, cuts, root);
-  return scatter_by(algorithm, team, all.base, own.base, cuts, root);
+  const Partition partition = Partition::even(team.rank == root ? send[root].bytes : own.bytes);
+  if (!all.is_dense() || !own.is_dense()) return scatter_packed(team, algorithm, all, own, partition, root);
+  return scatter_by(algorithm, team, all.base, own.base, partition, root);
 }
 
 Task scatter_directly(Call& call, const Blocks& send, const OwnBlock& receive, int root) {
@@ -101,9 +104,10 @@ Task scatter_within(Call& call, const Blocks& send, const OwnBlock& receive, int
 
 }  // namespace
 
-Task scatter_in(const Team& team, const std::byte* all, std::byte* own, const Cuts& cuts, int root) {
-  return with_algorithm(team, demand_of(Collective::scatter, team, cuts), [=](Algorithm algorithm) {
-    return scatter_by(algorithm, team, all, own, cuts, root);
+Task scatter_in(const Team& team, const std::byte* all, std::byte* own, const Partition& partition,
+                int root) {
+  return with_algorithm(team, demand_of(Collective::scatter, team, partition), [=](Algorithm algorithm) {
+    return scatter_by(algorithm, team, all, own, partition, root);
   });
 }
 

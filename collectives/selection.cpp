@@ -35,15 +35,15 @@ constexpr std::size_t kib = 1024;
 struct Rule {
   Collective collective;
   Algorithm algorithm;
-  bool (*holds)(const Situation&);
+  bool (*holds)(const Criteria&);
 };
 
 // Whether the data is long enough to pay for the time that a chain takes to fill.
-constexpr bool fills_chain(const Situation& situation, std::size_t bytes_per_rank) {
-  return situation.bytes >= situation.ranks * bytes_per_rank * std::max(48, situation.ranks) / 48;
+constexpr bool fills_chain(const Criteria& criteria, std::size_t bytes_per_rank) {
+  return criteria.bytes >= criteria.ranks * bytes_per_rank * std::max(48, criteria.ranks) / 48;
 }
 
-#define WHEN(condition) []([[maybe_unused]] const Situation& s) -> bool { return condition; }
+#define WHEN(condition) []([[maybe_unused]] const Criteria& s) -> bool { return condition; }
 
 using enum Algorithm;
 using C = Collective;
@@ -143,22 +143,22 @@ constexpr std::array rules{
 
 static_assert(std::ranges::is_sorted(rules, {}, &Rule::collective));
 
-bool can_run(Collective collective, Algorithm algorithm, const Situation& situation, bool reproducible) {
+bool can_run(Collective collective, Algorithm algorithm, const Criteria& criteria, bool reproducible) {
   constexpr int most_sharers = 1024;
   const bool is_scan = collective == C::scan || collective == C::exscan;
   const bool reduces =
       collective == C::reduce || collective == C::allreduce || collective == C::reduce_scatter;
-  const bool any_order = !reduces || (situation.commutative && !reproducible);
-  const bool can_cut = situation.predefined || collective == C::reduce_scatter;
-  const bool shares = situation.shares_memory && situation.hosts == 1 && situation.ranks > 1 &&
-                      situation.ranks <= most_sharers && situation.even;
-  const int domains = situation.hosts > 1 ? situation.hosts : situation.packages;
+  const bool any_order = !reduces || (criteria.commutative && !reproducible);
+  const bool can_cut = criteria.predefined || collective == C::reduce_scatter;
+  const bool shares = criteria.shares_memory && criteria.hosts == 1 && criteria.ranks > 1 &&
+                      criteria.ranks <= most_sharers && criteria.even;
+  const int domains = criteria.hosts > 1 ? criteria.hosts : criteria.packages;
   switch (algorithm) {
     case hierarchical:
-      return domains > 1 && domains < situation.ranks && any_order &&
-             (situation.even || collective == C::allgather || collective == C::allgatherv);
+      return domains > 1 && domains < criteria.ranks && any_order &&
+             (criteria.even || collective == C::allgather || collective == C::allgatherv);
     case shared_slots:
-      return shares && (can_cut || situation.bytes <= largest_slot);
+      return shares && (can_cut || criteria.bytes <= largest_slot);
     case shared_slices:
       return shares && can_cut;
     case chain:
@@ -221,15 +221,15 @@ Selector::Selector(const Settings& settings) : reproducible_(settings.reproducib
   }
 }
 
-Algorithm Selector::choose(Collective collective, const Situation& situation) const {
+Algorithm Selector::choose(Collective collective, const Criteria& criteria) const {
   for (const Algorithm forced : forced_[static_cast<std::size_t>(collective)]) {
-    if (can_run(collective, forced, situation, reproducible_)) return forced;
+    if (can_run(collective, forced, criteria, reproducible_)) return forced;
   }
   const auto first = std::ranges::lower_bound(rules, collective, {}, &Rule::collective);
   return std::find_if(first, rules.end(),
                       [&](const Rule& rule) {
-                        return rule.holds(situation) &&
-                               can_run(collective, rule.algorithm, situation, reproducible_);
+                        return rule.holds(criteria) &&
+                               can_run(collective, rule.algorithm, criteria, reproducible_);
                       })
       ->algorithm;
 }

@@ -60,7 +60,7 @@ std::vector<Algorithm> algorithms_of(Collective collective);
 inline constexpr std::size_t largest_slot = std::size_t{128} << 10;
 
 // What a choice may depend on. Every rank of a collective has the same values.
-struct Situation {
+struct Criteria {
   int ranks = 1;
   int hosts = 1;
   std::size_t bytes = 0;      // of the vector, or of one rank's block
@@ -80,7 +80,7 @@ class Selector {
 
   // The first forced algorithm that can run wins, else the table chooses. After `hierarchical`, each level
   // chooses again: with the ranks of one host or package, and with one rank of each.
-  Algorithm choose(Collective collective, const Situation& situation) const;
+  Algorithm choose(Collective collective, const Criteria& criteria) const;
 
  private:
   std::array<std::vector<Algorithm>, collective_kinds> forced_;

@@ -13,10 +13,10 @@ std::string size_in_words(std::size_t bytes) {
 }
 
 // Such as "knomial up to 4 KiB, then chain".
-std::string choices_by_size(const Selector& selector, Collective collective, Situation situation) {
+std::string choices_by_size(const Selector& selector, Collective collective, Criteria criteria) {
   const auto choice_at = [&](std::size_t bytes) {
-    situation.bytes = bytes;
-    return selector.choose(collective, situation);
+    criteria.bytes = bytes;
+    return selector.choose(collective, criteria);
   };
   std::string text(name_of(choice_at(1)));
   for (std::size_t bytes = 1; bytes < std::size_t{1} << 32;) {
@@ -50,9 +50,9 @@ std::string describe_choices(const Settings& settings, int ranks, int hosts) {
   if (hosts < 1 || hosts > ranks)
     fail(ErrorClass::arg, "{} ranks cannot be spread over {} hosts", ranks, hosts);
   const Selector selector(settings);
-  const auto table = [&selector](std::string_view title, const Situation& situation) {
+  const auto table = [&selector](std::string_view title, const Criteria& criteria) {
     return line_for_each_collective(
-               title, [&](Collective each) { return choices_by_size(selector, each, situation); }) +
+               title, [&](Collective each) { return choices_by_size(selector, each, criteria); }) +
            "\n";
   };
   std::string text = table(fmt::format("Algorithms for {} rank{} on {} host{}", ranks, ranks == 1 ? "" : "s",

@@ -100,15 +100,15 @@ class TreeNode {
 };
 
 // Divides a run of bytes into one block for each rank.
-class Cuts {
+class Partition {
  public:
-  static Cuts even(std::size_t block_bytes) { return {block_bytes, 1, 0, nullptr}; }
+  static Partition even(std::size_t block_bytes) { return {block_bytes, 1, 0, nullptr}; }
   // As evenly as whole units allow.
-  static Cuts balanced(std::size_t bytes, std::size_t unit, int blocks) {
+  static Partition balanced(std::size_t bytes, std::size_t unit, int blocks) {
     return {unit, bytes / unit / blocks, bytes / unit % blocks, nullptr};
   }
   // It borrows `starts`, which counts units and ends with the total.
-  static Cuts at(std::span<const Count> starts, std::size_t unit) { return {unit, 0, 0, starts.data()}; }
+  static Partition at(std::span<const Count> starts, std::size_t unit) { return {unit, 0, 0, starts.data()}; }
 
   bool is_even() const { return starts_ == nullptr && longer_ == 0; }
   std::size_t offset(int block) const {
@@ -123,7 +123,7 @@ class Cuts {
   Buffer block(const std::byte* data, int block) const { return blocks(data, {block, block + 1}); }
 
  private:
-  Cuts(std::size_t unit, std::size_t units_each, std::size_t longer, const Count* starts)
+  Partition(std::size_t unit, std::size_t units_each, std::size_t longer, const Count* starts)
       : unit_(unit), units_each_(units_each), longer_(longer), starts_(starts) {}
 
   std::size_t unit_;

@@ -18,7 +18,7 @@ namespace plait::coll {
 inline constexpr int everyone = -4;  // in place of a rank
 
 // The regions that one rank has made and still holds.
-struct RegionLedger {
+struct RegionBudget {
   std::uint64_t keys_used = 0;
   std::size_t live_bytes = 0;
 };
@@ -26,7 +26,7 @@ struct RegionLedger {
 // A call's data is never cut into pieces shorter than this.
 inline constexpr std::size_t least_piece = 4 << 10;
 
-// The memory that the ranks of a roster share. Every line of it but `writers_waiting` has one writer.
+// The memory that the ranks of a team share. Every line of it but `writers_waiting` has one writer.
 //
 // All ranks count the same steps. In each, a rank may publish one slot, and it says when it has finished with
 // the slots of the others. A small slot lies in the cache line of its stamp, and a larger one in the writer's
@@ -35,10 +35,10 @@ class SharedArea {
  public:
   using Step = std::uint64_t;
 
-  static std::size_t bytes_for(int ranks) { return ranks * sizeof(Desk); }
+  static std::size_t bytes_for(int ranks) { return ranks * sizeof(Segment); }
 
-  // `ledger` is null except on the rank that made the region.
-  SharedArea(const Team& team, std::unique_ptr<SharedRegion> region, std::shared_ptr<RegionLedger> ledger);
+  // `budget` is null except on the rank that made the region.
+  SharedArea(const Team& team, std::unique_ptr<SharedRegion> region, std::shared_ptr<RegionBudget> budget);
   ~SharedArea();
 
   // How much of `bytes` to pass in one step. Ranks that run side by side gain from short steps, which
@@ -72,7 +72,7 @@ class SharedArea {
     if (ring_slot_ != in_cell) std::memcpy(cell.payload.data(), &ring_slot_, sizeof ring_slot_);
     cell.total = call.failure ? failed : total;
     cell.stamp.store(step_, std::memory_order_release);
-    note_loan(reader);
+    add_outstanding(reader);
   }
 
   // A reader awaits the slots of some ranks, reads them, and finishes the step. So does one that reads
@@ -94,13 +94,13 @@ class SharedArea {
     const Cell& cell = cell_of(step, writer);
     if (cell.total != total) [[unlikely]]
       return refuse(call, writer, cell.total, total);
-    return fits_cell(bytes) ? cell.payload.data() : &desks_[writer].ring[cell.ring_offset()];
+    return fits_cell(bytes) ? cell.payload.data() : &segments_[writer].ring[cell.ring_offset()];
   }
   void finish(Step step) {
-    desks_[rank_].finished.store(step, std::memory_order_release);
+    segments_[rank_].finished.store(step, std::memory_order_release);
     if (needs_fence_) std::atomic_thread_fence(std::memory_order_seq_cst);
     std::atomic_signal_fence(std::memory_order_seq_cst);
-    if (desks_[0].writers_waiting.load(std::memory_order_relaxed) != 0) [[unlikely]]
+    if (segments_[0].writers_waiting.load(std::memory_order_relaxed) != 0) [[unlikely]]
       wake(everyone);
   }
 
@@ -122,21 +122,21 @@ class SharedArea {
     std::uint64_t total;
     std::array<std::byte, 48> payload;  // or the offset in the ring
   };
-  struct Desk {
+  struct Segment {
     alignas(128) std::atomic<Step> finished;
-    alignas(128) std::atomic<int> writers_waiting;  // for room; the first desk counts them all
+    alignas(128) std::atomic<int> writers_waiting;  // for room; the first segment counts them all
     alignas(128) std::array<Cell, cells> cell;
     alignas(4096) std::array<std::byte, ring_bytes> ring;
   };
   // A slot of this rank that may still be read.
-  struct Loan {
+  struct OutstandingSlot {
     Step step;
     std::uint64_t ring_end;
     int reader;
   };
 
   static bool fits_cell(std::size_t bytes) { return bytes <= sizeof(Cell::payload); }
-  Cell& cell_of(Step step, int writer) const { return desks_[writer].cell[step % cells]; }
+  Cell& cell_of(Step step, int writer) const { return segments_[writer].cell[step % cells]; }
   // Drops the writers that have, from the front.
   bool have_arrived(Step step, Span& writers) const {
     for (; writers.size() > 0; ++writers.first) {
@@ -148,15 +148,15 @@ class SharedArea {
   }
   std::uint64_t ring_start_for(std::size_t bytes) const;
   std::byte* open_in_ring(std::size_t bytes);
-  void note_loan(int reader);
+  void add_outstanding(int reader);
   bool make_room(std::size_t bytes);
-  bool take_loans_back(std::size_t bytes);
-  bool is_returned(const Loan& loan, bool look);
+  bool reclaim_slots(std::size_t bytes);
+  bool has_been_read(const OutstandingSlot& slot, bool look);
   void wake(int rank);
   [[gnu::cold]] const std::byte* refuse(Call& call, int writer, std::uint64_t given,
                                         std::size_t expected) const;
 
-  Desk* desks_;
+  Segment* segments_;
   int rank_;
   int looks_;
   bool crowded_;
@@ -168,18 +168,18 @@ class SharedArea {
   Step cells_free_until_ = 0;
   std::uint64_t ring_head_ = 0;  // both only grow
   std::uint64_t ring_tail_ = 0;
-  std::uint64_t loans_made_ = 0;
-  std::uint64_t loans_returned_ = 0;
+  std::uint64_t slots_published_ = 0;
+  std::uint64_t slots_reclaimed_ = 0;
   SlotCopier copier_;
   std::vector<Step> known_finished_;
   std::vector<int> job_ranks_;
   SharedMemory& memory_;
   std::unique_ptr<SharedRegion> region_;
-  std::shared_ptr<RegionLedger> ledger_;
-  std::array<Loan, cells> loans_{};
+  std::shared_ptr<RegionBudget> budget_;
+  std::array<OutstandingSlot, cells> outstanding_{};
 };
 
-// Gives the team's roster an area, or else settles that it shares no memory. All its ranks get the same
+// Gives the team's team an area, or else settles that it shares no memory. All its ranks get the same
 // outcome.
 Task open_area(Team team);
 

@@ -1,9 +1,9 @@
 #pragma once
 
-#include <array>
 #include <cstddef>
 
 #include "base/small_copy.hpp"
+#include "base/tuner.hpp"
 
 namespace plait::coll {
 
@@ -20,11 +20,12 @@ class SlotCopier {
 
  private:
   static constexpr std::size_t least_streamed = 2 << 10;
+  static constexpr double cost_to_readers = 1.3;  // who find streamed data in no cache
 
   void copy_long(std::byte* to, const std::byte* from, std::size_t bytes);
 
   unsigned copies_ = 0;
-  std::array<double, 2> seconds_per_byte_{1e-9, 1e-9};  // of plain stores, and of streaming ones
+  Tuner streaming_{1 / cost_to_readers};
 };
 
 }  // namespace plait::coll

@@ -26,8 +26,8 @@ class Numbering {
   int latest_ = 0;
 };
 
-std::unique_ptr<Levels> make_levels(const Job& job, const Roster& roster) {
-  const Group& group = roster.group;
+std::unique_ptr<Levels> make_levels(const Job& job, const TeamState& state) {
+  const Group& group = state.group;
   auto levels = std::make_unique<Levels>();
   Numbering numbering;
   std::vector<int> domain_of(group.size());
@@ -35,7 +35,7 @@ std::unique_ptr<Levels> make_levels(const Job& job, const Roster& roster) {
   for (int rank = 0; rank < group.size(); ++rank) {
     const int member = group.job_rank(rank);
     domain_of[rank] =
-        numbering.number_of(roster.situation.hosts > 1 ? job.host_of(member) : job.package_of(member));
+        numbering.number_of(state.criteria.hosts > 1 ? job.host_of(member) : job.package_of(member));
     if (numbering.size() > std::ssize(leaders)) leaders.push_back(member);
   }
 
@@ -48,50 +48,52 @@ std::unique_ptr<Levels> make_levels(const Job& job, const Roster& roster) {
   for (int rank = 0; rank < group.size(); ++rank) order[next[domain_of[rank]]++] = rank;
   levels->is_blocked = std::is_sorted(order.begin(), order.end());
 
-  const int own = domain_of[roster.rank];
+  const int own = domain_of[state.rank];
   std::vector<int> mates;
   for (Count at = starts[own]; at < starts[own + 1]; ++at) mates.push_back(group.job_rank(order[at]));
   levels->order = Group(std::move(order));
-  levels->local = std::make_unique<Roster>(job, Group(std::move(mates)), levels->place_of(roster.rank).rank);
-  levels->leaders = std::make_unique<Roster>(job, Group(std::move(leaders)), own);
-  levels->leaders->situation.shares_memory = false;  // a root may take any leader's place
+  levels->local =
+      std::make_unique<TeamState>(job, Group(std::move(mates)), levels->place_of(state.rank).rank);
+  levels->leaders = std::make_unique<TeamState>(job, Group(std::move(leaders)), own);
+  levels->leaders->criteria.shares_memory = false;  // a root may take any leader's place
   return levels;
 }
 
 const Levels& levels_of(const Team& team) {
-  if (!team.roster.levels) {
+  if (!team.state.levels) {
     const SetupTimer timer(team.call);
-    team.roster.levels = make_levels(team.call.job(), team.roster);
+    team.state.levels = make_levels(team.call.job(), team.state);
   }
-  return *team.roster.levels;
+  return *team.state.levels;
 }
 
 }  // namespace
 
-Roster::Roster(const Job& job, Group members, int own_rank) : group(std::move(members)), rank(own_rank) {
+TeamState::TeamState(const Job& job, Group members, int own_rank)
+    : group(std::move(members)), rank(own_rank) {
   Numbering hosts;
   for (int each = 0; each < group.size(); ++each) {
     const int known = hosts.size();
     const int host = hosts.number_of(job.host_of(group.job_rank(each)));
-    if (host == known) situation.crowded |= job.is_crowded(group.job_rank(each));
-    if (host < known - 1) situation.hosts_in_order = false;
+    if (host == known) criteria.crowded |= job.is_crowded(group.job_rank(each));
+    if (host < known - 1) criteria.hosts_in_order = false;
   }
-  situation.ranks = group.size();
-  situation.hosts = hosts.size();
-  situation.shares_memory = hosts.size() == 1 && group.size() > 1;
+  criteria.ranks = group.size();
+  criteria.hosts = hosts.size();
+  criteria.shares_memory = hosts.size() == 1 && group.size() > 1;
   if (hosts.size() > 1) return;
 
   Numbering packages;
   bool all_bound = true;
   for (const int member : group.job_ranks()) {
-    situation.shares_memory &= job.shares_memory(member);
+    criteria.shares_memory &= job.shares_memory(member);
     all_bound &= job.package_of(member) >= 0;
     packages.number_of(job.package_of(member));
   }
-  if (all_bound) situation.packages = packages.size();
+  if (all_bound) criteria.packages = packages.size();
 }
 
-Roster::~Roster() = default;
+TeamState::~TeamState() = default;
 
 Levels::Place Levels::place_of(int rank) const {
   const int position = order.rank_of(rank);
@@ -99,7 +101,7 @@ Levels::Place Levels::place_of(int rank) const {
   return {static_cast<int>(start - starts.begin()), static_cast<int>(position - *start)};
 }
 
-Tiers::Tiers(const Team& team, int root)
+Subteams::Subteams(const Team& team, int root)
     : levels(levels_of(team)), local(team.call, *levels.local), leaders(team.call, *levels.leaders) {
   const Levels::Place place = levels.place_of(root);
   leaders.replaced = leaders_root = place.domain;
@@ -115,24 +117,24 @@ int CommState::next_tag(Form form) {
   return static_cast<int>(calls_started++ % tags);
 }
 
-std::unique_ptr<Roster> make_roster(Call& call, Group members) {
+std::unique_ptr<TeamState> make_team(Call& call, Group members) {
   const SetupTimer timer(call);
   const int rank = members.rank_of(call.job().rank());
-  return std::make_unique<Roster>(call.job(), std::move(members), rank);
+  return std::make_unique<TeamState>(call.job(), std::move(members), rank);
 }
 
-Roster& make_own_roster(Call& call) {
-  return *(state_of(call.comm).own = make_roster(call, call.comm.group()));
+TeamState& make_own_team(Call& call) {
+  return *(state_of(call.comm).own = make_team(call, call.comm.group()));
 }
 
 Team whole_team_of(Call& call) {
   if (!call.comm.is_inter()) return team_of(call);
-  std::unique_ptr<Roster>& both = state_of(call.comm).both;
+  std::unique_ptr<TeamState>& both = state_of(call.comm).both;
   if (!both) {
     const Group& own = call.comm.group();
     const Group& other = call.comm.peers();
-    both = make_roster(call,
-                       own.job_rank(0) < other.job_rank(0) ? own.united_with(other) : other.united_with(own));
+    both = make_team(call,
+                     own.job_rank(0) < other.job_rank(0) ? own.united_with(other) : other.united_with(own));
   }
   return {call, *both};
 }

@@ -12,36 +12,36 @@ namespace plait::coll {
 class SharedArea;
 struct Levels;
 
-// A set of ranks that run collectives together, and where they are: a communicator's group, or one level of
-// it.
-struct Roster {
-  Roster(const Job& job, Group members, int own_rank);
-  ~Roster();
+// What lasts from call to call for a set of ranks that run collectives together: a communicator's group, or
+// one level of it.
+struct TeamState {
+  TeamState(const Job& job, Group members, int own_rank);
+  ~TeamState();
 
-  // The part of a Situation that differs from call to call.
-  struct Question {
+  // The part of the Criteria that differs from call to call.
+  struct CallCriteria {
     std::size_t bytes = ~std::size_t{0};
     bool may_share_memory = false;
     bool even = false;
     bool predefined = false;
     bool commutative = false;
 
-    bool operator==(const Question&) const = default;
+    bool operator==(const CallCriteria&) const = default;
   };
   struct Choice {
-    Question question;
+    CallCriteria of_call;
     Algorithm algorithm{};
   };
 
   Group group;
   int rank;
-  Situation situation;  // as far as it is the same for all calls
+  Criteria criteria;  // as far as it is the same for all calls
   std::array<Choice, collective_kinds> latest{};
   std::unique_ptr<Levels> levels;    // made on first use
   std::unique_ptr<SharedArea> area;  // likewise
 };
 
-// A roster's ranks by domain: by host, or by package if there is one host. Domains are in the order of their
+// A team's ranks by domain: by host, or by package if there is one host. Domains are in the order of their
 // lowest ranks, which lead them.
 struct Levels {
   struct Place {
@@ -52,19 +52,19 @@ struct Levels {
   int domains() const { return static_cast<int>(starts.size()) - 1; }
   Place place_of(int rank) const;
 
-  Group order;                // lists the roster's ranks, one domain after another
+  Group order;                // lists the team's ranks, one domain after another
   std::vector<Count> starts;  // of each domain in that list, and its end
   bool is_blocked = false;    // the list is in rank order
-  std::unique_ptr<Roster> local;
-  std::unique_ptr<Roster> leaders;  // its `rank` is this rank's domain
+  std::unique_ptr<TeamState> local;
+  std::unique_ptr<TeamState> leaders;  // its `rank` is this rank's domain
 };
 
-// A roster at work on one call. Algorithms name peers by their ranks in it.
+// A set of ranks at work on one call. Algorithms name peers by their ranks in it.
 struct Team {
-  Team(Call& for_call, Roster& of_roster)
-      : call(for_call), roster(of_roster), rank(roster.rank), size(roster.group.size()) {}
+  Team(Call& for_call, TeamState& of_state)
+      : call(for_call), state(of_state), rank(state.rank), size(state.group.size()) {}
 
-  int job_rank(int peer) const { return peer == replaced ? replacement : roster.group.job_rank(peer); }
+  int job_rank(int peer) const { return peer == replaced ? replacement : state.group.job_rank(peer); }
   // Counted round the ring. `distance` is at most the size, either way.
   int ahead(int distance) const { return (rank + distance + size) % size; }
 
@@ -74,7 +74,7 @@ struct Team {
   }
 
   Call& call;
-  Roster& roster;
+  TeamState& state;
   int rank;
   int size;
   int replaced = no_rank;  // a leader whose part a root plays
@@ -84,8 +84,8 @@ struct Team {
 inline Call& call_of(const Team& team) { return team.call; }
 
 // The two levels of a team for one root, which leads its own domain.
-struct Tiers {
-  Tiers(const Team& team, int root);
+struct Subteams {
+  Subteams(const Team& team, int root);
 
   const Levels& levels;
   Team local;
@@ -102,8 +102,8 @@ struct CommState final : CommExtension {
 
   std::uint32_t calls_started = 0;
   std::uint32_t calls_prepared = 0;
-  std::unique_ptr<Roster> own;
-  std::unique_ptr<Roster> both;  // of an intercommunicator
+  std::unique_ptr<TeamState> own;
+  std::unique_ptr<TeamState> both;  // of an intercommunicator
   std::unique_ptr<Neighbors> neighbors;
 };
 
@@ -113,13 +113,13 @@ inline CommState& state_of(Comm& comm) {
   return static_cast<CommState&>(*comm.collective_state);
 }
 
-std::unique_ptr<Roster> make_roster(Call& call, Group members);
-[[gnu::cold]] Roster& make_own_roster(Call& call);
+std::unique_ptr<TeamState> make_team(Call& call, Group members);
+[[gnu::cold]] TeamState& make_own_team(Call& call);
 
 // The communicator's local group.
 [[gnu::always_inline]] inline Team team_of(Call& call) {
   const auto* state = static_cast<const CommState*>(call.comm.collective_state.get());
-  return {call, state != nullptr && state->own ? *state->own : make_own_roster(call)};
+  return {call, state != nullptr && state->own ? *state->own : make_own_team(call)};
 }
 
 // That too, or both groups of an intercommunicator, in an order that both sides agree on.

@@ -26,10 +26,10 @@ State state_of_queued_send(const Peer& peer) {
   return rail->rail.traits().can_fail ? State::moving : State::queued;
 }
 
-int awaited_in_shared_area(const coll::Roster* roster) {
-  if (roster == nullptr) return no_rank;
-  if (roster->area && roster->area->awaited() != no_rank) return roster->area->awaited();
-  return roster->levels ? awaited_in_shared_area(roster->levels->local.get()) : no_rank;
+int awaited_in_shared_area(const coll::TeamState* state) {
+  if (state == nullptr) return no_rank;
+  if (state->area && state->area->awaited() != no_rank) return state->area->awaited();
+  return state->levels ? awaited_in_shared_area(state->levels->local.get()) : no_rank;
 }
 
 // Empty unless exactly one thing keeps the receive from taking the message.
@@ -78,8 +78,8 @@ void WaitReader::add_collective(const Comm& comm, std::vector<Awaited>& awaited)
   }
   Awaited step{.kind = Awaited::Kind::collective, .context = comm.context()};
   if (const auto* state = static_cast<const coll::CommState*>(comm.collective_state.get())) {
-    for (const coll::Roster* roster : {state->own.get(), state->both.get()}) {
-      if (const int peer = awaited_in_shared_area(roster); peer != no_rank) step.peer = peer;
+    for (const coll::TeamState* team : {state->own.get(), state->both.get()}) {
+      if (const int peer = awaited_in_shared_area(team); peer != no_rank) step.peer = peer;
     }
   }
   if (step.peer != Awaited::any || awaited.size() == before) awaited.push_back(step);
