@@ -1,18 +1,9 @@
 #include "comm/comm.hpp"
 
 #include <algorithm>
+#include <bit>
 
 namespace plait {
-namespace {
-
-// A context is its maker's job rank, the maker's count, and the Traffic.
-constexpr int maker_bits = 22;
-constexpr int serial_bits = context_bits - maker_bits - traffic_bits;
-constexpr Context world_context = Context{1} << traffic_bits;
-constexpr Context self_context = Context{2} << traffic_bits;
-constexpr std::uint64_t first_serial = 3;
-
-}  // namespace
 
 Comm::Comm(Communicators& owner, std::uint32_t id, Group group, int rank, const Group* remote)
     : rank_(rank),
@@ -34,16 +25,16 @@ void CommRef::destroy(Comm& comm) {
   owner.comms_[comm.id_].reset();
 }
 
-Communicators::Communicators(int job_rank, int job_size) : job_rank_(job_rank) {
-  if (job_size > 1 << maker_bits) fail("a job has at most {} ranks, not {}", 1 << maker_bits, job_size);
+Communicators::Communicators(int job_rank, int job_size, int job_number)
+    : job_rank_(job_rank), contexts_(job_number, job_rank, job_size) {
   const auto predefine = [this](Group group, Context context, const char* name) {
     const CommRef comm = make(std::move(group));
     comm->set_context(context);
     comm->name = name;
     CommRef::retain(*comm);
   };
-  predefine(Group::consecutive(0, job_size), world_context, "MPI_COMM_WORLD");
-  predefine(Group::consecutive(job_rank, 1), self_context, "MPI_COMM_SELF");
+  predefine(Group::consecutive(0, job_size), ContextSource::world, "MPI_COMM_WORLD");
+  predefine(Group::consecutive(job_rank, 1), ContextSource::self, "MPI_COMM_SELF");
 }
 
 Communicators::~Communicators() = default;
@@ -57,8 +48,10 @@ const Comm* Communicators::find_by_context(Context context) const {
 
 CommRef Communicators::make(Group group, const Group* remote) {
   if (free_ids_.empty()) {
-    free_ids_.push_back(comms_.size());
+    // With room for every id, destroying a communicator cannot fail.
+    free_ids_.reserve(std::bit_ceil(comms_.size() + 1));
     comms_.emplace_back();
+    free_ids_.push_back(comms_.size() - 1);
   }
   const std::uint32_t id = free_ids_.back();
   const int rank = group.rank_of(job_rank_);
@@ -71,15 +64,6 @@ CommRef Communicators::make_like(const Comm& original) {
   CommRef copy = make(original.group(), original.is_inter() ? &original.peers() : nullptr);
   copy->topology = original.topology;
   return copy;
-}
-
-Context Communicators::new_context() {
-  const std::uint64_t serial = first_serial + contexts_made_;
-  if (serial >> serial_bits != 0) {
-    fail("this rank has led the making of {} communicators, which is the limit", contexts_made_);
-  }
-  ++contexts_made_;
-  return (static_cast<Context>(job_rank_) << serial_bits | serial) << traffic_bits;
 }
 
 }  // namespace plait

@@ -7,26 +7,13 @@
 #include <vector>
 
 #include "comm/attributes.hpp"
+#include "comm/context.hpp"
 #include "comm/group.hpp"
 #include "comm/topology.hpp"
-#include "engine/envelope.hpp"
 
 namespace plait {
 
 class Communicators;
-
-// The kinds of traffic on one communicator, which never match each other.
-enum class Traffic : std::uint8_t {
-  point_to_point,
-  collective,
-  partitioned,
-  group_creation,
-  bridging,
-  reports
-};
-inline constexpr int traffic_bits = 3;
-
-inline Traffic traffic_of(Context context) { return Traffic(context % (1 << traffic_bits)); }
 
 // What a higher layer keeps with a communicator.
 class CommExtension {
@@ -116,7 +103,8 @@ class Communicators {
   static constexpr std::uint32_t world_id = 0;
   static constexpr std::uint32_t self_id = 1;
 
-  Communicators(int job_rank, int job_size);
+  // Jobs that join must have different numbers.
+  Communicators(int job_rank, int job_size, int job_number = 0);
   ~Communicators();
 
   Comm& world() const { return *comms_[world_id]; }
@@ -131,14 +119,14 @@ class Communicators {
   // Likewise, with the groups and the topology of another.
   CommRef make_like(const Comm& original);
 
-  // One that no rank of the job has made or will make. Disjoint groups may share it.
-  Context new_context();
+  // One that no rank of any job has made or will make. Disjoint groups may share it.
+  Context new_context() { return contexts_.next(); }
 
  private:
   friend class CommRef;
 
   int job_rank_;
-  std::uint64_t contexts_made_ = 0;
+  ContextSource contexts_;
   std::vector<std::unique_ptr<Comm>> comms_;
   std::vector<std::uint32_t> free_ids_;
 };

@@ -2,6 +2,9 @@
 
 #include <gtest/gtest.h>
 
+#include <map>
+#include <set>
+
 #include "collectives/construction.hpp"
 #include "collectives/operations.hpp"
 #include "tests/collectives/trial.hpp"
@@ -18,6 +21,34 @@ SimJob::Comms duplicate_world(SimJob& job, Form form = Form::blocking) {
       },
       form);
   return copies;
+}
+
+TEST(Contexts, OfDifferentRanksAndJobsNeverMeet) {
+  std::map<Context, Context> ranges{{0, ContextSource::self}};  // the first and last of each maker
+  for (const auto& [job, size] :
+       {std::pair{0, 1 << 22}, {1, 1}, {2, 3}, {3, 1 << 22}, {4, 1000}, {16'383, 2}}) {
+    for (const int rank : std::set{0, 1 % size, (size - 1) / 2, size / 2, size - 1}) {
+      ContextSource source(job, rank, size);
+      const Context first = source.next();
+      ASSERT_TRUE(ranges.emplace(first, first + ((source.capacity() - 1) << traffic_bits)).second);
+    }
+  }
+  Context end = 0;
+  for (const auto& [first, last] : ranges) {
+    EXPECT_GE(first, end);
+    end = last + (1 << traffic_bits);
+  }
+  EXPECT_LE(end, Context{1} << context_bits);
+}
+
+TEST(Contexts, AreRefusedPastTheLimits) {
+  EXPECT_EQ(ContextSource(0, (1 << 21) - 1, 1 << 21).capacity(), (1U << 31) - 3);
+  EXPECT_EQ(ContextSource(1, 0, 1024).capacity(), (1U << 23) - 3);
+  EXPECT_THROW(ContextSource(0, 0, (1 << 22) + 1), Error);
+  EXPECT_THROW(ContextSource(16'384, 0, 1), Error);
+  ContextSource source(1, 0, 1 << 22);
+  for (int made = 0; made < 2045; ++made) source.next();
+  EXPECT_THROW(source.next(), Error);
 }
 
 TEST(Communicators, HoldSharedMemoryOnlyFromTheirFirstCollectiveToTheirEnd) {
