@@ -50,8 +50,9 @@ void OutputRelay::drain(Pipe& pipe) {
 }
 
 void OutputRelay::drain(int local_rank) {
-  drain(pipes_[2 * local_rank]);
-  drain(pipes_[2 * local_rank + 1]);
+  const std::size_t first = std::size_t{2} * local_rank;
+  drain(pipes_[first]);
+  drain(pipes_[first + 1]);
 }
 
 void OutputRelay::close(Pipe& pipe) {

@@ -36,6 +36,7 @@ GpuCounts parse_gpu_counts(std::string_view details) {
 
 GpuCounts uneven_gpu_counts(const Environment& environment) {
   if (!environment.contains("SLURM_GPUS") && !environment.contains("SLURM_GPUS_PER_TASK")) return {};
+  // NOLINTNEXTLINE(bugprone-command-processor): the command is fixed, and the shell quotes its one variable
   FILE* scontrol = popen(R"(scontrol --details show job "$SLURM_JOB_ID" </dev/null)", "re");
   if (scontrol == nullptr) fail_with_errno("run scontrol");
   std::string details;

@@ -24,7 +24,7 @@ JobOutput::JobOutput(EventLoop& loop, Console& console, const JobPlan& job)
       console_(console),
       job_(job),
       is_interactive_(isatty(STDIN_FILENO) == 1 || isatty(STDOUT_FILENO) == 1 || job.size == 1),
-      sources_(2 * job.size) {}
+      sources_(std::size_t{2} * job.size) {}
 
 // As Open MPI lays them out.
 std::string JobOutput::copy_path(int rank, Stream stream) const {

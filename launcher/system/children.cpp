@@ -28,6 +28,7 @@ class Exec {
   }
 
   pid_t start() {
+    // NOLINTNEXTLINE(bugprone-unsafe-functions): posix_spawn cannot bind a child to cores
     const pid_t child = vfork();
     if (child == 0) {
       failed_step_ = run();

@@ -64,7 +64,8 @@ using Batch = std::array<std::byte, 4096>;
 template <class Visit>
 void for_each_batch(const Layout& layout, Count count, Visit& visit) {
   if (const std::optional<Element> element = layout.element()) {
-    const Count most = sizeof(Batch) - sizeof(Batch) % traits_of(*element).bytes;
+    constexpr Count room = sizeof(Batch);
+    const Count most = room - room % traits_of(*element).bytes;
     for (Count bytes = count * layout.size(); bytes > 0; bytes -= most)
       visit(*element, std::min(bytes, most));
     return;

@@ -7,6 +7,7 @@
 #include <cstdlib>
 
 #include "base/error.hpp"
+#include "base/text.hpp"
 #include "benchmarks/common/sizes.hpp"
 #include "benchmarks/common/svg.hpp"
 #include "tests/collectives/study.hpp"
@@ -59,21 +60,23 @@ std::string picture_of(const std::vector<Finding>& findings, int per_host) {
            {.size = 15, .bold = true});
   svg.text({16, 42}, "Lines: the chosen algorithm. Dots: the best one. Bytes per rank:");
   for (std::size_t size = 0; size < all_sizes.size(); ++size) {
-    svg.text({440 + 60.0 * size, 42}, format_size(all_sizes[size]), {.bold = true, .colour = palette(size)});
+    svg.text({440 + 60 * double(size), 42}, format_size(all_sizes[size]), {.bold = true, .colour = palette(size)});
   }
   for (std::size_t panel = 0; panel < studied_collectives.size(); ++panel) {
-    draw_panel(svg, {panel % 2 * 420.0, panel < 2 ? 65.0 : 380.0}, studied_collectives[panel], findings);
+    draw_panel(svg, {double(panel % 2) * 420, panel < 2 ? 65.0 : 380.0}, studied_collectives[panel], findings);
   }
   return svg.document(850, 695);
 }
 
+int number_in(const char* word) { return plait::parse_number<int>(word).value_or(0); }
+
 }  // namespace
 
 int main(int count, char** words) {
-  if (count < 2)
+  const int most_ranks = count > 2 ? number_in(words[2]) : 4096;
+  const int per_host = count > 3 ? number_in(words[3]) : ranks_per_host;
+  if (count < 2 || most_ranks < 1 || per_host < 1)
     return std::fputs("Usage: collective-study PICTURE.svg [MOST_RANKS [RANKS_PER_HOST]]\n", stderr), 2;
-  const int most_ranks = count > 2 ? std::max(1, std::atoi(words[2])) : 4096;
-  const int per_host = count > 3 ? std::max(1, std::atoi(words[3])) : ranks_per_host;
   // Fresh pages for each simulated job would take most of the time.
   mallopt(M_MMAP_MAX, 0);
   mallopt(M_TRIM_THRESHOLD, -1);

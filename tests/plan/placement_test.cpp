@@ -3,6 +3,7 @@
 namespace plait {
 namespace {
 
+// NOLINTNEXTLINE(bugprone-throwing-static-initialization): that would only fail the test
 const Environment slurm_job = {{"SLURM_JOB_NODELIST", "n[1-3]"},
                                {"SLURM_TASKS_PER_NODE", "2(x2),1"},
                                {"SLURM_JOB_CPUS_PER_NODE", "4(x3)"}};
