@@ -17,5 +17,6 @@ endforeach()
 set(ENV{PKG_CONFIG_SYSROOT_DIR} ${libraries})
 set(ENV{PKG_CONFIG_LIBDIR} ${libraries}/usr/lib/${PLAIT_TRIPLET}/pkgconfig)
 set(CMAKE_CXX_STANDARD_INCLUDE_DIRECTORIES ${libraries}/usr/include ${libraries}/usr/include/${PLAIT_TRIPLET})
+set(CMAKE_EXE_LINKER_FLAGS_INIT -Wl,-rpath-link,${libraries}/usr/lib/${PLAIT_TRIPLET})
 
 set(CMAKE_CROSSCOMPILING_EMULATOR qemu-${CMAKE_SYSTEM_PROCESSOR} -L /usr/${PLAIT_TRIPLET})
