@@ -60,10 +60,12 @@ std::string picture_of(const std::vector<Finding>& findings, int per_host) {
            {.size = 15, .bold = true});
   svg.text({16, 42}, "Lines: the chosen algorithm. Dots: the best one. Bytes per rank:");
   for (std::size_t size = 0; size < all_sizes.size(); ++size) {
-    svg.text({440 + 60 * double(size), 42}, format_size(all_sizes[size]), {.bold = true, .colour = palette(size)});
+    svg.text({440 + 60 * double(size), 42}, format_size(all_sizes[size]),
+             {.bold = true, .colour = palette(size)});
   }
   for (std::size_t panel = 0; panel < studied_collectives.size(); ++panel) {
-    draw_panel(svg, {double(panel % 2) * 420, panel < 2 ? 65.0 : 380.0}, studied_collectives[panel], findings);
+    draw_panel(svg, {double(panel % 2) * 420, panel < 2 ? 65.0 : 380.0}, studied_collectives[panel],
+               findings);
   }
   return svg.document(850, 695);
 }
