@@ -23,7 +23,8 @@ void Call::fail_with_current_exception() {
 }
 
 void Call::fail_for_size(int job_rank, std::optional<std::size_t> given, std::size_t expected) {
-  const std::string who = fmt::format("rank {} of the job, on {},", job_rank, job().host_name(job_rank));
+  const std::string who =
+      fmt::format("rank {} of the job, on {},", job_rank, engine.peers().host_name(job_rank));
   if (!given) {
     return fail(ErrorClass::other,
                 who + " had no data to give: the collective failed there, or its count is 0");

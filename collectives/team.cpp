@@ -26,7 +26,7 @@ class Numbering {
   int latest_ = 0;
 };
 
-std::unique_ptr<Levels> make_levels(const Job& job, const TeamState& state) {
+std::unique_ptr<Levels> make_levels(const PeerDirectory& peers, const TeamState& state) {
   const Group& group = state.group;
   auto levels = std::make_unique<Levels>();
   Numbering numbering;
@@ -35,7 +35,7 @@ std::unique_ptr<Levels> make_levels(const Job& job, const TeamState& state) {
   for (int rank = 0; rank < group.size(); ++rank) {
     const int member = group.job_rank(rank);
     domain_of[rank] =
-        numbering.number_of(state.criteria.hosts > 1 ? job.host_of(member) : job.package_of(member));
+        numbering.number_of(state.criteria.hosts > 1 ? peers.host_of(member) : peers.package_of(member));
     if (numbering.size() > std::ssize(leaders)) leaders.push_back(member);
   }
 
@@ -53,8 +53,8 @@ std::unique_ptr<Levels> make_levels(const Job& job, const TeamState& state) {
   for (Count at = starts[own]; at < starts[own + 1]; ++at) mates.push_back(group.job_rank(order[at]));
   levels->order = Group(std::move(order));
   levels->local =
-      std::make_unique<TeamState>(job, Group(std::move(mates)), levels->place_of(state.rank).rank);
-  levels->leaders = std::make_unique<TeamState>(job, Group(std::move(leaders)), own);
+      std::make_unique<TeamState>(peers, Group(std::move(mates)), levels->place_of(state.rank).rank);
+  levels->leaders = std::make_unique<TeamState>(peers, Group(std::move(leaders)), own);
   levels->leaders->criteria.shares_memory = false;  // a root may take any leader's place
   return levels;
 }
@@ -62,20 +62,20 @@ std::unique_ptr<Levels> make_levels(const Job& job, const TeamState& state) {
 const Levels& levels_of(const Team& team) {
   if (!team.state.levels) {
     const SetupTimer timer(team.call);
-    team.state.levels = make_levels(team.call.job(), team.state);
+    team.state.levels = make_levels(team.call.engine.peers(), team.state);
   }
   return *team.state.levels;
 }
 
 }  // namespace
 
-TeamState::TeamState(const Job& job, Group members, int own_rank)
+TeamState::TeamState(const PeerDirectory& peers, Group members, int own_rank)
     : group(std::move(members)), rank(own_rank) {
   Numbering hosts;
   for (int each = 0; each < group.size(); ++each) {
     const int known = hosts.size();
-    const int host = hosts.number_of(job.host_of(group.job_rank(each)));
-    if (host == known) criteria.crowded |= job.is_crowded(group.job_rank(each));
+    const int host = hosts.number_of(peers.host_of(group.job_rank(each)));
+    if (host == known) criteria.crowded |= peers.is_crowded(group.job_rank(each));
     if (host < known - 1) criteria.hosts_in_order = false;
   }
   criteria.ranks = group.size();
@@ -86,9 +86,9 @@ TeamState::TeamState(const Job& job, Group members, int own_rank)
   Numbering packages;
   bool all_bound = true;
   for (const int member : group.job_ranks()) {
-    criteria.shares_memory &= job.shares_memory(member);
-    all_bound &= job.package_of(member) >= 0;
-    packages.number_of(job.package_of(member));
+    criteria.shares_memory &= peers.shares_memory(member);
+    all_bound &= peers.package_of(member) >= 0;
+    packages.number_of(peers.package_of(member));
   }
   if (all_bound) criteria.packages = packages.size();
 }
@@ -120,7 +120,7 @@ int CommState::next_tag(Form form) {
 std::unique_ptr<TeamState> make_team(Call& call, Group members) {
   const SetupTimer timer(call);
   const int rank = members.rank_of(call.job().rank());
-  return std::make_unique<TeamState>(call.job(), std::move(members), rank);
+  return std::make_unique<TeamState>(call.engine.peers(), std::move(members), rank);
 }
 
 TeamState& make_own_team(Call& call) {

@@ -15,7 +15,7 @@ struct Levels;
 // What lasts from call to call for a set of ranks that run collectives together: a communicator's group, or
 // one level of it.
 struct TeamState {
-  TeamState(const Job& job, Group members, int own_rank);
+  TeamState(const PeerDirectory& peers, Group members, int own_rank);
   ~TeamState();
 
   // The part of the Criteria that differs from call to call.

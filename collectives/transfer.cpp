@@ -18,7 +18,7 @@ void Transfer::report() const {
   const Status& status = request_->status;
   const std::size_t expected = request_->buffer.bytes;
   if (status.error != ErrorClass::success && status.error != ErrorClass::truncate) {
-    return call_->fail(status.error, std::string(call_->engine.loss_of(request_->peer)));
+    return call_->fail(status.error, std::string(Engine::failure_of(*request_)));
   }
   if (status.bytes == sign_of_failure(request_->buffer).bytes) {
     call_->fail_for_size(request_->peer, std::nullopt, expected);
@@ -28,7 +28,7 @@ void Transfer::report() const {
 }
 
 void Transfer::abandon() {
-  request_->waiter = nullptr;
+  if (request_->waiter != nullptr) request_->waiter->stop_waiting();
   if (request_->stage == RequestStage::posted) call_->engine.cancel(*request_);
   call_->engine.release(*request_);
 }

@@ -37,7 +37,7 @@ class [[nodiscard]] Transfer {
   bool is_over() const { return request_ == nullptr; }
   // Takes the outcome and gives true, if the message is done.
   bool try_finish();
-  void notify(Waiter& waiter) { request_->waiter = &waiter; }
+  void notify(Waiter& waiter) { request_->notify(waiter); }
 
   auto operator co_await() {
     struct Awaiter {

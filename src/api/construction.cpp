@@ -68,11 +68,11 @@ enum class Resource : std::uint8_t { none, host, package, package_or_rank };
 // package_or_rank, a number of its own.
 std::optional<int> instance_of(Resource resource, int job_rank) {
   constexpr int packages_per_host = 256;
-  const Job& job = process.engine->job();
-  if (resource == Resource::host) return job.host_of(job_rank);
-  if (resource == Resource::package_or_rank && job.package_of(job_rank) < 0) return INT_MAX - job_rank;
-  if (resource == Resource::none || job.package_of(job_rank) < 0) return std::nullopt;
-  return job.host_of(job_rank) * packages_per_host + job.package_of(job_rank);
+  const PeerDirectory& peers = process.engine->peers();
+  if (resource == Resource::host) return peers.host_of(job_rank);
+  if (resource == Resource::package_or_rank && peers.package_of(job_rank) < 0) return INT_MAX - job_rank;
+  if (resource == Resource::none || peers.package_of(job_rank) < 0) return std::nullopt;
+  return peers.host_of(job_rank) * packages_per_host + peers.package_of(job_rank);
 }
 
 Resource resource_named_in(const Info* hints) {

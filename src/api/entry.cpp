@@ -4,6 +4,7 @@
 #include "api/errors.hpp"
 #include "api/objects/errhandler.hpp"
 #include "api/objects/info.hpp"
+#include "runtime/memory_reserve.hpp"
 
 namespace plait::api {
 namespace {
@@ -43,6 +44,7 @@ int handle_exception(const char* function, MPI_Comm comm) {
   Failure failure = current_failure();
   if (!failure.comm_id) failure.comm_id = abi::id_of<Kind::comm>(comm);
   call_error_handler(function, failure);
+  if (process.phase == Phase::running) fill_memory_reserve();
   return failure.code;
 }
 

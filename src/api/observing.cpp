@@ -67,6 +67,8 @@ void call_began(const char* function, int peer, int tag, Count count, MPI_Dataty
   call_timer->begin(function, bytes, peer, tag);
 }
 
-void call_ended() { call_timer->end(); }
+void call_ended() {
+  unless_out_of_memory([] { call_timer->end(); });
+}
 
 }  // namespace plait::api

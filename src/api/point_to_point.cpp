@@ -94,6 +94,8 @@ SendAndReceive post_both(const Call& call, const void* address, const Incoming& 
   Communicator& comm = communicator_of(call.comm);
   const Route to = route_to(*comm.core, call.peer, call.tag);
   const Route from = route_from(*comm.core, in.source, in.tag);
+  // Whatever can throw comes before the send has begun.
+  process.engine->make_room_for_two_requests();
   if (in.replaces) {
     const Buffer buffer = buffer_of(address, call.count, call.datatype);
     return {begin_send_of_copy(to, buffer), begin_receive(from, buffer)};
@@ -118,9 +120,15 @@ int send_and_receive(const Call& call, const void* address, const Incoming& in, 
 int begin_send_and_receive(const Call& call, const void* address, const Incoming& in, MPI_Request* request) {
   return engine_call(call, [&] {
     MPI_Request& handle = required(request, "request");
-    const SendAndReceive posted = post_both(call, address, in);
-    handle = request_handle(
-        hold(std::make_unique<TransferActivity>(communicator_of(call.comm), posted.send, posted.receive)));
+    Request& holder = hold(std::make_unique<TransferActivity>(communicator_of(call.comm), nullptr, nullptr));
+    try {
+      const SendAndReceive posted = post_both(call, address, in);
+      static_cast<TransferActivity*>(activity_of(holder))->adopt(posted.send, posted.receive);
+    } catch (...) {
+      process.engine->release(holder);
+      throw;
+    }
+    handle = request_handle(holder);
   });
 }
 

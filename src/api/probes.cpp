@@ -19,6 +19,13 @@ struct Probe {
   MPI_Message* message = nullptr;
 };
 
+// The record is made first, so that a want of memory loses no message.
+MPI_Message claim(Message& message) {
+  const auto matched = make_object<MatchedMessage>(message);
+  process.engine->claim(message);
+  return hand_out(*matched);
+}
+
 bool look_for(const Route& route, const Probe& probe, MPI_Status* status) {
   Engine& engine = *process.engine;
   if (route.leads_nowhere()) {
@@ -28,22 +35,24 @@ bool look_for(const Route& route, const Probe& probe, MPI_Status* status) {
   }
   // The status is taken at once: another thread may receive the message before this one runs again.
   std::optional<Status> found;
-  Message* claimed = nullptr;
-  const auto is_lost = [&] { return route.peer != any_source && !engine.loss_of(route.peer).empty(); };
+  const Fault* obstacle = nullptr;
+  const unsigned shortages = engine.failures().shortages();
   const auto is_settled = [&] {
-    const Message* message =
-        probe.matches ? claimed = engine.claim(route.envelope) : engine.probe(route.envelope);
-    if (message != nullptr) found = message->status();
-    return found || is_lost();
+    if (const Message* message = engine.probe(route.envelope)) found = message->status();
+    return found || (obstacle = engine.failures().obstacle(route.peer, route.envelope.context, shortages));
   };
-  if (probe.waits) {
-    process.driver->wait_until(is_settled);
-  } else if (engine.flush(); !is_settled()) {
-    if (!process.driver->poll() || !is_settled()) return false;
-  }
-  if (!found) fail("{}", engine.loss_of(route.peer));
-  store_status(*found, status);
-  if (claimed != nullptr) *probe.message = hand_out(*make_object<MatchedMessage>(*claimed));
+  Message* message = nullptr;
+  do {
+    found.reset();
+    if (probe.waits) {
+      process.driver->wait_until(is_settled);
+    } else if (engine.flush(); !is_settled()) {
+      if (!process.driver->poll() || !is_settled()) return false;
+    }
+    if (!found) fail(obstacle->error_class(), "{}", obstacle->message());
+  } while (probe.matches && (message = engine.probe(route.envelope)) == nullptr);
+  store_status(probe.matches ? message->status() : *found, status);
+  if (probe.matches) *probe.message = claim(*message);
   return true;
 }
 
@@ -65,9 +74,10 @@ Request* receive_matched(const Call& call, void* address, MPI_Message* message) 
     handle = MPI_MESSAGE_NULL;
     return nullptr;
   }
-  Message& claimed = object<MatchedMessage>(handle, "message").message;
+  Request& receive =
+      process.engine->receive_claimed(object<MatchedMessage>(handle, "message").message, buffer);
   free_handle<MatchedMessage>(handle, "message");
-  return &process.engine->receive_claimed(claimed, buffer);
+  return &receive;
 }
 
 int mrecv(const Call& call, void* address, MPI_Message* message, MPI_Status* status) {

@@ -109,10 +109,9 @@ void report(const Outcome& outcome, const Communicator* comm, MPI_Status* status
 }
 
 void conclude_failed(Request& request, MPI_Status* status) {
-  const Outcome outcome = outcome_of(request);
-  const Communicator* comm = communicator_with(request.envelope().context);
-  process.engine->release(request);
-  report(outcome, comm, status);
+  const auto release = [](Request* done) { process.engine->release(*done); };
+  const std::unique_ptr<Request, decltype(release)> held(&request);
+  report(outcome_of(request), communicator_with(request.envelope().context), status);
 }
 
 PLAIT_API(Start) {

@@ -19,6 +19,12 @@ class Pool {
     return item;
   }
 
+  // After this, the next two takes cannot fail.
+  void make_room_for_two() {
+    if (free_ == nullptr || free_->next_free == nullptr) [[unlikely]]
+      grow();
+  }
+
   void release(T& item) {
     item.next_free = free_;
     free_ = &item;

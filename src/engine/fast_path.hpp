@@ -1,56 +1,14 @@
-// The parts of Engine that a small message passes through, inline. Their budget on shared memory: no system
-// call, no allocation, no fence, and no request for a send that completes at once.
+// The parts of EngineCore that a small message passes through, inline. Their budget on shared memory: no
+// system call, no allocation, no lock and no fence.
 #pragma once
 
-#include "engine/engine.hpp"
+#include "engine/engine_core.hpp"
 
 namespace plait {
 
-inline bool Engine::is_eager(const Peer& peer, std::size_t bytes) {
-  return bytes + sizeof(MatchHeader) <= peer.channel.max_frame() && cost_of(bytes) <= peer.credit;
-}
-
-inline void Engine::activate(Peer& peer) {
-  if (peer.is_active) return;
-  peer.is_active = true;
-  active_.push_back(&peer);
-}
-
-[[gnu::always_inline]] inline bool Engine::send_eager(Peer& peer, const Envelope& envelope,
-                                                      const Buffer& data) {
-  const std::size_t size = sizeof(MatchHeader) + data.bytes;
-  std::byte* room = peer.channel.reserve(size);
-  if (room == nullptr) return false;
-  room = write_header(room, MatchHeader(FrameType::eager, envelope));
-  if (data.is_dense() && data.bytes < least_timed_copy) {
-    copy_bytes(room, data.base, data.bytes);
-  } else {
-    fill_frame(peer, {data.base, data.bytes, data.layout}, 0, {room, data.bytes});
-  }
-  if (peer.channel.commit(size)) activate(peer);
-  peer.credit -= cost_of(data.bytes);
-  return true;
-}
-
-[[gnu::always_inline]] inline Request* Engine::send(int rank, const Envelope& envelope, const Buffer& data,
-                                                    SendMode mode) {
-  Peer* to = peers_[rank].get();
-  if (mode == SendMode::standard && to != nullptr && !to->has_queue && is_eager(*to, data.bytes) &&
-      send_eager(*to, envelope, data)) [[likely]] {
-    return nullptr;
-  }
-  // The copies keep the originals in registers.
-  return send_slowly(rank, {envelope.context, envelope.source, envelope.tag},
-                     {data.base, data.bytes, data.layout}, mode);
-}
-
-template <class Header>
-void Engine::send_control(Peer& peer, const Header& header) {
-  if (peer.lost.empty() && peer.channel.send(header)) activate(peer);
-}
-
-[[gnu::always_inline]] inline Request& Engine::make_request(RequestStage stage, int peer,
-                                                            const Envelope& envelope, const Buffer& buffer) {
+[[gnu::always_inline]] inline Request& EngineCore::make_request(RequestStage stage, int peer,
+                                                                const Envelope& envelope,
+                                                                const Buffer& buffer) {
   Request& request = requests_.take();
   request.stage = stage;
   request.in_use = true;
@@ -71,42 +29,33 @@ void Engine::send_control(Peer& peer, const Header& header) {
   return request;
 }
 
-[[gnu::always_inline]] inline Request& Engine::receive(int peer, const Envelope& wanted,
-                                                       const Buffer& buffer) {
+[[gnu::always_inline]] inline Request& EngineCore::receive(int peer, const Envelope& wanted,
+                                                           const Buffer& buffer) {
   Request& request = make_request(RequestStage::posted, peer, wanted, buffer);
   if (Message* message = matcher_.find_unexpected(wanted)) {
-    matcher_.remove(*message);
     deliver(*message, request);
     return request;
   }
   matcher_.post(request);
-  if (buffer.bytes >= large_receive) mark_large(request);
-  if (has_lost_peers_) [[unlikely]]
-    fail_if_peer_is_lost(request);
+  if (buffer.bytes >= large_receive) count_as_background_work(request);
+  if (is_screening_) [[unlikely]]
+    screen(request);
   return request;
 }
 
-inline void Engine::note_match(Request& receive, const Peer& peer, const Envelope& envelope,
-                               std::size_t bytes) {
-  receive.peer = peer.rank;
-  receive.status.source = envelope.source;
-  receive.status.tag = envelope.tag;
-  receive.status.bytes = bytes;
-  if (bytes > receive.buffer.bytes) [[unlikely]]
-    receive.status.error = ErrorClass::truncate;
+[[gnu::always_inline]] inline Request* EngineCore::match(const Peer& from, const Envelope& envelope,
+                                                         std::size_t bytes) {
+  Request* receive = matcher_.take_receive(envelope);
+  if (receive != nullptr) receive->note_match(from.id(), envelope, bytes);
+  return receive;
 }
 
-inline void Engine::mark_large(Request& request) {
-  background_work_ += !request.is_large;
-  request.is_large = true;
-}
-
-inline void Engine::complete(Request& request) {
+inline void EngineCore::complete(Request& request) noexcept {
   request.stage = RequestStage::done;
   if (request.is_large || request.orphaned || request.waiter != nullptr) finish(request);
 }
 
-inline void Engine::release(Request& request) {
+inline void EngineCore::release(Request& request) noexcept {
   request.in_use = false;
   if (request.done()) [[likely]] {
     recycle(request);
@@ -115,13 +64,13 @@ inline void Engine::release(Request& request) {
   }
 }
 
-inline void Engine::recycle(Request& request) {
+inline void EngineCore::recycle(Request& request) noexcept {
   if (request.layout || request.extension) [[unlikely]]
     drop_belongings(request);
   requests_.release(request);
 }
 
-inline Request* Engine::find_request(std::uint32_t id) const {
+inline Request* EngineCore::find_request(std::uint32_t id) const {
   Request* request = requests_.find(id);
   return request != nullptr && request->in_use ? request : nullptr;
 }

@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <vector>
 
+#include "base/fault.hpp"
 #include "engine/envelope.hpp"
 
 namespace plait {
@@ -81,8 +82,11 @@ class KeyedQueues {
     front = link.next;
   }
 
-  [[gnu::noinline]] void grow() {
-    std::vector<Link*> old(buckets_.size() * 4);
+  // Without the memory for it, buckets only get longer.
+  [[gnu::noinline]] void grow() noexcept {
+    std::vector<Link*> old;
+    unless_out_of_memory([&] { old.resize(buckets_.size() * 4); });
+    if (old.empty()) return;
     old.swap(buckets_);
     mask_ = buckets_.size() - 1;
     shift_ -= 2;

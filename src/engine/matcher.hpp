@@ -10,8 +10,8 @@
 namespace plait {
 
 // Pairs receives with messages in MPI's order, at a cost that does not grow with either queue. It owns
-// neither. Receives wait in one line for as long as messages come in the same order. After that a receive
-// waits in the queue for its own pattern. A message waits in one for each pattern in use.
+// neither, and never fails. Receives wait in one line for as long as messages come in the same order. After
+// that a receive waits in the queue for its own pattern. A message waits in one for each pattern in use.
 class Matcher {
  public:
   void post(Request& receive) {
@@ -38,8 +38,9 @@ class Matcher {
 
   void remove(Message& message);
 
-  // The start of the list along Message::newer.
+  // The ends of the list along Message::newer and Message::older.
   Message* oldest_unexpected() const { return oldest_; }
+  Message* newest_unexpected() const { return newest_; }
   std::size_t deepest_unexpected() const { return deepest_; }
 
  private:

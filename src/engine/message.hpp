@@ -9,12 +9,25 @@
 
 namespace plait {
 
-// The sender's side of a rendezvous.
-struct Offer {
-  // If not, the data came with the envelope.
-  bool is_made() const { return transfer != 0; }
+class EngineCore;
+struct Message;
+struct Request;
 
-  std::uint64_t transfer = 0;
+// The protocol that brought a message. It is called once for it, after the message has left the matcher.
+class MessageSource {
+ public:
+  // The receive has noted the match.
+  virtual void deliver(EngineCore& engine, Message& message, Request& receive) const noexcept = 0;
+  // Nobody will receive it. Its send completes all the same.
+  virtual void discard(EngineCore& engine, Message& message) const noexcept = 0;
+
+ protected:
+  ~MessageSource() = default;
+};
+
+// Data that waits at its sender.
+struct RemoteData {
+  std::uint64_t name = 0;     // in the sender's words; never 0
   std::uint64_t address = 0;  // of dense data in the sender's memory, else 0
 };
 
@@ -22,12 +35,16 @@ struct Offer {
 struct Message {
   const Envelope& envelope() const { return links[0].key; }
   Status status() const { return {.source = envelope().source, .tag = envelope().tag, .bytes = bytes}; }
+  // If not, it waits at the sender.
+  bool has_payload() const { return remote.name == 0; }
   std::byte* payload() { return large_payload ? large_payload.get() : small_payload.data(); }
 
-  std::uint32_t id = 0;  // never changes; see Engine::find_message
+  std::uint32_t id = 0;
   int peer = 0;
   std::size_t bytes = 0;
-  Offer offer;
+  const MessageSource* source = nullptr;  // null while the record is free
+  bool is_claimed = false;                // by a matched probe, and so out of the matcher
+  RemoteData remote;
   std::array<std::byte, 64> small_payload;
   std::unique_ptr<std::byte[]> large_payload;
 

@@ -1,105 +1,123 @@
-// The progress loop, and the engine's start, sleep and end.
+// The progress loop, and the transports' start, sleep and end.
 #include <algorithm>
 
-#include "engine/engine.hpp"
+#include "engine/engine_core.hpp"
 
 namespace plait {
 namespace {
 
-using namespace std::chrono_literals;
-
-bool has_work(const Peer& peer) {
-  if (!peer.lost.empty()) return false;
-  return peer.channel.has_work() || !peer.queue.empty() || !peer.outflows.empty() ||
-         std::any_of(peer.rails.begin(), peer.rails.end(),
-                     [](const RailState& rail) { return rail.has_unposted_chunk; });
+void leave_list_unless_busy(Peer& peer) {
+  if (!peer.has_work() && (!peer.awaits_turn || peer.is_lost())) peer.ListHook<ActiveLinks>::unlink();
 }
 
 }  // namespace
 
-Engine::Engine(Job& job) : job_(job), peers_(job.size()), credit_(job.size()) {}
-
-Engine::~Engine() {
-  attachments_.clear();
-  // An extension may release other requests as it goes.
-  for (std::uint32_t id = 0; id < requests_.size(); ++id) drop_belongings(*requests_.find(id));
+Transport& EngineCore::attach(Domain& domain, std::string name, const TransportFactory& create) {
+  auto attachment = std::make_unique<Attachment>(*this, domain, std::move(name));
+  attachment->transport = create(*attachment);
+  attachment->carrier.transport = attachment->transport.get();
+  domain.carriers.reserve(domain.carriers.size() + 1);
+  polled_.reserve(polled_.size() + 1);
+  Carrier& carrier = attachments_.emplace_back(std::move(attachment))->carrier;
+  domain.carriers.push_back(&carrier);
+  polled_.push_back(&carrier);
+  if (shared_memory_ == nullptr && &domain == &peers_.own_domain())
+    shared_memory_ = carrier.transport->shared_memory();
+  return *carrier.transport;
 }
 
-bool Engine::poll_transports() {
-  bool moved = false;
-  for (Transport* transport : transports_) moved |= transport->poll();
-  return moved;
+void EngineCore::stop_polling(Carrier& carrier) noexcept {
+  carrier.is_broken = true;
+  std::erase(polled_, &carrier);
 }
 
-bool Engine::progress() {
-  bool moved = poll_transports();
-  if (!outages_.empty()) [[unlikely]]
-    check_outages();
-  if (!active_.empty()) moved |= advance_active();
-  if (!resumable_.empty() || !watched_.empty()) moved |= resume_waiters();
-  return moved;
-}
-
-bool Engine::advance_active() {
-  bool moved = false;
-  std::erase_if(active_, [&](Peer* peer) {
-    if (peer->lost.empty()) {
-      peer->channel.send_logged();
-      moved |= send_queued(*peer);
-      moved |= post_waiting_chunks(*peer);
-      moved |= send_outflows(*peer);
-      peer->channel.flush();
+template <class Call>
+[[gnu::always_inline]] inline void EngineCore::for_each_transport(const Call& call) noexcept {
+  for (std::size_t next = 0; next < polled_.size(); ++next) {
+    Carrier& carrier = *polled_[next];
+    try {
+      call(*carrier.transport);
+    } catch (...) {
+      failures_.transport_threw(carrier);
+      next -= carrier.is_broken;
     }
-    peer->is_active = has_work(*peer);
-    return !peer->is_active;
-  });
+  }
+}
+
+bool EngineCore::poll_transports() noexcept {
+  bool moved = false;
+  for_each_transport([&](Transport& transport) { moved |= transport.poll(); });
   return moved;
 }
 
-void Engine::flush_active() {
-  std::erase_if(active_, [](Peer* peer) {
-    peer->channel.flush();
-    peer->is_active = has_work(*peer);
-    return !peer->is_active;
-  });
+bool EngineCore::progress() noexcept {
+  bool moved = false;
+  for_each_transport([&](Transport& transport) { moved |= transport.poll(); });
+  if (!peers_.links.active.empty()) moved |= advance_active();
+  if (!peers_.links.troubled.empty() || peers_.owes_records() || has_failures_to_tell_) [[unlikely]] {
+    failures_.review();
+    moved |= std::exchange(has_failures_to_tell_, false);
+  }
+  if (!resumable_.empty() || !watched_.empty()) moved |= resume_waiters();
+  if constexpr (checks_invariants) check_invariants_now_and_then();
+  return moved;
 }
 
-// A waiter may add waiters, and may let another thread in here, so each leaves its list before it runs.
-bool Engine::resume_waiters() {
-  std::erase_if(watched_, [&](Waiter* waiter) {
-    if (!waiter->is_ready()) return false;
-    resumable_.push_back(waiter);
-    return true;
-  });
-  if (resumable_.empty()) return false;
-  while (!resumable_.empty()) {
-    Waiter* waiter = resumable_.front();
-    resumable_.pop_front();
-    waiter->resume();
+bool EngineCore::advance_active() noexcept {
+  bool moved = false;
+  for (PeerLink& link : peers_.links.active) {
+    Peer& peer = Peer::of(link);
+    peer.attempt([&] {
+      peer.send_logged();
+      if (std::exchange(peer.awaits_turn, false)) {
+        for (Protocol& protocol : protocols_.all()) moved |= protocol.advance(peer);
+      }
+      moved |= peer.advance();
+      peer.flush();
+    });
+    if (peer.is_lost()) [[unlikely]]
+      peer.say_goodbye();
+    leave_list_unless_busy(peer);
   }
+  return moved;
+}
+
+void EngineCore::flush_active() noexcept {
+  for (PeerLink& link : peers_.links.active) {
+    link.attempt([&] { link.flush(); });
+    leave_list_unless_busy(Peer::of(link));
+  }
+}
+
+// A waiter may add or destroy waiters, and may let another thread in here, so each leaves its list before it
+// runs.
+bool EngineCore::resume_waiters() noexcept {
+  for (Waiter& waiter : watched_) {
+    if (waiter.is_ready()) resumable_.push_back(waiter);
+  }
+  if (resumable_.empty()) return false;
+  while (!resumable_.empty()) resumable_.pop_front().resume();
   flush();
   return true;
 }
 
-bool Engine::arm(Wakeups& wakeups) {
-  if (!outages_.empty()) wakeups.wake_after(100ms);
-  bool may_sleep = resumable_.empty();
-  for (Transport* transport : transports_) may_sleep &= transport->arm(wakeups);
-  return may_sleep;
+bool EngineCore::arm(Wakeups& wakeups) noexcept {
+  const auto& troubled = peers_.links.troubled;
+  if (!troubled.empty() || peers_.owes_records()) wakeups.wake_after(std::chrono::milliseconds(100));
+  bool may_sleep = true;
+  for_each_transport([&](Transport& transport) { may_sleep &= transport.arm(wakeups); });
+  return may_sleep && resumable_.empty() && std::ranges::none_of(troubled, &PeerLink::is_lost);
 }
 
-void Engine::disarm() {
-  for (Transport* transport : transports_) transport->disarm();
+void EngineCore::disarm() noexcept {
+  for_each_transport([](Transport& transport) { transport.disarm(); });
 }
 
-bool Engine::shut_down() {
-  shutting_down_ = true;
-  // Every rank has what it needs, so nothing more is sent.
-  for (const std::unique_ptr<Peer>& peer : peers_) {
-    if (peer && peer->lost.empty()) peer->lost = "MPI has been finalized";
-  }
+bool EngineCore::shut_down() noexcept {
+  peers_.links.is_shutting_down = true;
+  for (Peer* peer : peers_.known()) peer->shut_down();
   bool finished = true;
-  for (Transport* transport : transports_) finished &= transport->shut_down();
+  for_each_transport([&](Transport& transport) { finished &= transport.shut_down(); });
   return finished;
 }
 

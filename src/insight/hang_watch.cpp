@@ -16,9 +16,7 @@ constexpr Duration longest_gap_between_tests = 1s;
 
 std::uint64_t bytes_moved(const Engine& engine) {
   std::uint64_t bytes = 0;
-  for (const Peer* peer : engine.known_peers()) {
-    for (const RailState& rail : peer->rails) bytes += rail.bytes_sent + rail.bytes_received;
-  }
+  for (const Peer* peer : engine.peers().known()) bytes += peer->bytes_sent() + peer->bytes_received();
   return bytes;
 }
 

@@ -39,11 +39,11 @@ std::vector<AlgorithmUse> algorithms_used(const coll::Usage& usage) {
 std::vector<RailUse> rails_to(const Peer& peer) {
   std::map<std::string, RailUse> devices;
   std::uint64_t offered = 0;
-  for (const RailState& rail : peer.rails) {
+  for (const RailState& rail : peer.rails()) {
     const std::string& device = rail.rail.traits().device;
     const std::string name = device.empty() || !rail.rail.traits().can_fail
-                                 ? std::string(rail.transport)
-                                 : fmt::format("{} {}", rail.transport, device);
+                                 ? std::string(rail.carrier.name)
+                                 : fmt::format("{} {}", rail.carrier.name, device);
     RailUse& use = devices.try_emplace(name, RailUse{name}).first->second;
     use.bytes += rail.bytes_sent;
     use.failures += rail.failures;
@@ -57,7 +57,7 @@ std::vector<RailUse> rails_to(const Peer& peer) {
 
 std::vector<RailUse> rails_used(const Engine& engine) {
   std::vector<RankProfile> peers;
-  for (const Peer* peer : engine.known_peers()) peers.push_back({.rails = rails_to(*peer)});
+  for (const Peer* peer : engine.peers().known()) peers.push_back({.rails = rails_to(*peer)});
   return rail_totals(peers);
 }
 
@@ -77,12 +77,12 @@ Profiler::Profiler(Engine& engine, const coll::Usage& usage, const WaitReader& r
 
 RankProfile Profiler::own_profile() {
   const Job& job = engine_.job();
-  RankProfile profile{.rank = job.rank(), .host = std::string(job.host_name(job.rank()))};
+  RankProfile profile{.rank = job.rank(), .host = std::string(engine_.peers().host_name(job.rank()))};
   timer.finish(profile);
   profile.algorithms = algorithms_used(usage_);
   profile.rails = rails_used(engine_);
   profile.deepest_unexpected = engine_.matcher().deepest_unexpected();
-  profile.is_crowded = job.is_crowded(job.rank());
+  profile.is_crowded = engine_.peers().is_crowded(job.rank());
   profile.without_core = time_without_core() - without_core_at_start_;
   return profile;
 }
@@ -108,9 +108,12 @@ std::string Profiler::gather(std::string own, Context context, const WaitUntil& 
     const int child = ranks_[place + distance];
     Message* message = nullptr;
     wait_until([&] {
-      return (message = engine_.claim({context, child, 0})) != nullptr || !engine_.loss_of(child).empty();
+      message = engine_.probe({context, child, 0});
+      return message != nullptr ||
+             engine_.failures().obstacle(child, context, engine_.failures().shortages());
     });
     if (message == nullptr) continue;
+    engine_.claim(*message);
     std::string more(message->bytes, '\0');
     if (complete(&engine_.receive_claimed(*message, Buffer::dense(more.data(), more.size())))) own += more;
   }

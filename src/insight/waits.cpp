@@ -20,7 +20,7 @@ bool is_between_programs(Context context) {
 }
 
 State state_of_queued_send(const Peer& peer) {
-  const RailState* rail = peer.channel.rail();
+  const RailState* rail = peer.frame_rail();
   if (rail == nullptr) return State::connecting;
   // A full ring means that the peer does not read. A full socket mostly means that the network is busy.
   return rail->rail.traits().can_fail ? State::moving : State::queued;
@@ -61,7 +61,7 @@ Awaited WaitReader::awaited_for(const Request& request) const {
   if (request.stage == RequestStage::sending || request.stage == RequestStage::receiving)
     awaited.state = State::moving;
   if (request.stage == RequestStage::queued)
-    awaited.state = state_of_queued_send(*engine_.known_peer(request.peer));
+    awaited.state = state_of_queued_send(*engine_.peers().find(request.peer));
   if (request.done()) awaited.state = State::done;
   return awaited;
 }

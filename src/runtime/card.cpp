@@ -2,7 +2,7 @@
 
 #include "base/error.hpp"
 #include "base/text.hpp"
-#include "engine/frames.hpp"
+#include "engine/link/frames.hpp"
 
 // A card is its wire version in one byte, and then fields, each as "<length>:<bytes>".
 

@@ -38,7 +38,7 @@ void Driver::enter_with_lock() {
   if (progress_thread_owns_) progress_thread_->evict();
 }
 
-void Driver::leave_slowly() {
+void Driver::leave_slowly() noexcept {
   if (options_.progress_thread) {
     hand_work_over();
   } else {
@@ -55,10 +55,34 @@ void Driver::leave_slowly() {
   mutex_.unlock();
 }
 
-void Driver::hand_work_over() {
+void Driver::watch_rails_from_now() {
+  const Guard guard(*this);
+  if (options_.progress_thread && start_progress_thread()) progress_thread_->note_rails();
+}
+
+// Returns whether it runs.
+bool Driver::start_progress_thread() noexcept {
+  try {
+    if (!progress_thread_) progress_thread_ = std::make_unique<ProgressThread>(*this);
+    return true;
+  } catch (const std::exception& error) {
+    options_.progress_thread = false;
+    engine_.peers().links.frames_may_wait = false;
+    unless_out_of_memory([&] {
+      engine_.peers().links.warn_once(
+          "progress thread",
+          fmt::format("the progress thread cannot start ({}), so messages move only during MPI "
+                      "calls; check `ulimit -u`, `ulimit -v` and `ulimit -n`",
+                      error.what()));
+    });
+    return false;
+  }
+}
+
+void Driver::hand_work_over() noexcept {
   const bool has_work = engine_.has_background_work();
   if (!has_work && !engine_.has_rails_that_can_fail()) return;
-  if (!progress_thread_) progress_thread_ = std::make_unique<ProgressThread>(*this);
+  if (!progress_thread_ && !start_progress_thread()) return engine_.flush();
   if (has_work) progress_thread_->note_work();
   if (engine_.has_rails_that_can_fail()) progress_thread_->note_rails();
 }

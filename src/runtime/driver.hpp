@@ -5,7 +5,6 @@
 #include <cstdint>
 #include <memory>
 #include <mutex>
-#include <vector>
 
 #include "base/function_ref.hpp"
 #include "engine/engine.hpp"
@@ -43,6 +42,9 @@ class Driver {
   Driver(Engine& engine, const DriverOptions& options);
   ~Driver();
 
+  // Outside any Guard: has the progress thread answer peers while the program is away, even before there is a
+  // rail.
+  void watch_rails_from_now();
   // For finalize, outside any Guard: ends the progress thread for good.
   void stop_progress_thread();
 
@@ -51,7 +53,8 @@ class Driver {
   void set_observer(insight::WaitObserver* observer) { observer_ = observer; }
 
   // Flushes, and progresses until `done` is true. Another thread may evaluate it, with the engine held, so it
-  // must run none of the program's code. It is not evaluated again after it gave true.
+  // must run none of the program's code. It is not evaluated again after it gave true. Only
+  // the condition can throw, so one that does not leaves no request behind.
   template <class Condition>
   void wait_until(const Condition& done) {
     engine_.flush();
@@ -87,7 +90,9 @@ class Driver {
   enum Presence : std::uint32_t { inside = 0, away = 1, away_with_work = 2, presence_mask = 3 };
 
   // A thread that waits while another polls for both.
-  struct Follower {
+  struct Follower : ListHook<> {
+    explicit Follower(FunctionRef<bool> condition) : done(condition) {}
+
     FunctionRef<bool> done;
     bool is_done = false;
     std::condition_variable woken;
@@ -122,9 +127,10 @@ class Driver {
   }
 
   void enter_with_lock();
-  void leave_slowly();
+  void leave_slowly() noexcept;
   void lock();
-  void hand_work_over();
+  bool start_progress_thread() noexcept;
+  void hand_work_over() noexcept;
 
   void report_idle_tests();
   void wait(FunctionRef<bool> done);
@@ -157,7 +163,7 @@ class Driver {
   int guards_ = 0;                   // threads in a Guard that took the mutex, waiting ones too
   bool has_poller_ = false;
   bool poller_sleeps_ = false;
-  std::vector<Follower*> followers_;
+  IntrusiveList<Follower> followers_;
   std::unique_ptr<ProgressThread> progress_thread_;
 };
 

@@ -10,8 +10,8 @@ namespace {
 
 std::vector<const Peer*> known_peers(const Engine& engine) {
   std::vector<const Peer*> peers;
-  for (int rank = 0; rank < engine.job().size(); ++rank) {
-    if (const Peer* peer = engine.known_peer(rank)) peers.push_back(peer);
+  for (int rank = 0; rank < engine.peers().size(); ++rank) {
+    if (const Peer* peer = engine.peers().find(rank)) peers.push_back(peer);
   }
   return peers;
 }
@@ -22,11 +22,23 @@ struct DeviceUse {
   std::uint64_t received = 0;
 };
 
+std::string transports_of(const CardBook& cards, int rank) {
+  const Card card = cards.card_of(rank);
+  std::vector<std::string> parts;
+  parts.reserve(card.transports.size());
+  for (const Card::TransportEntry& entry : card.transports) {
+    parts.push_back(entry.address.empty() ? fmt::format("not {} ({})", entry.name, entry.failure)
+                                          : std::string(entry.name));
+  }
+  return fmt::format("rank {} on {} has {}", rank, card.host_name,
+                     parts.empty() ? "no transport" : join(parts, ", "));
+}
+
 }  // namespace
 
 std::string describe_job(const Engine& engine, int hosts) {
   std::vector<std::string> names;
-  for (const auto& attachment : engine.attachments()) names.push_back(attachment->name);
+  for (const auto& attachment : engine.attachments()) names.push_back(attachment->carrier.name);
   return fmt::format("Plait {}; ranks: {}; hosts: {}; transports: {}", PLAIT_VERSION, engine.job().size(),
                      hosts, join(names, ", "));
 }
@@ -35,16 +47,16 @@ std::vector<std::string> describe_rails(const Engine& engine, bool each_rail) {
   std::vector<std::string> lines;
   std::map<std::string, DeviceUse> devices;
   for (const Peer* peer : known_peers(engine)) {
-    for (const RailState& state : peer->rails) {
+    for (const RailState& state : peer->rails()) {
       const RailTraits& traits = state.rail.traits();
       if (each_rail) {
         lines.push_back(fmt::format(
-            "rail {} {} to rank {}: sent {} bytes, received {} bytes, failed {} times", state.transport,
-            traits.name, peer->rank, state.bytes_sent, state.bytes_received, state.failures));
+            "rail {} {} to rank {}: sent {} bytes, received {} bytes, failed {} times", state.carrier.name,
+            traits.name, peer->id(), state.bytes_sent, state.bytes_received, state.failures));
         continue;
       }
-      DeviceUse& use = devices[fmt::format("{} {}", state.transport, traits.device)];
-      use.peers.insert(peer->rank);
+      DeviceUse& use = devices[fmt::format("{} {}", state.carrier.name, traits.device)];
+      use.peers.insert(peer->id());
       use.sent += state.bytes_sent;
       use.received += state.bytes_received;
     }
@@ -60,16 +72,24 @@ std::vector<std::pair<std::string, std::string>> rails_as_info(const Engine& eng
   std::vector<std::pair<std::string, std::string>> info;
   for (const Peer* peer : known_peers(engine)) {
     std::vector<std::string> rails;
-    for (const RailState& state : peer->rails) {
+    for (const RailState& state : peer->rails()) {
       const RailTraits& traits = state.rail.traits();
-      rails.push_back(fmt::format("{}|{}|{}|{}|{}|{:.0f}", state.transport, traits.name,
+      rails.push_back(fmt::format("{}|{}|{}|{}|{}|{:.0f}", state.carrier.name, traits.name,
                                   state.up ? "up" : "down", traits.latency.count(), state.bytes_sent,
                                   state.rate.bytes_per_second()));
     }
-    if (!rails.empty()) info.emplace_back(fmt::format("plait_rails_{}", peer->rank), join(rails, ";"));
-    if (!peer->lost.empty()) info.emplace_back(fmt::format("plait_unreachable_{}", peer->rank), peer->lost);
+    if (!rails.empty()) info.emplace_back(fmt::format("plait_rails_{}", peer->id()), join(rails, ";"));
+    if (peer->is_lost())
+      info.emplace_back(fmt::format("plait_unreachable_{}", peer->id()), peer->loss().message());
   }
   return info;
+}
+
+std::string advice_on_reaching(const CardBook& cards, int peer) {
+  return fmt::format(
+      "\n  {}; {}\n  Check the network and firewall between the hosts, and PLAIT_TRANSPORTS, "
+      "PLAIT_TCP_INTERFACES and PLAIT_TCP_PORTS. `mpirun plait-bench check` tests every pair of hosts.",
+      transports_of(cards, cards.rank()), transports_of(cards, peer));
 }
 
 }  // namespace plait

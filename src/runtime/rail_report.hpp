@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "engine/engine.hpp"
+#include "runtime/card_book.hpp"
 
 namespace plait {
 
@@ -16,5 +17,8 @@ std::vector<std::string> describe_rails(const Engine& engine, bool each_rail);
 
 // plait_rails_<rank> and plait_unreachable_<rank>, as docs/benchmarks.md describes them.
 std::vector<std::pair<std::string, std::string>> rails_as_info(const Engine& engine);
+
+// Lines to add to the message that a peer cannot be reached.
+std::string advice_on_reaching(const CardBook& cards, int peer);
 
 }  // namespace plait

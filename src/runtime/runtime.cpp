@@ -13,7 +13,7 @@ namespace {
 using namespace std::chrono_literals;
 
 // After a peer was lost, others may wait for ever for what was sent to it.
-constexpr Duration barrier_patience_after_loss = 5s;
+constexpr Duration longest_barrier_after_loss = 5s;
 
 void start_transports(ProcessJob& job, Engine& engine) {
   std::list<std::string> texts;
@@ -23,7 +23,7 @@ void start_transports(ProcessJob& job, Engine& engine) {
     Card::TransportEntry& entry = entries.emplace_back(Card::TransportEntry{.name = name});
     try {
       const auto create = [&](TransportHost& host) { return create_transport(name, host, job.settings()); };
-      entry.address = texts.emplace_back(engine.attach(name, create).address());
+      entry.address = texts.emplace_back(engine.attach(engine.peers().own_domain(), name, create).address());
     } catch (const std::exception& error) {
       entry.failure = texts.emplace_back(error.what());
     }
@@ -33,7 +33,7 @@ void start_transports(ProcessJob& job, Engine& engine) {
 
 bool is_first_to_fail(const ProcessJob& job, const Card::TransportEntry& failed) {
   for (int rank = 0; rank < job.rank(); ++rank) {
-    for (const Card::TransportEntry& entry : job.card_of(rank).transports) {
+    for (const Card::TransportEntry& entry : job.cards().card_of(rank).transports) {
       if (entry.name == failed.name && entry.address.empty()) return false;
     }
   }
@@ -43,8 +43,8 @@ bool is_first_to_fail(const ProcessJob& job, const Card::TransportEntry& failed)
 // One rank speaks for all on which a transport did not start.
 void report_failed_transports(ProcessJob& job, const Engine& engine) {
   std::vector<std::string> running;
-  for (const auto& attachment : engine.attachments()) running.push_back(attachment->name);
-  for (const Card::TransportEntry& entry : job.card_of(job.rank()).transports) {
+  for (const auto& attachment : engine.attachments()) running.push_back(attachment->carrier.name);
+  for (const Card::TransportEntry& entry : job.cards().card_of(job.rank()).transports) {
     if (!entry.address.empty()) continue;
     const std::string cause = fmt::format("the {} transport cannot start: {}", entry.name, entry.failure);
     if (running.empty() && job.size() > 1) fail("{}; PLAIT_TRANSPORTS leaves no other", cause);
@@ -59,8 +59,11 @@ Runtime::Runtime(bool many_threads)
     : job_(std::make_unique<ProcessJob>()), engine_(*job_), driver_(engine_, start(many_threads)) {
   job_->driver = &driver_;
   if (job_->settings().verbose > 0 && job_->rank() == 0)
-    job_->say({}, describe_job(engine_, job_->host_count()));
+    job_->reporter().say({}, describe_job(engine_, job_->cards().host_count()));
   if (job_->settings().connect_at_init) connect_to_all();
+  // A connection that nobody accepts looks like one that a firewall drops, once the backlog is full.
+  if (job_->size() > 1 && (job_->cards().host_count() > 1 || !job_->cards().shares_memory(job_->rank())))
+    driver_.watch_rails_from_now();
 }
 
 Runtime::~Runtime() = default;
@@ -74,31 +77,30 @@ DriverOptions Runtime::start(bool many_threads) {
   }
   return {.many_threads = many_threads,
           .progress_thread = job_->settings().progress_threads != 0,
-          .crowded = job_->is_crowded(job_->rank()),
+          .crowded = job_->cards().is_crowded(job_->rank()),
           .membarrier = job_->has_membarrier(),
-          .fence_for_peers = job_->has_neighbours() && job_->sleepers_fence_for_all()};
+          .fence_for_peers = job_->cards().neighbours().size() > 1 && job_->cards().sleepers_fence_for_all()};
 }
 
 void Runtime::connect_to_all() {
   const Driver::Guard guard(driver_);
-  for (int rank = 0; rank < job_->size(); ++rank) engine_.peer(rank);
+  for (int rank = 0; rank < job_->size(); ++rank) engine_.peers().reach(rank);
   for (int rank = 0; rank < job_->size(); ++rank) {
-    driver_.wait_until([&] { return rank == job_->rank() || engine_.peer(rank).channel.rail() != nullptr; });
+    driver_.wait_until(
+        [&] { return rank == job_->rank() || engine_.peers().find(rank)->frame_rail() != nullptr; });
   }
   // A peer's last step of a handshake may still need this rank.
   pass_barrier();
 }
 
 int Runtime::program_number() const { return job_->bootstrap().program_number(); }
-void Runtime::set_fatal_errors(std::function<bool()> are_fatal) {
-  job_->errors_are_fatal = std::move(are_fatal);
-}
+void Runtime::set_loss_policy(const LossPolicy& policy) { job_->loss_policy = &policy; }
 std::vector<std::pair<std::string, std::string>> Runtime::rail_info() const { return rails_as_info(engine_); }
 
 std::vector<int> Runtime::profiled_ranks() const {
   std::vector<int> ranks;
   for (int rank = 0; rank < job_->size(); ++rank) {
-    if (job_->card_of(rank).is_profiled) ranks.push_back(rank);
+    if (job_->cards().card_of(rank).is_profiled) ranks.push_back(rank);
   }
   return ranks;
 }
@@ -108,25 +110,32 @@ void Runtime::pass_barrier() {
   const Instant began = Clock::now();
   bootstrap.begin_barrier();
   driver_.wait_for_outsider(bootstrap.descriptor(), [&] {
-    if (job_->has_lost_a_peer() && Clock::now() - began > barrier_patience_after_loss) {
+    if (job_->has_lost_a_peer() && Clock::now() - began > longest_barrier_after_loss) {
       abort(1, "the job cannot finish, since this rank lost a peer");
     }
     return bootstrap.barrier_ended();
   });
 }
 
+void Runtime::drain() {
+  engine_.drain().begin();
+  driver_.wait_until([this] { return engine_.drain().is_drained(); });
+  if constexpr (checks_invariants) engine_.check_invariants();
+}
+
 void Runtime::finalize() {
   driver_.stop_progress_thread();
   const Driver::Guard guard(driver_);
+  drain();
   pass_barrier();
   const int verbose = job_->settings().verbose;
   if (verbose > 1 || (verbose == 1 && job_->rank() == 0)) {
-    for (const std::string& line : describe_rails(engine_, verbose > 1)) job_->say({}, line);
+    for (const std::string& line : describe_rails(engine_, verbose > 1)) job_->reporter().say({}, line);
   }
   driver_.wait_for_outsider(-1, [&] { return engine_.shut_down(); });
   job_->bootstrap().finalize();
 }
 
-void Runtime::abort(int exit_code, std::string_view message) { job_->abort(exit_code, message); }
+void Runtime::abort(int exit_code, std::string_view message) { job_->reporter().abort(exit_code, message); }
 
 }  // namespace plait

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <functional>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -9,6 +8,7 @@
 
 #include "engine/engine.hpp"
 #include "runtime/driver.hpp"
+#include "runtime/loss_policy.hpp"
 
 namespace plait {
 
@@ -27,8 +27,8 @@ class Runtime {
   // Those with PLAIT_PROFILE or PLAIT_TRACE, which the programs of one job need not agree on.
   std::vector<int> profiled_ranks() const;
 
-  // Asked, with the engine held, when a peer is lost. Unless it gives false, the job ends at once.
-  void set_fatal_errors(std::function<bool()> are_fatal);
+  // Until there is one, the loss of a peer ends the job. It must outlive this object.
+  void set_loss_policy(const LossPolicy& policy);
 
   // Info keys that describe the rails to each peer. Call it inside a Guard.
   std::vector<std::pair<std::string, std::string>> rail_info() const;
@@ -43,6 +43,7 @@ class Runtime {
  private:
   DriverOptions start(bool many_threads);
   void connect_to_all();
+  void drain();
   void pass_barrier();
 
   std::unique_ptr<ProcessJob> job_;

@@ -6,16 +6,22 @@
 
 namespace plait {
 
-Sleep::Sleep() : interruption_(checked(eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK), "make an event descriptor")) {}
+Sleep::Sleep() : interruption_(checked(eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK), "make an event descriptor")) {
+  watched_.reserve(8);
+}
 
 void Sleep::reset(Duration longest) {
+  longest_ = longest;
   watched_.clear();
   watch(interruption_.get(), POLLIN);
-  longest_ = longest;
 }
 
 void Sleep::watch(int descriptor, short poll_events) {
-  watched_.push_back({.fd = descriptor, .events = poll_events});
+  try {
+    watched_.push_back({.fd = descriptor, .events = poll_events});
+  } catch (const std::bad_alloc&) {
+    wake_after(std::chrono::milliseconds(1));
+  }
 }
 
 void Sleep::wake_after(std::chrono::nanoseconds delay) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/fault.hpp"
 #include "insight/wait_observer.hpp"
 
 namespace plait {
@@ -13,7 +14,7 @@ class Stall {
   Stall(const Stall&) = delete;
   ~Stall() {
     if (is_known_) [[unlikely]]
-      observer_->wait_ended();
+      unless_out_of_memory([this] { observer_->wait_ended(); });
   }
 
   // After each poll that left the wait unfinished.
@@ -31,7 +32,7 @@ class Stall {
   void report(bool moved = false) {
     if (observer_ == nullptr) return;
     is_known_ = true;
-    observer_->still_waiting(moved);
+    unless_out_of_memory([&] { observer_->still_waiting(moved); });
   }
 
  private:

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "runtime/driver.hpp"
+#include "runtime/memory_reserve.hpp"
 
 namespace plait {
 namespace {
@@ -14,7 +15,8 @@ constexpr Duration longest_sleep = std::chrono::seconds(1);
 }  // namespace
 
 void Driver::report_idle_tests() {
-  const unsigned stride = observer_ != nullptr ? observer_->polled_in_vain() : 1;
+  unsigned stride = 1;
+  if (observer_ != nullptr) unless_out_of_memory([&] { stride = observer_->polled_in_vain(); });
   tests_until_report_ = options_.crowded ? 1 : stride;
   if (++reports_of_tests_ % reports_per_yield != 0 && !options_.crowded) return;
   Stall stall(observer_, polls_);
@@ -37,9 +39,10 @@ void Driver::wait(FunctionRef<bool> done) {
 }
 
 bool Driver::prepare_to_sleep(Stall& stall) {
+  fill_memory_reserve();
   sleep_.reset(longest_sleep);
   stall.report();
-  if (observer_ != nullptr) observer_->prepare_to_sleep(sleep_);
+  if (observer_ != nullptr) unless_out_of_memory([&] { observer_->prepare_to_sleep(sleep_); });
   return sleep_.prepare(engine_, options_.fence_for_peers);
 }
 
@@ -85,23 +88,23 @@ void Driver::wait_for_outsider(int descriptor, FunctionRef<bool> done) {
 
 void Driver::wait_among_threads(FunctionRef<bool> done) {
   Stall stall(observer_, polls_);
-  Follower self{done};
+  Follower self(done);
   if (has_poller_) {
     stall.report();
     wake_followers();
     if (std::exchange(poller_sleeps_, false)) sleep_.interrupt();
-    followers_.push_back(&self);
+    followers_.push_back(self);
     std::unique_lock held(mutex_, std::adopt_lock);
     self.woken.wait(held, [&] { return self.is_done || !has_poller_; });
     held.release();
-    std::erase(followers_, &self);
+    self.unlink();
     stall.report();
   }
   // Whoever leaves passes the polling on, even after an error.
   struct Succession {
     ~Succession() {
       if (polled) driver.has_poller_ = false;
-      if (!driver.has_poller_ && !driver.followers_.empty()) driver.followers_.front()->woken.notify_one();
+      if (!driver.has_poller_ && !driver.followers_.empty()) driver.followers_.front().woken.notify_one();
     }
     Driver& driver;
     bool polled;
@@ -120,9 +123,8 @@ void Driver::poll_for_all(FunctionRef<bool> done, Stall& stall) {
     stall.polled(moved);
     stall.paused(backoff_.yields());
     // A follower that was woken, or a thread at the door, may need this very core.
-    const bool is_in_the_way =
-        contenders_.load(std::memory_order_relaxed) != 0 ||
-        std::any_of(followers_.begin(), followers_.end(), [](auto* f) { return f->is_done; });
+    const bool is_in_the_way = contenders_.load(std::memory_order_relaxed) != 0 ||
+                               std::ranges::any_of(followers_, &Follower::is_done);
     mutex_.unlock();
     if (moved) backoff_.renew();
     if (is_in_the_way) sched_yield();
@@ -148,10 +150,10 @@ void Driver::poll_for_all(FunctionRef<bool> done, Stall& stall) {
 }
 
 void Driver::wake_followers() {
-  for (Follower* follower : followers_) {
-    if (follower->is_done || !follower->done()) continue;
-    follower->is_done = true;
-    follower->woken.notify_one();
+  for (Follower& follower : followers_) {
+    if (follower.is_done || !follower.done()) continue;
+    follower.is_done = true;
+    follower.woken.notify_one();
   }
 }
 

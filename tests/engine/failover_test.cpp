@@ -31,7 +31,7 @@ TEST(Failover, DeliversExactlyOnceAndInOrderUnderAnyFaults) {
     std::mt19937_64 random(seed);
     const sim::Scenario scenario = unruly_network(seed, random);
     sim::Simulation simulation(scenario);
-    simulation.engine(0).peer(1);
+    simulation.engine(0).peers().reach(1);
     Traffic traffic(simulation);
     add_mixed_traffic(traffic, 2, 12, seconds / 2, random);
 
@@ -84,7 +84,7 @@ TEST(Failover, SurvivesACutAtEveryStepOfTheProtocols) {
 }
 
 std::uint64_t bytes_sent_on(sim::Simulation& simulation, int link) {
-  for (const RailState& state : simulation.engine(0).known_peer(1)->rails) {
+  for (const RailState& state : simulation.engine(0).peers().find(1)->rails()) {
     if (state.rail.traits().name == fmt::format("link{}", link)) return state.bytes_sent;
   }
   return 0;
@@ -127,7 +127,7 @@ TEST(Failover, GivesUpAfterTheTimeoutAndNamesBothHosts) {
   EXPECT_NEAR(simulation.now(), 62, 0.5);
   EXPECT_EQ(send->status.error, ErrorClass::other);
   EXPECT_EQ(receive.status.error, ErrorClass::other);
-  EXPECT_THAT(std::string(simulation.engine(0).loss_of(1)), AllOf(HasSubstr("host0"), HasSubstr("host1")));
+  EXPECT_THAT(std::string(Engine::failure_of(*send)), AllOf(HasSubstr("host0"), HasSubstr("host1")));
   EXPECT_EQ(simulation.engine(0).send(1, {1, 0, 0}, {})->status.error, ErrorClass::other);
   EXPECT_EQ(simulation.engine(0).receive(1, {1, 1, 0}, {}).status.error, ErrorClass::other);
 }

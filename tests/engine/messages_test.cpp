@@ -74,8 +74,9 @@ TEST_P(Messages, ClaimedMessageEscapesCancelAndOtherReceives) {
   Bytes memory(data.size());
   Request* send = sender.send(to, envelope, buffer_of(data), SendMode::synchronous);
   simulation.settle();
-  Message* message = receiver.claim(envelope);
+  Message* message = receiver.probe(envelope);
   ASSERT_NE(message, nullptr);
+  receiver.claim(*message);
   sender.cancel(*send);
   const Request& other = receiver.receive(0, envelope, {});
   receiver.receive_claimed(*message, buffer_of(memory));
@@ -93,7 +94,7 @@ TEST_P(Messages, FloodIsHeldBackAndThenDeliveredInOrder) {
   simulation.settle();
   std::size_t stored = 0;
   for (const Message* each = receiver.matcher().oldest_unexpected(); each != nullptr; each = each->newer) {
-    if (each->offer.transfer == 0) stored += each->bytes;
+    if (each->has_payload()) stored += each->bytes;
   }
   EXPECT_LE(stored, 16U << 20);
   EXPECT_EQ(receiver.matcher().deepest_unexpected(), count);
@@ -152,7 +153,7 @@ TEST(Peers, CostNothingUntilUsed) {
   Traffic traffic(simulation);
   traffic.add(0, 999, {8});
   traffic.finish();
-  for (int rank = 1; rank < 999; ++rank) ASSERT_EQ(simulation.engine(0).known_peer(rank), nullptr);
+  for (int rank = 1; rank < 999; ++rank) ASSERT_EQ(simulation.engine(0).peers().find(rank), nullptr);
 }
 
 }  // namespace

@@ -59,7 +59,7 @@ TEST(Striping, RepliesTakeTheFastRailAlthoughItSeemedNoNearer) {
   slow.latency = 1e-6;
   sim::Simulation simulation(two_hosts({slow, link_of(10)}));
   const auto frame_rail_of = [&](int rank) {
-    return simulation.engine(rank).known_peer(1 - rank)->channel.rail()->rail.traits().name;
+    return simulation.engine(rank).peers().find(1 - rank)->frame_rail()->rail.traits().name;
   };
   stream(simulation, 8, 1, 4);
   ASSERT_EQ(frame_rail_of(1), "link0");

@@ -104,7 +104,7 @@ class Traffic {
     void await(Request* started) {
       request = started;
       if (request == nullptr || request->done()) return resume();
-      request->waiter = this;
+      request->notify(*this);
     }
 
     void resume() override {

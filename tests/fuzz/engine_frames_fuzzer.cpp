@@ -1,5 +1,5 @@
 // Feeds an engine with open sends and receives a series of frames, each after one byte that gives its length.
-// The engine must take each or refuse it with an Error, and never touch memory outside its buffers.
+// The engine must take each or give the peer up, keep its invariants, and touch only its own buffers.
 // Links: plait_sim
 #include <cstdint>
 #include <vector>
@@ -17,19 +17,15 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   for (int tag = 0; tag < 3; ++tag) engine.receive(1, {0, 1, tag}, Buffer::dense(small.data(), small.size()));
   simulation.settle();
 
-  const RailState& state = engine.known_peer(1)->rails.front();
-  TransportHost& host = *engine.attachments()[state.preference];
-  auto input = std::as_bytes(std::span(data, size)).subspan(1);
-  try {
-    while (!input.empty()) {
-      const std::size_t length = std::min(std::to_integer<std::size_t>(input[0]), input.size() - 1);
-      const std::vector<std::byte> frame(input.begin() + 1, input.begin() + 1 + std::ptrdiff_t(length));
-      input = input.subspan(1 + length);
-      host.frame_arrived(state.rail, frame);
-      engine.progress();
-    }
-  } catch (const Error&) {
-    return 0;  // a real rank ends the job here
+  const RailState& state = engine.peers().find(1)->rails().front();
+  TransportHost& host = *engine.attachments()[state.carrier.preference];
+  for (auto input = std::as_bytes(std::span(data, size)).subspan(1); !input.empty();) {
+    const std::size_t length = std::min(std::to_integer<std::size_t>(input[0]), input.size() - 1);
+    const std::vector<std::byte> frame(input.begin() + 1, input.begin() + 1 + std::ptrdiff_t(length));
+    input = input.subspan(1 + length);
+    host.frame_arrived(state.rail, frame);
+    engine.progress();
+    engine.check_invariants();
   }
   return 0;
 }

@@ -6,6 +6,9 @@
 
 namespace plait::sim {
 
+// In a larger job each engine checks itself now and then.
+constexpr std::size_t most_ranks_checked_at_each_step = 8;
+
 Fabric::Fabric(Scenario described) : scenario(std::move(described)) {
   const int hosts = *std::max_element(scenario.hosts.begin(), scenario.hosts.end()) + 1;
   std::vector<Port> host_ports;
@@ -14,6 +17,9 @@ Fabric::Fabric(Scenario described) : scenario(std::move(described)) {
     host_ports.push_back({.bytes_per_second = link.bytes_per_second});
   ports.assign(hosts, host_ports);
   for (int host = 0; host < hosts; ++host) host_names.push_back(fmt::format("host{}", host));
+
+  for (const int size : scenario.job_sizes) jobs.push_back({jobs.size(), size});
+  if (jobs.empty()) jobs.push_back({0, int(scenario.hosts.size())});
 
   std::vector<int> residents(hosts);
   std::vector<int> placed(hosts);
@@ -37,6 +43,26 @@ bool Fabric::step() {
   events_.pop();
   action();
   return true;
+}
+
+void Fabric::check_invariants(int rank) {
+  if (ranks.size() > most_ranks_checked_at_each_step || !scenario.checks_each_step) return;
+  ranks[rank]->engine.check_invariants();
+  check_credit(rank, false);
+}
+
+void Fabric::check_credit(int rank, bool is_settled) const {
+  if (jobs.size() > 1) return;  // there two ranks have different numbers for one peer
+  const Engine& receiver = ranks[rank]->engine;
+  for (const Peer* from : receiver.peers().known()) {
+    const Peer* to = ranks[from->id()]->engine.peers().find(rank);
+    if (to == nullptr || to->is_lost() || from->is_lost()) continue;
+    std::int64_t credit = to->credit + from->consumed;
+    receiver.for_each_message([&](const Message& message) {
+      if (message.peer == from->id() && message.has_payload()) credit += FlowControl::cost_of(message.bytes);
+    });
+    invariant(is_settled ? credit == from->allowance : credit <= from->allowance, "credit is conserved");
+  }
 }
 
 double Fabric::jitter(double limit) {

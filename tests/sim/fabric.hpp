@@ -20,6 +20,7 @@ struct Port {
   double sending_until = 0;
   double receiving_until = 0;
   bool is_cut = false;
+  std::size_t largest_packet = SIZE_MAX;
 };
 
 // The simulated world: its clock, its events, and what ranks share.
@@ -36,6 +37,11 @@ class Fabric {
   double jitter(double limit);
   bool happens(double probability) { return scenario.shuffle && jitter(1) < probability; }
 
+  // Of one rank's engine, and of the credit between it and its peers.
+  void check_invariants(int rank);
+  // Once nothing is on its way, no credit is missing.
+  void check_credit(int rank, bool is_settled) const;
+
   Port& port(int rank, int link) { return ports[scenario.hosts[rank]][link]; }
 
   const Scenario scenario;
@@ -44,6 +50,7 @@ class Fabric {
   std::vector<std::string> host_names;
   std::vector<std::vector<Port>> ports;
   std::vector<int> packages;
+  std::vector<AddressBook::JobEntry> jobs;
   std::uint64_t network_bytes = 0;
   std::size_t shared_bytes = 0;
   std::vector<std::string> warnings;

@@ -10,6 +10,7 @@ namespace {
 
 constexpr std::size_t frame_window = 1 << 20;
 constexpr int most_chunks_in_hand = 2;
+constexpr double stall_before_failure = 3;
 
 RailTraits traits_of(const Scenario& scenario, int link, const LinkModel& model) {
   const std::string name = link == memory_link ? "memory" : fmt::format("link{}", link);
@@ -37,9 +38,10 @@ void SimRail::join(SimRail& one, SimRail& other) {
   one.reconnect();
 }
 
+Port& SimRail::port() const { return fabric_.port(transport_.rank.number, link_); }
+
 bool SimRail::link_is_whole() const {
-  return link_ == memory_link ||
-         (!fabric_.port(peer_, link_).is_cut && !fabric_.port(other_->peer_, link_).is_cut);
+  return link_ == memory_link || (!other_->port().is_cut && !port().is_cut);
 }
 
 void SimRail::reconnect() {
@@ -76,8 +78,10 @@ SimRail::Passage SimRail::transmit(std::size_t size) {
     return {copied, copied + model_.latency + jitter};
   }
   const double start = transport_.rank.spend(model_.overhead);
-  Port& out = fabric_.port(other_->peer_, link_);
-  Port& in = fabric_.port(peer_, link_);
+  Port& out = port();
+  Port& in = other_->port();
+  // Behind a wrong MTU the connection stalls, and is given up.
+  if (size > std::min(out.largest_packet, in.largest_packet)) break_connection(stall_before_failure);
   const double duration = double(size) / std::min(out.bytes_per_second, in.bytes_per_second);
   const double begins = std::max(start, out.sending_until);
   out.sending_until = begins + duration;
@@ -163,7 +167,7 @@ void SimRail::chunk_leaves(const ChunkHeader& header, const Bytes& bytes, double
 }
 
 bool SimRail::read_peer(std::span<std::byte> to, std::uint64_t address) {
-  if (fabric_.happens(0.1)) return false;
+  if (broken_ || fabric_.happens(0.1)) return false;
   std::copy_n(reinterpret_cast<const std::byte*>(address), to.size(), to.data());
   transport_.rank.charge_for_memory_work(to.size());
   return true;

@@ -46,6 +46,7 @@ class SimRail final : public Rail {
   // Runs `action` in this end's poll at `time`, unless the end has gone down by then.
   void later(double time, std::function<void()> action);
   void arrives_later(double time, std::function<void()> action);
+  Port& port() const;
   bool link_is_whole() const;
   void go_down();
 

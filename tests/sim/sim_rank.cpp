@@ -4,15 +4,24 @@
 
 namespace plait::sim {
 
-SimRank::SimRank(Fabric& fabric, int rank) : fabric_(fabric), rank_(rank) {
+SimRank::SimRank(Fabric& fabric, int rank)
+    : number(rank),
+      own_book(SimBook::of_job(fabric, rank)),
+      joint_book(SimBook::of_all(fabric, rank)),
+      fabric_(fabric) {
+  attach_transports(engine.peers().own_domain(), own_book);
+}
+
+void SimRank::attach_transports(Domain& domain, const SimBook& book) {
   std::map<int, std::vector<int>> links_by_transport;
-  if (fabric.scenario.shared_memory) links_by_transport[-1] = {memory_link};
-  for (int link = 0; link < int(fabric.scenario.network.size()); ++link) {
-    links_by_transport[fabric.scenario.network[link].transport].push_back(link);
+  if (fabric_.scenario.shared_memory) links_by_transport[-1] = {memory_link};
+  for (int link = 0; link < int(fabric_.scenario.network.size()); ++link) {
+    links_by_transport[fabric_.scenario.network[link].transport].push_back(link);
   }
   for (const auto& entry : links_by_transport) {
-    engine.attach(entry.first < 0 ? "memory" : fmt::format("net{}", entry.first), [&](TransportHost& host) {
-      auto transport = std::make_unique<SimTransport>(fabric, *this, host, entry.second);
+    const std::string name = entry.first < 0 ? "memory" : fmt::format("net{}", entry.first);
+    engine.attach(domain, name, [&](TransportHost& host) {
+      auto transport = std::make_unique<SimTransport>(fabric_, *this, host, entry.second, book.first());
       transports.push_back(transport.get());
       return transport;
     });
@@ -37,9 +46,11 @@ void SimRank::warn(std::string_view message) {
 }
 
 void SimRank::run() {
-  const RunningAs running(rank_);
+  const RunningAs running(number);
   do {
-    while (engine.progress()) {
+    for (bool moved = true; moved;) {
+      moved = engine.progress();
+      fabric_.check_invariants(number);
     }
   } while (!engine.arm(*this));
 }

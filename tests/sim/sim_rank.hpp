@@ -1,6 +1,6 @@
 #pragma once
 
-#include "tests/sim/fabric.hpp"
+#include "tests/sim/sim_book.hpp"
 
 namespace plait::sim {
 
@@ -16,29 +16,28 @@ class SimRank final : public Job, private Wakeups {
   // The rank's clock, after `seconds` more work.
   double spend(double seconds) { return clock = std::max(clock, fabric_.now) + seconds; }
 
-  int rank() const override { return rank_; }
-  int size() const override { return int(fabric_.scenario.hosts.size()); }
+  // Makes a transport for each kind of link, among the ranks of this book.
+  void attach_transports(Domain& domain, const SimBook& book);
+
+  int rank() const override { return own_book.rank(); }
+  int size() const override { return own_book.size(); }
+  const AddressBook& address_book() const override { return own_book; }
   const Settings& settings() const override { return fabric_.scenario.settings; }
   std::string_view setting(std::string_view) const override { return {}; }
-  int host_of(int rank) const override { return fabric_.scenario.hosts[rank]; }
-  std::string_view host_name(int rank) const override { return fabric_.host_names[host_of(rank)]; }
-  int package_of(int rank) const override { return fabric_.packages[rank]; }
-  bool is_crowded(int) const override { return fabric_.scenario.crowded; }
-  bool shares_memory(int) const override { return fabric_.scenario.shared_memory; }
-  std::string_view address_of(int, std::string_view transport) const override { return transport; }
-  const Secret& secret() const override { return fabric_.secret; }
   Instant now() const override { return Instant(from_seconds(std::max(clock, fabric_.now))); }
   void charge_for_memory_work(std::size_t bytes) override {
     spend(double(bytes) / fabric_.scenario.memory.bytes_per_second);
   }
   void warn(std::string_view message) override;
-  void peer_lost(int, std::string_view message) override { warn(message); }
-  bool sleepers_fence_for_all() const override { return true; }
+  void peer_lost(int, const Fault& loss) override { warn(loss.message()); }
   int bulk_threads() const override { return 0; }
   std::thread start_thread(std::function<void()>) override { fail("the simulator has one thread"); }
   bool on_program_thread() const override { return true; }
   void call_program(FunctionRef<void> code) override { code(); }
 
+  const int number;  // among all ranks of the simulation
+  const SimBook own_book;
+  const SimBook joint_book;  // of all jobs
   double clock = 0;
 
  private:
@@ -47,7 +46,6 @@ class SimRank final : public Job, private Wakeups {
   void run();
 
   Fabric& fabric_;
-  int rank_;
   double next_run_ = -1;  // the one scheduled last
 
  public:

@@ -7,6 +7,8 @@
 
 namespace plait::sim {
 
+constexpr double pause_after_fault = 0.05;
+
 // Mapped, so that pages which no rank touches cost nothing.
 struct SimTransport::Memory {
   Memory(std::size_t& total, std::size_t size)
@@ -39,15 +41,24 @@ void SimTransport::deliver(std::function<void()> action) {
 
 bool SimTransport::poll() {
   const RunningAs simulator(RunningAs::nobody);
-  if (inbox_.empty()) return false;
+  if (inbox_.empty() || (fault && fabric.now < next_attempt_)) return false;
+  if (fault) {
+    next_attempt_ = fabric.now + pause_after_fault;
+    fault();
+  }
   for (const auto& action : std::exchange(inbox_, {})) action();
   return true;
+}
+
+bool SimTransport::arm(Wakeups& wakeups) {
+  if (fault && !inbox_.empty()) wakeups.wake_after(from_seconds(pause_after_fault + 1e-6));
+  return fault || inbox_.empty();
 }
 
 SimTransport& SimTransport::counterpart(int peer) const {
   const auto place =
       std::find(rank.transports.begin(), rank.transports.end(), this) - rank.transports.begin();
-  return *fabric.ranks[peer]->transports[place];
+  return *fabric.ranks[first_rank + peer]->transports[place];
 }
 
 SimRail& SimTransport::add_rail(int peer, int link) {
@@ -61,14 +72,15 @@ SimRail& SimTransport::add_rail(int peer, int link) {
 void SimTransport::connect(int peer) {
   const RunningAs simulator(RunningAs::nobody);
   const auto is_cut = [&](int link) {
-    return link != memory_link && (fabric.port(peer, link).is_cut || fabric.port(rank.rank(), link).is_cut);
+    return link != memory_link &&
+           (fabric.port(first_rank + peer, link).is_cut || fabric.port(rank.number, link).is_cut);
   };
   if (std::all_of(links_.begin(), links_.end(), is_cut)) {
     deliver([this, peer] { host()->unreachable(peer, "every link is cut"); });
   }
   if (rails_.contains(peer)) return;
   for (const int link : links_)
-    SimRail::join(add_rail(peer, link), counterpart(peer).add_rail(rank.rank(), link));
+    SimRail::join(add_rail(peer, link), counterpart(peer).add_rail(host_.rank(), link));
 }
 
 void SimTransport::for_each_rail(int link, const std::function<void(SimRail&)>& action) {
@@ -84,7 +96,7 @@ std::unique_ptr<SharedRegion> SimTransport::create(std::uint64_t key, std::size_
   for (const int peer : peers) {
     SimTransport& other = counterpart(peer);
     const double arrival = rank.spend(0) + fabric.scenario.memory.latency + fabric.jitter(1e-5);
-    fabric.at(arrival, [&other, memory, name = std::pair(rank.rank(), key)] {
+    fabric.at(arrival, [&other, memory, name = std::pair(host_.rank(), key)] {
       other.deliver([&other, memory, name] { other.offers_[name] = memory; });
     });
   }
@@ -100,7 +112,7 @@ std::unique_ptr<SharedRegion> SimTransport::attach(int owner, std::uint64_t key)
 void SimTransport::wake(int peer) {
   const RunningAs simulator(RunningAs::nobody);
   const double latency = fabric.scenario.memory.latency;
-  fabric.ranks[peer]->wake_at(rank.spend(0) + latency + fabric.jitter(20 * latency));
+  fabric.ranks[first_rank + peer]->wake_at(rank.spend(0) + latency + fabric.jitter(20 * latency));
 }
 
 }  // namespace plait::sim

@@ -11,8 +11,8 @@ namespace plait::sim {
 // The simulated links with one LinkModel::transport number, or else the memory inside a host.
 class SimTransport final : public Transport, private SharedMemory {
  public:
-  SimTransport(Fabric& world, SimRank& owner, TransportHost& engine, std::vector<int> links)
-      : fabric(world), rank(owner), host_(engine), links_(std::move(links)) {}
+  SimTransport(Fabric& world, SimRank& owner, TransportHost& engine, std::vector<int> links, int first)
+      : fabric(world), rank(owner), first_rank(first), host_(engine), links_(std::move(links)) {}
 
   // Runs `action` in the next poll.
   void deliver(std::function<void()> action);
@@ -22,7 +22,7 @@ class SimTransport final : public Transport, private SharedMemory {
   bool may_reach(int peer) const override { return !is_memory() || host_.is_local(peer); }
   void connect(int peer) override;
   bool poll() override;
-  bool arm(Wakeups&) override { return inbox_.empty(); }
+  bool arm(Wakeups& wakeups) override;
   SharedMemory* shared_memory() override { return is_memory() ? this : nullptr; }
 
   // The engine, which runs as its rank until the end of the expression.
@@ -32,11 +32,14 @@ class SimTransport final : public Transport, private SharedMemory {
       TransportHost& host;
       RunningAs running;
     };
-    return Entry{host_, RunningAs(rank.rank())};
+    return Entry{host_, RunningAs(rank.number)};
   }
 
   Fabric& fabric;
   SimRank& rank;
+  const int first_rank;  // what the simulation calls the rank that the engine calls 0
+  // For Simulation::starve and break_transport: what a poll throws, if anything.
+  std::function<void()> fault;
 
  private:
   struct Memory;
@@ -54,6 +57,7 @@ class SimTransport final : public Transport, private SharedMemory {
   std::vector<int> links_;
   std::multimap<int, SimRail> rails_;  // by peer
   std::vector<std::function<void()>> inbox_;
+  double next_attempt_ = 0;  // while there is a fault
   std::map<std::pair<int, std::uint64_t>, std::shared_ptr<Memory>> offers_;
 };
 

@@ -9,7 +9,7 @@ namespace {
 
 void for_each_rail(Fabric& fabric, int host, int link, const std::function<void(SimRail&)>& action) {
   for (const auto& rank : fabric.ranks) {
-    if (fabric.scenario.hosts[rank->rank()] != host) continue;
+    if (fabric.scenario.hosts[rank->number] != host) continue;
     for (SimTransport* transport : rank->transports) transport->for_each_rail(link, action);
   }
 }
@@ -38,6 +38,7 @@ bool Simulation::run_until(const std::function<bool()>& done) {
 
 void Simulation::settle() {
   run_until([] { return false; });
+  for (const auto& rank : fabric_->ranks) fabric_->check_credit(rank->number, true);
   for (const auto& rank : fabric_->ranks) fabric_->now = std::max(fabric_->now, rank->clock);
   for (const auto& rank : fabric_->ranks) rank->clock = fabric_->now;
 }
@@ -65,6 +66,27 @@ void Simulation::stall(int host, int link, double seconds) {
 
 void Simulation::set_speed(int host, int link, double bytes_per_second) {
   fabric_->ports[host][link].bytes_per_second = bytes_per_second;
+}
+
+void Simulation::limit_packets(int host, int link, std::size_t bytes) {
+  fabric_->ports[host][link].largest_packet = bytes;
+}
+
+void Simulation::starve(int rank, bool starves) {
+  for (SimTransport* transport : fabric_->ranks[rank]->transports) {
+    transport->fault = [] { throw Shortage(ErrorClass::other, "no descriptor is left"); };
+    if (!starves) transport->fault = nullptr;
+  }
+  wake(rank);
+}
+
+void Simulation::break_transport(int rank, int place) {
+  fabric_->ranks[rank]->transports[place]->fault = [] { throw std::logic_error("its queue is corrupt"); };
+}
+
+void Simulation::join_jobs() {
+  for (const auto& rank : fabric_->ranks)
+    rank->attach_transports(rank->engine.peers().join(rank->joint_book), rank->joint_book);
 }
 
 std::uint64_t Simulation::network_bytes() const { return fabric_->network_bytes; }

@@ -23,7 +23,8 @@ struct LinkModel {
 };
 
 struct Scenario {
-  std::vector<int> hosts;  // of each rank, numbered in the order of their lowest ranks
+  std::vector<int> hosts;      // of each rank, numbered in the order of their lowest ranks
+  std::vector<int> job_sizes;  // if the ranks are not all one job
   int packages_per_host = 1;
   bool crowded = false;
   bool shared_memory = true;  // false: ranks on one host use the network too
@@ -32,7 +33,8 @@ struct Scenario {
   std::vector<LinkModel> network{
       {.latency = 8e-6, .bytes_per_second = 1.25e9, .overhead = 1.5e-6, .max_chunk = 1 << 20}};
   std::uint64_t seed = 1;
-  bool shuffle = false;  // adds seeded delays and back-pressure, to try other orders of events
+  bool shuffle = false;          // adds seeded delays and back-pressure, to try other orders of events
+  bool checks_each_step = true;  // the invariants, which takes time in proportion to the requests
   Settings settings = Settings::defaults();
 
   // `ranks` ranks, `per_host` to a host.
@@ -68,7 +70,17 @@ class Simulation {
   void cut(int host, int link, double notice);
   void restore(int host, int link);
   void stall(int host, int link, double seconds);
+  // The link still connects, but a larger frame or chunk stalls it until it fails.
+  void limit_packets(int host, int link, std::size_t bytes);
   void set_speed(int host, int link, double bytes_per_second);
+
+  // Faults of one rank's transports. While it starves, they deliver nothing and throw Shortage now and then.
+  void starve(int rank, bool starves);
+  // From now on, the rank's transport at this place throws what no engine expects.
+  void break_transport(int rank, int place);
+
+  // Has every rank add the other jobs to its directory, and start transports to them.
+  void join_jobs();
 
   std::uint64_t network_bytes() const;  // that crossed between hosts
   std::size_t shared_bytes() const;     // in live shared regions

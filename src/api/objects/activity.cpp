@@ -42,8 +42,7 @@ Outcome outcome_of(const Request& request) {
         "counts and datatypes on both sides",
         request.status.source, request.status.tag, request.status.bytes, request.buffer.bytes);
   } else if (request.status.error != ErrorClass::success) {
-    outcome.failure.emplace().message =
-        request.peer >= 0 ? process.engine->loss_of(request.peer) : "a peer was lost";
+    outcome.failure.emplace().message = Engine::failure_of(request);
   }
   return outcome;
 }

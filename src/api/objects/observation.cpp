@@ -57,7 +57,7 @@ std::vector<std::string> describe_leftovers(const Engine& engine) {
       for (const Request* part : activity->parts()) parts.insert(part);
       if (activity->is_active && activity->life != Activity::Life::shared)
         lines.push_back(describe_leftover(*activity));
-    } else if (request.in_use || request.stage == RequestStage::offered) {
+    } else if (request.in_use || request.stage == RequestStage::announced) {
       if (!stands_for_collective(request) &&
           traffic_of(request.envelope().context) == Traffic::point_to_point)
         transfers.push_back(&request);

@@ -38,9 +38,11 @@ class SendBuffer::Entry : public PackedCopy {
 
 void SendBuffer::send(int peer, const Envelope& envelope, const Buffer& data) {
   make_room(data.bytes);
-  if (Request* request = PackedCopy::send(peer, envelope, std::make_unique<Entry>(*this, data))) {
-    process.engine->release(*request);
-  }
+  Request* request = PackedCopy::send(peer, envelope, std::make_unique<Entry>(*this, data));
+  if (request == nullptr) return;
+  const Fault fault = request->status.error != ErrorClass::success ? request->fault : Fault();
+  process.engine->release(*request);
+  if (fault) fail(fault.error_class(), "{}", fault.message());
 }
 
 // The program may know that earlier messages were received, while the news of it still waits in a rail.

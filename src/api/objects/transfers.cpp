@@ -112,8 +112,9 @@ void PartitionedTransfer::mark_ready(int partition) {
   if (!is_active) fail(ErrorClass::request, "request has not been started; call MPI_Start first");
   check_partition(partition);
   if (ready_[partition]) fail(ErrorClass::arg, "partition {} was marked ready already", partition);
+  if (unready_ == 1) PersistentTransfer::start();  // first, since it may throw
   ready_[partition] = true;
-  if (--unready_ == 0) PersistentTransfer::start();
+  --unready_;
 }
 
 bool PartitionedTransfer::has_arrived(int partition) const {

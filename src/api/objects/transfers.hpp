@@ -1,6 +1,7 @@
 // Point-to-point operations that are built from the engine's sends and receives.
 #pragma once
 
+#include <tuple>
 #include <vector>
 
 #include "api/objects/activity.hpp"
@@ -33,6 +34,9 @@ class TransferActivity : public Activity {
   TransferActivity(Communicator& comm, Request* send, Request* receive)
       : Activity(Ref(comm)), send_(send), receive_(receive), receives_(true) {}
   ~TransferActivity() override { let_go(); }
+
+  // For one that was made with neither.
+  void adopt(Request* send, Request* receive) { std::tie(send_, receive_) = std::pair(send, receive); }
 
   bool is_done() const override;
   Outcome outcome() override;

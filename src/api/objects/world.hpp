@@ -4,6 +4,7 @@
 #include <thread>
 
 #include "api/objects/communicator.hpp"
+#include "api/objects/loss_policy.hpp"
 #include "collectives/collectives.hpp"
 #include "runtime/runtime.hpp"
 
@@ -17,6 +18,7 @@ struct World {
 
   explicit World(bool many_threads);
 
+  HandlersDecide loss_policy;
   Runtime runtime;
   Communicators communicators;
   coll::Collectives collectives;

@@ -1,0 +1,109 @@
+#include "engine/link/bulk_receiver.hpp"
+
+#include <algorithm>
+
+#include "engine/invariant.hpp"
+#include "engine/link/peer_link.hpp"
+#include "engine/link/shares.hpp"
+
+namespace plait {
+namespace {
+
+bool overlap(const ChunkHeader& left, const ChunkHeader& right) {
+  return left.transfer == right.transfer && left.offset < right.offset + right.size &&
+         right.offset < left.offset + left.size;
+}
+
+void check_range(const Bulk& bulk, std::uint64_t offset, std::uint64_t size) {
+  if (offset > bulk.size || size > bulk.size - offset)
+    fail(ErrorClass::intern, "{} bytes at offset {} lie outside their message", size, offset);
+}
+
+}  // namespace
+
+void BulkReceiver::data_arrived(RailState& rail, const DataFrame& header, Frame bytes) {
+  // After a failover these bytes may have come as a chunk already, and ended the transfer.
+  Bulk* bulk = link_.find_bulk(header.bulk, Bulk::Direction::incoming);
+  if (bulk == nullptr) return;
+  check_range(*bulk, header.offset, bytes.size());
+  link_.copier().empty(bytes, bulk->buffer, header.offset);
+  if (!bulk->is_confirmed) return link_.settle(*bulk, bytes.size());
+  take_range_over(rail, {header.bulk, header.offset, std::uint32_t(bytes.size()), UINT32_MAX});
+  range_landed(*bulk, header.offset, bytes.size());
+}
+
+std::byte* BulkReceiver::chunk_destination(RailState& rail, const ChunkHeader& header) {
+  if (header.transfer == probe_name) {
+    // It measures the rail only if it is acknowledged once it has all come, so it needs a place too.
+    if (header.size > probe_size) fail(ErrorClass::intern, "a probe of {} bytes is too large", header.size);
+    return begin_chunk(nullptr, rail, header);
+  }
+  Bulk* bulk = link_.find_bulk(header.transfer, Bulk::Direction::incoming);
+  if (bulk == nullptr || !bulk->is_confirmed) return nullptr;
+  check_range(*bulk, header.offset, header.size);
+  if (header.size == 0 || bulk->landed.contains(header.offset, header.offset + header.size)) {
+    link_.send_control(ChunkLandedFrame{.bulk = bulk->remote_name, .offset = header.offset});
+    return nullptr;
+  }
+  return take_range_over(rail, header) ? begin_chunk(bulk, rail, header) : nullptr;
+}
+
+std::byte* BulkReceiver::begin_chunk(Bulk* bulk, RailState& rail, const ChunkHeader& header) {
+  IncomingChunk& chunk = chunks_.emplace_back(IncomingChunk{bulk, header, &rail});
+  if (bulk != nullptr && bulk->buffer.is_dense()) return bulk->buffer.base + header.offset;
+  chunk.scratch = std::make_unique_for_overwrite<std::byte[]>(header.size);
+  return chunk.scratch.get();
+}
+
+// Closes the rails that are writing an earlier attempt at this range. False if a later one is being written.
+bool BulkReceiver::take_range_over(RailState& rail, const ChunkHeader& header) {
+  while (true) {
+    const auto rival = std::ranges::find_if(
+        chunks_, [&](const IncomingChunk& chunk) { return overlap(chunk.header, header); });
+    if (rival == chunks_.end()) return true;
+    if (rival->header.attempt >= header.attempt) return false;
+    RailState& given_up = *rival->rail;
+    if (&given_up == &rail) fail(ErrorClass::intern, "one rail carries two attempts at a chunk");
+    given_up.rail.close();
+    link_.rail_down(given_up, "the peer gave it up");
+  }
+}
+
+void BulkReceiver::chunk_landed(RailState& rail, const ChunkHeader& header) {
+  const auto chunk = std::ranges::find_if(chunks_, [&](const IncomingChunk& each) {
+    return each.rail == &rail && each.header.transfer == header.transfer &&
+           each.header.offset == header.offset;
+  });
+  if (chunk == chunks_.end()) fail(ErrorClass::intern, "a chunk landed that had no destination");
+  Bulk* bulk = chunk->bulk;
+  if (bulk != nullptr && chunk->scratch)
+    unpack({chunk->scratch.get(), header.size}, bulk->buffer, header.offset);
+  chunks_.erase(chunk);
+  rail.bytes_received += header.size;
+  if (bulk != nullptr && range_landed(*bulk, header.offset, header.size)) return;
+  link_.send_control(
+      ChunkLandedFrame{.bulk = bulk != nullptr ? bulk->remote_name : probe_name, .offset = header.offset});
+}
+
+// Returns whether that ended the transfer. The confirmation then stands for every chunk.
+bool BulkReceiver::range_landed(Bulk& bulk, std::size_t offset, std::size_t size) {
+  const std::size_t new_bytes = bulk.landed.add(offset, offset + size);
+  const bool is_last = new_bytes == bulk.unsettled;
+  if (is_last) link_.send_control(ConfirmationFrame{.bulk = bulk.remote_name});
+  link_.settle(bulk, new_bytes);
+  return is_last;
+}
+
+void BulkReceiver::rail_lost(const RailState& rail) {
+  chunks_.remove_if([&](const IncomingChunk& chunk) { return chunk.rail == &rail; });
+}
+
+void BulkReceiver::check_invariants() const {
+  for (const IncomingChunk& chunk : chunks_) {
+    invariant(chunk.rail->up, "a rail that is down writes no chunk");
+    invariant(chunk.bulk == nullptr || chunk.bulk->name == chunk.header.transfer,
+              "a rail writes only into open transfers");
+  }
+}
+
+}  // namespace plait

@@ -1,0 +1,164 @@
+#include "engine/link/channel.hpp"
+
+#include <algorithm>
+#include <utility>
+
+namespace plait {
+namespace {
+
+// Small frames wait in the log, so that their sends complete; large ones would only be copied once more.
+constexpr std::size_t largest_waiting_frame = 1024;
+constexpr std::size_t most_waiting_bytes = 64 << 10;
+// Frames in the other direction acknowledge for free; without any, this much earns a frame of its own.
+constexpr std::size_t acknowledgment_interval = 256 << 10;
+
+}  // namespace
+
+bool Channel::can_use(const RailState& rail) const {
+  const RailState* used = rail_ != nullptr && rail_->bytes_sent != 0 ? rail_ : used_before_;
+  return used == nullptr || used->rail.traits().can_fail == rail.rail.traits().can_fail;
+}
+
+void Channel::use(RailState* rail) {
+  if (rail_ != nullptr && rail_->up) flush();
+  if (rail_ != nullptr && rail_->bytes_sent != 0) used_before_ = rail_;
+  held_ = false;
+  rail_ = rail;
+  direct_ = nullptr;
+  log_.rewind();
+  next_number_ = oldest_number_;
+  fragment_offset_ = 0;
+  if (rail == nullptr) return;
+  const RailTraits& traits = rail->rail.traits();
+  max_frame_ = traits.max_frame - (traits.can_fail ? sizeof(Sequence) : 0);
+  send_logged();
+}
+
+std::byte* Channel::reserve_in_log(std::size_t size) {
+  const bool leaves_at_once = rail_ != nullptr && rail_->rail.traits().can_fail && log_.all_sent();
+  const bool may_wait =
+      frames_may_wait_ && size <= largest_waiting_frame && log_.unsent_bytes() < most_waiting_bytes;
+  return leaves_at_once || may_wait ? append(size) : nullptr;
+}
+
+std::byte* Channel::append(std::size_t size) {
+  std::byte* room = log_.append(size);
+  direct_ = nullptr;
+  return room;
+}
+
+void Channel::send_logged() {
+  if (rail_ != nullptr) {
+    const bool numbered = rail_->rail.traits().can_fail;
+    while (!log_.all_sent()) {
+      if (!(numbered ? send_numbered(log_.next_unsent()) : send_plain(log_.next_unsent()))) break;
+    }
+    if (!numbered && log_.empty()) direct_ = &rail_->rail;
+  }
+  if (acknowledge_on_ != nullptr) send_acknowledgment();
+}
+
+void Channel::flush() {
+  if (std::exchange(held_, false)) rail_->rail.flush();
+}
+
+bool Channel::send_plain(Frame frame) {
+  if (!put(*rail_, {}, frame)) return false;
+  log_.drop_oldest();
+  return true;
+}
+
+bool Channel::send_numbered(Frame frame) {
+  const Sequence sequence{next_number_, received_};
+  if (frame.size() <= max_frame_) {
+    if (!put(*rail_, bytes_of(sequence), frame)) return false;
+  } else {
+    // The frame was made for a rail with larger frames, which has failed since.
+    while (fragment_offset_ < frame.size()) {
+      const std::pair header{sequence, FragmentFrame{.whole_size = frame.size(), .offset = fragment_offset_}};
+      const std::size_t size = std::min(frame.size() - fragment_offset_, max_frame_ - sizeof(FragmentFrame));
+      if (!put(*rail_, bytes_of(header), frame.subspan(fragment_offset_, size))) return false;
+      fragment_offset_ += size;
+    }
+    fragment_offset_ = 0;
+  }
+  log_.mark_sent();
+  ++next_number_;
+  bytes_unacknowledged_ = 0;
+  return true;
+}
+
+bool Channel::put(RailState& rail, Frame header, Frame body) {
+  const std::size_t size = header.size() + body.size();
+  std::byte* room = rail.rail.reserve(size);
+  if (room == nullptr) return false;
+  std::copy(body.begin(), body.end(), std::copy(header.begin(), header.end(), room));
+  rail.bytes_sent += size;
+  if (!rail.rail.commit(size)) return true;
+  if (&rail == rail_) {
+    held_ = true;
+  } else {
+    rail.rail.flush();
+  }
+  return true;
+}
+
+void Channel::send_acknowledgment() {
+  if (!put(*acknowledge_on_, bytes_of(Sequence{0, received_}), bytes_of(AcknowledgmentFrame{}))) return;
+  acknowledge_on_ = nullptr;
+  bytes_unacknowledged_ = 0;
+}
+
+Frame Channel::accept(RailState& from, Frame frame) {
+  const auto sequence = read_header<Sequence>(frame);
+  frame = frame.subspan(sizeof sequence);
+  const auto type = read_header<FrameType>(frame);
+  if (type == frame_type_of<GoodbyeFrame>) return frame;
+  drop_acknowledged(sequence.received);
+  if (type == frame_type_of<AcknowledgmentFrame>) return {};
+
+  bytes_unacknowledged_ += frame.size();
+  if (bytes_unacknowledged_ >= acknowledgment_interval) acknowledge_on_ = &from;
+  const auto ahead = static_cast<std::int32_t>(sequence.number - received_);
+  if (ahead < 0) return {};
+  if (ahead > 0) fail(ErrorClass::intern, "frame {} came when {} was due", sequence.number, received_);
+  if (type == frame_type_of<FragmentFrame>) frame = reassemble(frame);
+  if (!frame.empty()) ++received_;
+  return frame;
+}
+
+void Channel::drop_acknowledged(std::uint32_t received) {
+  for (; static_cast<std::int32_t>(received - oldest_number_) > 0; ++oldest_number_) {
+    if (log_.empty()) fail(ErrorClass::intern, "frame {} was acknowledged but never sent", oldest_number_);
+    if (!log_.drop_oldest()) continue;
+    ++next_number_;
+    fragment_offset_ = 0;
+  }
+}
+
+Frame Channel::reassemble(Frame fragment) {
+  const auto header = read_header<FragmentFrame>(fragment);
+  const Frame piece = fragment.subspan(sizeof header);
+  if (fragments_number_ != received_) fragments_.clear();
+  fragments_number_ = received_;
+  // Two rails may each bring a copy, cut in different places.
+  const std::size_t have = fragments_.size();
+  if (header.offset > have) fail(ErrorClass::intern, "a fragment of frame {} is missing", received_);
+  if (header.offset + piece.size() > have) {
+    fragments_.insert(fragments_.end(), piece.begin() + std::ptrdiff_t(have - header.offset), piece.end());
+  }
+  return fragments_.size() == header.whole_size ? Frame(fragments_) : Frame();
+}
+
+void Channel::rail_lost(const RailState& rail) {
+  if (acknowledge_on_ == &rail) acknowledge_on_ = nullptr;
+}
+
+void Channel::close() {
+  direct_ = nullptr;
+  rail_ = acknowledge_on_ = nullptr;
+  held_ = false;
+  log_ = {};
+}
+
+}  // namespace plait

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "base/pool.hpp"
+#include "engine/job.hpp"
+#include "engine/link/bulk.hpp"
+
+namespace plait {
+
+struct ActiveLinks;
+struct TroubledLinks;
+
+// What the links of one rank share.
+struct LinkContext {
+  explicit LinkContext(Job& of_job) : job(of_job), frames_may_wait(job.settings().progress_threads != 0) {}
+
+  // At most once in ten minutes for a topic.
+  void warn_once(const std::string& topic, const std::string& message);
+
+  Job& job;
+  IntrusiveList<PeerLink, ActiveLinks> active;  // have something to send
+  bool has_rails_that_can_fail = false;
+  // Frames may wait for room, after their sends have completed, only if a progress thread looks after them.
+  bool frames_may_wait;
+  bool is_shutting_down = false;
+  IntrusiveList<PeerLink, TroubledLinks> troubled;  // have no rail, or have failed and are not closed yet
+
+  Pool<Bulk> bulks;
+  std::uint32_t bulks_opened = 0;
+  std::vector<RailState*> chunk_rails;  // scratch space
+  std::map<std::string, Instant> warnings;
+};
+
+}  // namespace plait

@@ -1,0 +1,193 @@
+// A link's frames, its bulk transfers and its end. rails.cpp has how it finds and chooses rails.
+#include "engine/link/peer_link.hpp"
+
+#include <algorithm>
+
+#include "engine/invariant.hpp"
+
+namespace plait {
+
+PeerLink::PeerLink(LinkContext& context, const LinkTarget& target)
+    : channel_(context.frames_may_wait),
+      context_(context),
+      target_(target),
+      copier_(context.job),
+      first_used_(context.job.now()) {}
+
+Frame PeerLink::accept_numbered(RailState& rail, Frame frame) {
+  frame = channel_.accept(rail, frame);
+  if (channel_.has_work()) activate();
+  prober_.note_traffic();
+  return frame;
+}
+
+void PeerLink::own_frame_arrived(RailState& rail, Frame frame) {
+  switch (const auto type = read_header<FrameType>(frame)) {
+    case frame_type_of<DataFrame>: {
+      const auto header = read_header<DataFrame>(frame);
+      return receiver_.data_arrived(rail, header, frame.subspan(sizeof header));
+    }
+    case frame_type_of<ChunkLandedFrame>:
+      return chunk_landed_there(read_header<ChunkLandedFrame>(frame));
+    case frame_type_of<ConfirmationFrame>: {
+      Bulk* bulk = find_bulk(read_header<ConfirmationFrame>(frame).bulk, Bulk::Direction::outgoing);
+      if (bulk == nullptr || !bulk->is_confirmed)
+        fail(ErrorClass::intern, "an unknown transfer was confirmed");
+      return sender_.confirm(*bulk);
+    }
+    case frame_type_of<GoodbyeFrame>:
+      return lose_contact("it has given this rank up, and its own message says why");
+    default:
+      fail(ErrorClass::intern, "a frame has the unknown type {}", type);
+  }
+}
+
+void PeerLink::chunk_landed_there(const ChunkLandedFrame& frame) {
+  const bool is_probe = frame.bulk == probe_name;
+  Bulk* bulk = is_probe ? &prober_.probes() : find_bulk(frame.bulk, Bulk::Direction::outgoing);
+  RailState* rail = bulk != nullptr ? sender_.chunk_landed(*bulk, frame.offset) : nullptr;
+  if (rail == nullptr) return;
+  if (is_probe) prober_.probe_landed(*rail);
+  choose_frame_rail();
+}
+
+Bulk& PeerLink::open_bulk(Bulk::Direction direction, const Buffer& buffer, std::size_t size,
+                          const BulkOwner& owner, void* subject) {
+  constexpr std::uint64_t never_zero = std::uint64_t{1} << 63;
+  Bulk& bulk = context_.bulks.take();
+  bulk.name = never_zero | std::uint64_t{++context_.bulks_opened} << 32 | bulk.id;
+  bulk.remote_name = 0;
+  bulk.direction = direction;
+  bulk.is_confirmed = false;
+  bulk.buffer = buffer;
+  bulk.size = bulk.unsettled = size;
+  bulk.owner = &owner;
+  bulk.subject = subject;
+  bulk.link = this;
+  bulks_.push_back(bulk);
+  return bulk;
+}
+
+Bulk* PeerLink::find_bulk(std::uint64_t name, Bulk::Direction direction) const {
+  Bulk* bulk = context_.bulks.find(static_cast<std::uint32_t>(name));
+  const bool is_open = bulk != nullptr && name != 0 && bulk->name == name;
+  return is_open && bulk->link == this && bulk->direction == direction ? bulk : nullptr;
+}
+
+bool PeerLink::needs_confirmation() const {
+  return std::ranges::any_of(
+      rails_, [](const RailState& rail) { return rail.rail.traits().can_fail || rail.carries_chunks(); });
+}
+
+void PeerLink::send_range(Bulk& bulk, std::size_t begin, std::size_t end, bool lands_densely) {
+  sender_.add(
+      {.bulk = &bulk, .next = begin, .end = end, .both_dense = lands_densely && bulk.buffer.is_dense()});
+  activate();
+}
+
+void PeerLink::settle(Bulk& bulk, std::size_t bytes) {
+  if (bytes > bulk.unsettled) fail(ErrorClass::intern, "a transfer has more bytes than its message");
+  bulk.unsettled -= bytes;
+  if (bulk.unsettled != 0 || !bulk.chunks.empty()) return;
+  drop_bulk(bulk);
+  bulk.owner->bulk_ended(bulk.subject);
+}
+
+void PeerLink::drop_bulk(Bulk& bulk) {
+  sender_.drop_ranges(bulk);
+  bulk.chunks.clear();
+  bulk.landed.clear();
+  bulk.name = 0;
+  bulk.unlink();
+  context_.bulks.release(bulk);
+}
+
+bool PeerLink::advance() {
+  prober_.note_traffic();
+  return sender_.advance();
+}
+
+bool PeerLink::has_work() const {
+  if (is_lost()) return std::ranges::any_of(rails_, &RailState::owes_goodbye);
+  return channel_.has_work() || sender_.has_ranges() ||
+         std::ranges::any_of(rails_, [](const RailState& rail) { return rail.unposted_chunk != nullptr; });
+}
+
+std::uint64_t PeerLink::bytes_sent() const {
+  std::uint64_t bytes = 0;
+  for (const RailState& rail : rails_) bytes += rail.bytes_sent;
+  return bytes;
+}
+
+std::uint64_t PeerLink::bytes_received() const {
+  std::uint64_t bytes = 0;
+  for (const RailState& rail : rails_) bytes += rail.bytes_received;
+  return bytes;
+}
+
+void PeerLink::give_up(const Fault& cause) noexcept {
+  const auto describe = [&] {
+    return fmt::format("gave up rank {} on {}: {}", id(), host_name(), cause.message());
+  };
+  fail_with(
+      Fault(cause.error_class() == ErrorClass::no_mem ? ErrorClass::no_mem : ErrorClass::intern, describe));
+}
+
+void PeerLink::fail_with(Fault loss) noexcept {
+  if (is_lost()) return;
+  loss_ = std::move(loss);
+  context_.troubled.push_back(*this);
+}
+
+// A rail that is closed here comes up again if it can, and then carries the goodbye.
+void PeerLink::close() noexcept {
+  ListHook<TroubledLinks>::unlink();
+  for (RailState& rail : rails_) {
+    if (std::exchange(rail.up, false)) rail.rail.close();
+    rail.unposted_chunk = nullptr;
+    rail.chunk_bytes_in_flight = 0;
+  }
+  channel_.close();
+  sender_.close();
+  receiver_.close();
+  prober_.probes().chunks.clear();
+  for (Bulk& bulk : bulks_) drop_bulk(bulk);
+}
+
+void PeerLink::shut_down() noexcept {
+  ListHook<TroubledLinks>::unlink();
+  for (RailState& rail : rails_) rail.owes_goodbye = false;
+  if (!is_lost()) loss_ = Fault(ErrorClass::other, "MPI has been finalized");
+}
+
+void PeerLink::say_goodbye() noexcept {
+  for (RailState& rail : rails_) rail.owes_goodbye = rail.owes_goodbye && !send_goodbye(rail.rail);
+}
+
+bool send_goodbye(Rail& rail) noexcept {
+  const std::size_t sequence_size = rail.traits().can_fail ? sizeof(Sequence) : 0;
+  const std::size_t size = sequence_size + sizeof(GoodbyeFrame);
+  try {
+    std::byte* room = rail.reserve(size);
+    if (room == nullptr) return false;
+    write_header(std::fill_n(room, sequence_size, std::byte{}), GoodbyeFrame{});
+    if (rail.commit(size)) rail.flush();
+  } catch (...) {
+    return true;  // a rail that throws is no way to the peer
+  }
+  return true;
+}
+
+void PeerLink::check_invariants() const {
+  if (is_lost()) return;
+  invariant(frame_rail() == nullptr || frame_rail()->up, "frames take a rail that is up");
+  invariant(!has_work() || ListHook<ActiveLinks>::is_linked(), "a link with work is active");
+  invariant(outage_.is_on() == ListHook<TroubledLinks>::is_linked(), "every outage is watched");
+  for (const Bulk& bulk : bulks_)
+    invariant(bulk.name != 0 && bulk.link == this && bulk.unsettled <= bulk.size,
+              "a link's transfers are open");
+  sender_.check_invariants();
+  receiver_.check_invariants();
+}
+
+}  // namespace plait

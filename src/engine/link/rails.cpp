@@ -1,0 +1,208 @@
+// Which rails lead to a peer: connecting, falling back to the next transport, losing and regaining rails.
+#include <algorithm>
+#include <utility>
+
+#include "engine/link/peer_link.hpp"
+
+namespace plait {
+namespace {
+
+using namespace std::chrono_literals;
+
+// Changing rails resends frames, so a small gain is not worth it. Idle rails of different speeds have nearly
+// the same latency, so a rail that is known to be much faster wins unless it is much farther too.
+bool is_clearly_better(const RailState& rail, const RailState& other) {
+  if (rail.is_trusted() != other.is_trusted()) return rail.is_trusted();
+  if (rail.carrier.preference != other.carrier.preference)
+    return rail.carrier.preference < other.carrier.preference;
+  const Duration latency = rail.rail.traits().latency;
+  const Duration other_latency = other.rail.traits().latency;
+  // A slow rail's trial lasts long, and its first chunks tell enough.
+  const bool knows_rates = rail.rate.is_trusted() && other.rate.bytes_per_second() > 0;
+  const double speedup = knows_rates ? rail.rate.bytes_per_second() / other.rate.bytes_per_second() : 1;
+  if (latency > 2 * other_latency + 20us || other_latency > 2 * latency + 20us)
+    return latency < other_latency;
+  return speedup > 2 || (speedup > 0.8 && latency * 4 < other_latency * 3);
+}
+
+// Empty unless the rail's failures are worth a warning of their own by now.
+std::string_view likely_cause_of_failures(const RailState& rail) {
+  const int failures = rail.path.failures_in_a_row();
+  if (rail.standing == RailState::Standing::on_probation && failures >= 2) {
+    return "It connects and then carries no large packet, so the MTU probably differs along the path. "
+           "Compare "
+           "`ip link` on both hosts and the switches";
+  }
+  return failures >= 3 ? "Look for a loose cable, a flapping port, a firewall or a wrong MTU" : "";
+}
+
+}  // namespace
+
+void PeerLink::connect() {
+  if (!try_next_carrier()) lose_contact("no transport runs at both ends and leads there");
+}
+
+bool PeerLink::try_next_carrier() {
+  while (carriers_tried_ < target_.carriers.size()) {
+    const Carrier& next = *target_.carriers[carriers_tried_++];
+    if (next.is_broken || target_.book.address_of(target_.rank, next.name).empty() ||
+        !next.transport->may_reach(target_.rank))
+      continue;
+    is_connecting_ = true;
+    next.transport->connect(target_.rank);
+    return true;
+  }
+  return false;
+}
+
+void PeerLink::rail_up(const Carrier& carrier, Rail& rail) {
+  if (state_of(rail) == nullptr) {
+    Path& path = target_.paths[{carrier.name, rail.traits().name}];
+    RailState& fresh = rails_.emplace_back(rail, *this, carrier, path);
+    if (now() < path.held_down_until()) fresh.standing = RailState::Standing::suspect;
+    rail.engine_state = &fresh;
+  }
+  RailState& state = *state_of(rail);
+  if (is_lost()) {
+    state.owes_goodbye = !context_.is_shutting_down;
+    return activate();
+  }
+  state.up = true;
+  state.up_since = now();
+  if (!connect_time_) connect_time_ = state.up_since - first_used_;
+  context_.has_rails_that_can_fail |= rail.traits().can_fail;
+  // If the peer made this connection, it has tried the better transports already.
+  carriers_tried_ =
+      std::max(carriers_tried_, std::min<std::size_t>(carrier.preference + 1, target_.carriers.size()));
+  if (&latest_carrier() == &carrier) is_connecting_ = false;
+  prober_.rail_came_up(state);
+  attempt([&] { choose_frame_rail(); });
+}
+
+void PeerLink::rail_down(RailState& rail, std::string_view cause) noexcept {
+  rail.owes_goodbye = false;
+  if (!std::exchange(rail.up, false)) return;
+  receiver_.rail_lost(rail);
+  channel_.rail_lost(rail);
+  attempt([&] {
+    sender_.recall_chunks(rail);
+    choose_frame_rail();
+    if (!cause.empty()) fail_over(rail, cause);
+    if (rail.failures != 0 || !rail.is_trusted()) rail.standing = RailState::Standing::suspect;
+  });
+}
+
+void PeerLink::fail_over(RailState& rail, std::string_view cause) {
+  ++rail.failures;
+  last_rail_failure_ = fmt::format("{} rail {}: {}", rail.carrier.name, rail.rail.traits().name, cause);
+  // No copy was kept of what it may have lost.
+  if (!rail.rail.traits().can_fail && rail.bytes_sent + rail.bytes_received != 0)
+    return lose_contact(last_rail_failure_);
+
+  if (rail.rail.traits().can_fail) rail.path.note_failure(rail.up_since, now());
+  std::string outlook = "going on over the other rails";
+  if (frame_rail() == nullptr) {
+    begin_outage();
+    outlook = try_next_carrier() ? fmt::format("falling back to {}", latest_carrier().name)
+                                 : fmt::format("no rail is left; retrying for {:g} s",
+                                               to_seconds(context_.job.settings().reconnect_timeout));
+  } else if (&frame_rail()->carrier != &rail.carrier) {
+    outlook = fmt::format("falling back to {}", frame_rail()->carrier.name);
+  }
+  // Both ends see the failure; one speaks.
+  if (target_.book.rank() < target_.rank)
+    unless_out_of_memory([&] { warn_of_failure(rail, cause, outlook); });
+}
+
+void PeerLink::warn_of_failure(const RailState& rail, std::string_view cause, std::string_view outlook) {
+  const RailTraits& traits = rail.rail.traits();
+  const std::string topic = fmt::format("{} {}", rail.carrier.name, traits.device);
+  const std::string name =
+      fmt::format("the {} rail {} to rank {} on {}", rail.carrier.name, traits.name, id(), host_name());
+  context_.warn_once(fmt::format("{} {}", topic, outage_.is_on()),
+                     fmt::format("lost {} ({}); {}", name, cause, outlook));
+
+  const std::string_view likely_cause = likely_cause_of_failures(rail);
+  if (likely_cause.empty() || std::exchange(rail.path.was_explained, true)) return;
+  context_.warn_once(topic,
+                     fmt::format("{} keeps failing, and is held down for longer each time while another "
+                                 "works. {}",
+                                 name, likely_cause));
+}
+
+void PeerLink::unreachable(const Carrier& carrier, std::string_view cause) {
+  connect_failures_ += fmt::format("\n  {}: {}", carrier.name, cause);
+  if (carriers_tried_ == 0 || &latest_carrier() != &carrier) return;
+  is_connecting_ = false;
+  if (frame_rail() != nullptr) return;
+  if (try_next_carrier()) {
+    context_.warn_once(carrier.name,
+                       fmt::format("{} cannot reach rank {} on {} ({}); falling back to {}", carrier.name,
+                                   id(), host_name(), cause, latest_carrier().name));
+  } else if (!outage_.is_on()) {
+    lose_contact("every transport failed");
+  }
+}
+
+void PeerLink::drop_carrier(const Carrier& carrier, std::string_view cause) noexcept {
+  for (RailState& rail : rails_) {
+    if (&rail.carrier != &carrier) continue;
+    if (rail.up) rail.rail.close();
+    rail_down(rail, cause);
+  }
+  if (is_connecting_ && &latest_carrier() == &carrier) attempt([&] { unreachable(carrier, cause); });
+}
+
+void PeerLink::choose_frame_rail() {
+  RailState* current = frame_rail();
+  RailState* best = current != nullptr && current->up ? current : nullptr;
+  for (RailState& rail : rails_) {
+    if (rail.up && channel_.can_use(rail) && (best == nullptr || is_clearly_better(rail, *best)))
+      best = &rail;
+  }
+  if (best != current) channel_.use(best);
+  if (best != nullptr && outage_.is_on() && !is_lost()) {
+    outage_.end();
+    ListHook<TroubledLinks>::unlink();
+  }
+  activate();
+}
+
+// Chunks take the rails that are as good as the one for frames.
+bool PeerLink::is_chunk_rail(const RailState& rail) const {
+  const RailState& leader = *frame_rail();
+  const bool is_fit = rail.is_trusted() || &rail == &leader;
+  return rail.up && is_fit && rail.carries_chunks() && rail.carrier.preference == leader.carrier.preference;
+}
+
+void PeerLink::begin_outage() {
+  if (outage_.is_on()) return;
+  const bool has_traffic = channel_.awaits_acknowledgment() || sender_.has_ranges();
+  outage_.begin(now(), has_traffic ? std::optional(channel_.frames_delivered()) : std::nullopt);
+  context_.troubled.push_back(*this);
+}
+
+void PeerLink::check_outage() {
+  const auto awaits_answer = [&](const Carrier* carrier) {
+    return !carrier->is_broken && carrier->transport->awaits_answer(target_.rank);
+  };
+  if (std::ranges::any_of(target_.carriers, awaits_answer)) {
+    outage_.excuse(now());
+  } else {
+    outage_.count(now());
+  }
+  // A fallback that is still connecting has its own time limit, and may be waiting for a peer that computes.
+  const Duration timeout = context_.job.settings().reconnect_timeout;
+  if (is_connecting_ || outage_.length() < timeout) return;
+  lose_contact(fmt::format("no working rail came back within {:g} s (PLAIT_RECONNECT_TIMEOUT)\n  {}",
+                           to_seconds(timeout), last_rail_failure_));
+}
+
+void PeerLink::lose_contact(std::string_view cause) {
+  fail_with(Fault(ErrorClass::other, [&] {
+    return fmt::format("cannot reach rank {} on {} from {}: {}{}", id(), host_name(),
+                       target_.book.host_name(target_.book.rank()), cause, connect_failures_);
+  }));
+}
+
+}  // namespace plait

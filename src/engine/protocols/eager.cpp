@@ -1,0 +1,35 @@
+#include "engine/protocols/eager.hpp"
+
+namespace plait {
+namespace {
+
+class StoredPayload final : public MessageSource {
+ public:
+  void deliver(EngineCore& engine, Message& message, Request& receive) const noexcept override {
+    EagerProtocol::deliver(engine, *engine.peers().find(message.peer), {message.payload(), message.bytes},
+                           receive);
+  }
+  void discard(EngineCore& engine, Message& message) const noexcept override {
+    FlowControl::message_consumed(*engine.peers().find(message.peer), message.bytes);
+  }
+};
+
+constinit const StoredPayload stored_payload{};
+
+}  // namespace
+
+void EagerProtocol::keep(EngineCore& engine, Peer& peer, const Envelope& envelope, const Buffer& data) {
+  std::unique_ptr<std::byte[]> large_payload;
+  if (data.bytes > sizeof Message::small_payload)
+    large_payload = std::make_unique_for_overwrite<std::byte[]>(data.bytes);
+  Message& message = engine.make_message(stored_payload, peer, data.bytes);
+  message.large_payload = std::move(large_payload);
+  if (data.is_dense()) {
+    copy_bytes(message.payload(), data.base, data.bytes);
+  } else {
+    pack(data, 0, {message.payload(), data.bytes});
+  }
+  engine.keep(message, envelope);
+}
+
+}  // namespace plait

@@ -1,0 +1,61 @@
+#pragma once
+
+#include "base/small_copy.hpp"
+#include "engine/protocols/flow_control.hpp"
+#include "engine/protocols/match_header.hpp"
+
+namespace plait {
+
+// The payload follows.
+using EagerFrame = MatchHeader<8>;
+
+// A message that fits one frame, for which the sender has credit. Its send is complete at once, and needs no
+// request. Unlike other frames, these go past the table, so that both ways are inline.
+class EagerProtocol {
+ public:
+  static bool can_send(const Peer& peer, std::size_t bytes) {
+    return bytes + sizeof(EagerFrame) <= peer.max_frame() && FlowControl::cost_of(bytes) <= peer.credit;
+  }
+
+  // False if there is no room now.
+  [[gnu::always_inline]] static bool send(Peer& peer, const Envelope& envelope, const Buffer& data) {
+    const std::size_t size = sizeof(EagerFrame) + data.bytes;
+    std::byte* room = peer.reserve(size);
+    if (room == nullptr) return false;
+    room = write_header(room, EagerFrame::of(envelope));
+    if (data.is_dense() && data.bytes < FrameCopier::least_timed_copy) {
+      copy_bytes(room, data.base, data.bytes);
+    } else {
+      peer.fill({room, data.bytes}, {data.base, data.bytes, data.layout}, 0);
+    }
+    peer.commit(size);
+    peer.credit -= FlowControl::cost_of(data.bytes);
+    return true;
+  }
+
+  [[gnu::always_inline]] static void message_arrived(EngineCore& engine, Peer& peer, Frame frame) {
+    const auto header = read_header<EagerFrame>(frame);
+    const Frame payload = frame.subspan(sizeof header);
+    if (Request* receive = engine.match(peer, header.envelope(), payload.size())) {
+      deliver(engine, peer, payload, *receive);
+    } else {
+      keep(engine, peer, header.checked_envelope(), Buffer::dense(payload.data(), payload.size()));
+    }
+  }
+
+  // Makes an unexpected message of a copy of the data, for which the peer has spent credit.
+  static void keep(EngineCore& engine, Peer& peer, const Envelope& envelope, const Buffer& data);
+
+  [[gnu::always_inline]] static void deliver(EngineCore& engine, Peer& peer, Frame payload,
+                                             Request& receive) {
+    if (receive.buffer.is_dense()) {
+      copy_bytes(receive.buffer.base, payload.data(), receive.accepted_bytes());
+    } else {
+      unpack(payload.first(receive.accepted_bytes()), receive.buffer, 0);
+    }
+    engine.complete(receive);
+    FlowControl::message_consumed(peer, payload.size());
+  }
+};
+
+}  // namespace plait

@@ -1,0 +1,157 @@
+#include "engine/protocols/rendezvous.hpp"
+
+#include <algorithm>
+
+#include "engine/protocols/flow_control.hpp"
+
+namespace plait {
+namespace {
+
+// Below this, two copies through a ring beat the system calls of a direct copy.
+constexpr std::size_t least_direct_copy = 32 << 10;
+// In a shorter trial the system call would weigh too much.
+constexpr std::size_t direct_trial_size = 512 << 10;
+
+// Null unless it can reach into the peer's memory.
+RailState* direct_rail_of(const Peer& peer) {
+  RailState* rail = peer.frame_rail();
+  return rail != nullptr && rail->rail.traits().copies_directly ? rail : nullptr;
+}
+
+// Of the start of a message. The rest goes through the link.
+std::size_t bytes_to_copy_directly(Peer& peer, const Bulk& bulk, const RemoteData& data) {
+  if (direct_rail_of(peer) == nullptr || peer.is_direct_copy_denied || data.address == 0 ||
+      !bulk.buffer.is_dense() || bulk.size < least_direct_copy)
+    return 0;
+  Tuner& tuner = peer.copier().direct_copy;
+  const std::size_t trial = tuner.is_trial_due(bulk.size) ? std::min(bulk.size, direct_trial_size) : 0;
+  return tuner.challenger_leads() ? bulk.size - trial : trial;
+}
+
+void clear_to_send(Peer& peer, const Bulk& bulk, std::size_t begin, std::size_t end,
+                   const std::byte* address = nullptr) {
+  peer.send_control(ClearToSend{.is_confirmed = bulk.is_confirmed,
+                                .is_dense = bulk.buffer.is_dense(),
+                                .send = bulk.remote_name,
+                                .receive = bulk.name,
+                                .begin = begin,
+                                .end = end,
+                                .address = reinterpret_cast<std::uint64_t>(address)});
+}
+
+}  // namespace
+
+RendezvousProtocol::RendezvousProtocol(EngineCore& engine) : Protocol(engine) {
+  handle<&RendezvousProtocol::request_to_send_arrived>();
+  handle<&RendezvousProtocol::clear_to_send_arrived>();
+  handle<&RendezvousProtocol::written_arrived>();
+  handle<&RendezvousProtocol::released_arrived>();
+}
+
+void RendezvousProtocol::announce(Peer& peer, Request& send) {
+  const Buffer& data = send.buffer;
+  send.bulk = peer.open_bulk(Bulk::Direction::outgoing, data, data.bytes, *this, &send).name;
+  send.stage = RequestStage::announced;
+  engine_.count_as_background_work(send);
+  const auto address = data.is_dense() ? reinterpret_cast<std::uint64_t>(data.base) : 0;
+  peer.send_control(RequestToSend{RequestToSend::of(send.envelope()), data.bytes, {send.bulk, address}});
+}
+
+void RendezvousProtocol::request_to_send_arrived(Peer& peer, const RequestToSend& frame, Frame /*payload*/) {
+  if (frame.data.name == 0) fail(ErrorClass::intern, "a request to send names no transfer");
+  const Envelope envelope = frame.checked_envelope();
+  FlowControl::message_announced(peer, frame.bytes);
+  if (Request* receive = engine_.match(peer, envelope, frame.bytes)) return fetch(peer, frame.data, *receive);
+  Message& message = engine_.make_message(*this, peer, frame.bytes);
+  message.remote = frame.data;
+  engine_.keep(message, envelope);
+}
+
+void RendezvousProtocol::deliver(EngineCore& /*engine*/, Message& message, Request& receive) const noexcept {
+  Peer& peer = *engine_.peers().find(message.peer);
+  if (peer.is_lost()) return engine_.fail(receive, peer.loss());
+  peer.attempt([&] { fetch(peer, message.remote, receive); });
+}
+
+void RendezvousProtocol::discard(EngineCore& /*engine*/, Message& message) const noexcept {
+  engine_.peers()
+      .find(message.peer)
+      ->send_control(ReleasedFrame{.send = message.remote.name, .bytes = message.bytes});
+}
+
+void RendezvousProtocol::fetch(Peer& peer, const RemoteData& data, Request& receive) const {
+  const std::size_t bytes = receive.accepted_bytes();
+  const bool is_confirmed = bytes != 0 && peer.needs_confirmation();
+  if (!is_confirmed && (bytes < receive.status.bytes || bytes == 0))
+    peer.send_control(ReleasedFrame{.send = data.name, .bytes = receive.status.bytes - bytes});
+  if (bytes == 0) return engine_.complete(receive);
+
+  Bulk& bulk = peer.open_bulk(Bulk::Direction::incoming, receive.buffer, bytes, *this, &receive);
+  bulk.remote_name = data.name;
+  bulk.is_confirmed = is_confirmed;
+  engine_.count_as_background_work(receive);
+  const std::size_t direct = is_confirmed ? 0 : bytes_to_copy_directly(peer, bulk, data);
+  if (direct < bytes) clear_to_send(peer, bulk, direct, bytes);
+  if (direct != 0) copy_directly(peer, bulk, data.address, direct);
+}
+
+// Each side copies half, so that both cores work. On a crowded host the sender has no core to lend.
+void RendezvousProtocol::copy_directly(Peer& peer, Bulk& bulk, std::uint64_t address,
+                                       std::size_t bytes) const {
+  const std::size_t own_part = engine_.peers().is_crowded(peer.id()) ? bytes : bytes / 2 / 64 * 64;
+  if (own_part < bytes) clear_to_send(peer, bulk, own_part, bytes, bulk.buffer.base);
+  RailState& rail = *direct_rail_of(peer);
+  const Instant start = engine_.job().now();
+  if (!rail.rail.read_peer({bulk.buffer.base, own_part}, address)) {
+    peer.is_direct_copy_denied = true;
+    return clear_to_send(peer, bulk, 0, own_part);
+  }
+  peer.copier().direct_copy.record(true, own_part, engine_.job().now() - start);
+  rail.bytes_received += own_part;
+  peer.send_control(ReleasedFrame{.send = bulk.remote_name, .bytes = own_part});
+  peer.settle(bulk, own_part);
+}
+
+void RendezvousProtocol::clear_to_send_arrived(Peer& peer, const ClearToSend& frame, Frame /*payload*/) {
+  Bulk& bulk = expect_bulk(peer, frame.send, Bulk::Direction::outgoing);
+  if (frame.begin >= frame.end || frame.end > bulk.size)
+    fail(ErrorClass::intern, "a range that was asked for lies outside its message");
+  static_cast<Request*>(bulk.subject)->stage = RequestStage::sending;
+  bulk.remote_name = frame.receive;
+  bulk.is_confirmed = frame.is_confirmed != 0;
+
+  const std::size_t size = frame.end - frame.begin;
+  RailState* rail = frame.address != 0 && bulk.buffer.is_dense() ? direct_rail_of(peer) : nullptr;
+  if (rail == nullptr ||
+      !rail->rail.write_peer({bulk.buffer.base + frame.begin, size}, frame.address + frame.begin))
+    return peer.send_range(bulk, frame.begin, frame.end, frame.is_dense != 0);
+  rail->bytes_sent += size;
+  peer.send_control(WrittenFrame{.receive = frame.receive, .bytes = size});
+  peer.settle(bulk, size);
+}
+
+void RendezvousProtocol::written_arrived(Peer& peer, const WrittenFrame& frame, Frame /*payload*/) {
+  Bulk& bulk = expect_bulk(peer, frame.receive, Bulk::Direction::incoming);
+  if (RailState* rail = direct_rail_of(peer)) rail->bytes_received += frame.bytes;
+  peer.settle(bulk, frame.bytes);
+}
+
+void RendezvousProtocol::released_arrived(Peer& peer, const ReleasedFrame& frame, Frame /*payload*/) {
+  Bulk& bulk = expect_bulk(peer, frame.send, Bulk::Direction::outgoing);
+  if (RailState* rail = direct_rail_of(peer)) rail->bytes_sent += frame.bytes;
+  peer.settle(bulk, frame.bytes);
+}
+
+void RendezvousProtocol::bulk_ended(void* subject) const {
+  engine_.complete(*static_cast<Request*>(subject));
+}
+
+// The link alone counts the bytes of a confirmed transfer, which is asked for in one piece.
+Bulk& RendezvousProtocol::expect_bulk(const Peer& peer, std::uint64_t name, Bulk::Direction direction) const {
+  Bulk* bulk = peer.find_bulk(name, direction);
+  if (bulk == nullptr || bulk->owner != this || bulk->is_confirmed)
+    fail(ErrorClass::intern, "a frame names the unknown transfer {:#x}", name);
+  return *bulk;
+}
+
+}  // namespace plait

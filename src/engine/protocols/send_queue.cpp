@@ -1,0 +1,64 @@
+#include "engine/protocols/send_queue.hpp"
+
+#include "engine/protocols/eager.hpp"
+
+namespace plait {
+
+Request* SendQueue::send(int peer, const Envelope& envelope, const Buffer& data, SendMode mode) {
+  const bool is_new = engine_.peers().find(peer) == nullptr;
+  Peer& to = engine_.peers().reach(peer);
+  // Shared memory connects within one poll, so even the first message need not wait.
+  if (is_new) engine_.poll_transports();
+
+  Request& send = engine_.make_request(RequestStage::queued, peer, envelope, data);
+  send.is_send = true;
+  send.mode = mode;
+  if (to.is_lost()) {
+    engine_.fail(send, to.loss());
+    return &send;
+  }
+  if (to.has_queue || !start(to, send)) {
+    to.queue.push_back(send);
+    to.has_queue = true;
+    to.ask_for_turn();
+  } else if (send.done() && send.status.error == ErrorClass::success) {
+    engine_.release(send);
+    return nullptr;
+  }
+  return &send;
+}
+
+bool SendQueue::advance(Peer& peer) {
+  bool has_started_any = false;
+  for (Request& send : peer.queue) {
+    if (peer.is_lost() || !start(peer, send)) break;
+    has_started_any = true;
+  }
+  peer.has_queue = !peer.queue.empty();
+  if (peer.has_queue) peer.ask_for_turn();
+  return has_started_any;
+}
+
+// False if the send has to wait. Without the memory to start it, it fails, and the peer sees nothing of it.
+bool SendQueue::start(Peer& peer, Request& send) {
+  try {
+    if (send.mode == SendMode::standard && EagerProtocol::can_send(peer, send.buffer.bytes)) {
+      if (!EagerProtocol::send(peer, send.envelope(), send.buffer)) return false;
+      send.unlink();
+      engine_.complete(send);
+      return true;
+    }
+    // Until a rail is up, its frame size is unknown, and the message may yet turn out to be eager.
+    if (peer.frame_rail() == nullptr) return false;
+    rendezvous_.announce(peer, send);
+    send.unlink();
+  } catch (...) {
+    const Fault fault = Fault::of_current_exception();
+    // Nobody would learn of it otherwise, and a later message would take its place.
+    if (send.orphaned) peer.give_up(fault);
+    engine_.fail(send, fault);
+  }
+  return true;
+}
+
+}  // namespace plait

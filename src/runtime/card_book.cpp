@@ -1,0 +1,58 @@
+#include "runtime/card_book.hpp"
+
+#include <algorithm>
+#include <unordered_map>
+
+namespace plait {
+
+void CardBook::exchange(const Card& own) {
+  bootstrap_.exchange(own.write());
+  std::unordered_map<std::string_view, int> host_by_key;
+  for (int peer = 0; peer < size(); ++peer) {
+    const auto [host, is_new] =
+        host_by_key.emplace(Card::read_host_key(bootstrap_.card_of(peer)), host_count());
+    if (is_new) ranks_by_host_.emplace_back();
+    hosts_.push_back(host->second);
+    ranks_by_host_[host->second].push_back(peer);
+  }
+  crowded_.assign(host_count(), -1);
+
+  // On a crowded host ranks sleep too often for that to pay.
+  sleepers_fence_for_all_ = !is_crowded(rank()) && std::ranges::all_of(neighbours(), [&](int peer) {
+    return card_of(peer).membarrier;
+  });
+}
+
+CpuSet CardBook::cpus_of_ranks_on(int host) const {
+  CpuSet cpus;
+  for (const int peer : ranks_by_host_[host]) cpus.add(CpuSet(std::string(card_of(peer).cpus)));
+  return cpus;
+}
+
+std::string_view CardBook::host_key(int host) const {
+  return Card::read_host_key(bootstrap_.card_of(ranks_by_host_[host].front()));
+}
+
+bool CardBook::is_crowded(int rank) const {
+  const int host = hosts_[rank];
+  if (crowded_[host] < 0)
+    crowded_[host] = int(ranks_by_host_[host].size()) > cpus_of_ranks_on(host).count() ? 1 : 0;
+  return crowded_[host] != 0;
+}
+
+// A list that puts another transport before shm holds for collectives too.
+bool CardBook::shares_memory(int rank) const {
+  for (const Card::TransportEntry& entry : card_of(rank).transports) {
+    if (!entry.address.empty()) return entry.name == "shm";
+  }
+  return false;
+}
+
+std::string_view CardBook::address_of(int rank, std::string_view transport) const {
+  for (const Card::TransportEntry& entry : card_of(rank).transports) {
+    if (entry.name == transport) return entry.address;
+  }
+  return {};
+}
+
+}  // namespace plait

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <vector>
+
+#include "engine/address_book.hpp"
+#include "runtime/bootstrap.hpp"
+#include "runtime/card.hpp"
+#include "runtime/cpu_set.hpp"
+
+namespace plait {
+
+// The address book of a real job: the cards that its ranks exchange through their launcher.
+class CardBook final : public AddressBook {
+ public:
+  explicit CardBook(Bootstrap& bootstrap) : bootstrap_(bootstrap), job_{0, bootstrap.size()} {}
+
+  // Publishes this rank's card, and learns where the others are.
+  void exchange(const Card& own);
+
+  Card card_of(int rank) const { return Card::read(bootstrap_.card_of(rank)); }
+  // The ranks of this host, this one included.
+  const std::vector<int>& neighbours() const { return ranks_by_host_[hosts_[rank()]]; }
+  // All to which a rank of the host is bound.
+  CpuSet cpus_of_ranks_on(int host) const;
+
+  int rank() const override { return bootstrap_.rank(); }
+  int size() const override { return job_.size; }
+  std::span<const JobEntry> jobs() const override { return {&job_, 1}; }
+  int host_of(int rank) const override { return hosts_[rank]; }
+  int host_count() const override { return int(ranks_by_host_.size()); }
+  std::string_view host_key(int host) const override;
+  std::string_view host_name(int rank) const override { return card_of(rank).host_name; }
+  int package_of(int rank) const override { return card_of(rank).package; }
+  bool is_crowded(int rank) const override;
+  bool shares_memory(int rank) const override;
+  std::string_view address_of(int rank, std::string_view transport) const override;
+  const Secret& secret() const override { return bootstrap_.secret(); }
+  bool sleepers_fence_for_all() const override { return sleepers_fence_for_all_; }
+
+ private:
+  Bootstrap& bootstrap_;
+  JobEntry job_;
+  std::vector<int> hosts_;  // by rank
+  std::vector<std::vector<int>> ranks_by_host_;
+  mutable std::vector<signed char> crowded_;  // by host; -1 until asked
+  bool sleepers_fence_for_all_ = false;
+};
+
+}  // namespace plait

@@ -1,0 +1,41 @@
+#include "runtime/reporter.hpp"
+
+#include <cstdio>
+
+#include "base/error.hpp"
+#include "base/file_descriptor.hpp"
+
+namespace plait {
+
+std::string Reporter::line_of(std::string_view kind, std::string_view message) const {
+  return fmt::format("plait: {}{}rank {} on {}: {}\n", kind, kind.empty() ? "" : ": ", rank_, host_name_,
+                     message);
+}
+
+void Reporter::say(std::string_view kind, std::string_view message) const noexcept {
+  try {
+    write_all(STDERR_FILENO, line_of(kind, message));
+  } catch (const std::exception&) {
+    // There is no memory, and this needs none.
+    dprintf(STDERR_FILENO, "plait: rank %d on %s: %.*s\n", rank_, host_name_.c_str(), int(message.size()),
+            message.data());
+  }
+}
+
+void Reporter::warn_for_all(std::string_view topic, std::string_view message) {
+  const std::string payload = fmt::format("{}\n{}", topic, line_of("warning", message));
+  if (!mpirun_ || !mpirun_->send(ReportPacket::Kind::warning, payload)) say("warning", message);
+}
+
+void Reporter::abort(int exit_code, std::string_view message) const noexcept {
+  std::fflush(nullptr);
+  if (!message.empty()) say("error", message);
+  try {
+    bootstrap_.abort(exit_code);
+  } catch (const std::exception&) {
+    std::fflush(nullptr);
+  }
+  std::_Exit(exit_code != 0 ? exit_code : EXIT_FAILURE);  // which the launcher sees as well
+}
+
+}  // namespace plait

@@ -1,0 +1,58 @@
+#include "runtime/thread_placement.hpp"
+
+#include <algorithm>
+#include <csignal>
+
+#include "base/fault.hpp"
+
+namespace plait {
+namespace {
+
+constexpr int most_automatic_bulk_threads = 4;
+
+// A new thread inherits the mask, so that every signal goes to the program's own threads.
+class SignalsBlocked {
+ public:
+  SignalsBlocked() {
+    sigset_t all;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &before_);
+  }
+  SignalsBlocked(const SignalsBlocked&) = delete;
+  ~SignalsBlocked() { pthread_sigmask(SIG_SETMASK, &before_, nullptr); }
+
+ private:
+  sigset_t before_{};
+};
+
+}  // namespace
+
+ThreadPlacement::ThreadPlacement(const std::string& host_cpus, std::optional<int> threads)
+    : threads_(threads), host_cpus_(host_cpus) {
+  host_cpus_.add(own_cpus_);
+}
+
+void ThreadPlacement::learn_neighbours(int ranks, const CpuSet& their_cpus) {
+  ranks_on_host_ = ranks;
+  spare_cpus_.add(host_cpus_);
+  spare_cpus_.remove(their_cpus);
+}
+
+int ThreadPlacement::bulk_threads() const {
+  if (threads_) return std::max(*threads_ - 1, 0);
+  if (ranks_on_host_ == 0) return 0;
+  return std::clamp((host_cpus_.count() - ranks_on_host_) / ranks_on_host_, 0, most_automatic_bulk_threads);
+}
+
+std::thread ThreadPlacement::start(std::function<void()> body) const {
+  const bool has_spare = spare_cpus_.count() > 0;
+  const SignalsBlocked blocked;
+  return std::thread([this, has_spare, body = std::move(body)] {
+    pthread_setname_np(pthread_self(), "plait");
+    unless_out_of_memory(
+        [&] { (has_spare ? spare_cpus_ : host_cpus_).bind_this_thread(has_spare ? &own_cpus_ : nullptr); });
+    body();
+  });
+}
+
+}  // namespace plait

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <thread>
+
+#include "runtime/cpu_set.hpp"
+
+namespace plait {
+
+// How many helper threads a rank may have, and on which processors they run.
+class ThreadPlacement {
+ public:
+  // `host_cpus` lists all that the job may use here. `threads` is PLAIT_PROGRESS_THREADS.
+  ThreadPlacement(const std::string& host_cpus, std::optional<int> threads);
+
+  const CpuSet& own_cpus() const { return own_cpus_; }
+  // How many ranks this host has, and all processors to which one is bound.
+  void learn_neighbours(int ranks, const CpuSet& their_cpus);
+
+  int bulk_threads() const;
+  // With all signals blocked, on the spare processors nearest to this rank. Throws if it cannot start.
+  std::thread start(std::function<void()> body) const;
+
+ private:
+  const std::optional<int> threads_;
+  const CpuSet own_cpus_ = CpuSet::of_this_thread();
+  CpuSet host_cpus_;
+  CpuSet spare_cpus_;  // those of the host's to which no rank is bound
+  int ranks_on_host_ = 0;
+};
+
+}  // namespace plait
