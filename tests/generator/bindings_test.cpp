@@ -1,0 +1,161 @@
+// What entries of the real table turn into. The signatures are those of the MPI standard.
+#include <gmock/gmock.h>
+
+#include <algorithm>
+#include <fstream>
+#include <sstream>
+
+#include "api/generator/c_binding.hpp"
+#include "api/generator/fortran_interfaces.hpp"
+#include "api/generator/fortran_wrappers.hpp"
+#include "base/text.hpp"
+
+namespace plait::generator {
+namespace {
+
+using testing::HasSubstr;
+using testing::Not;
+
+Table entry(std::string_view name) {
+  static const Table whole = [] {
+    std::ostringstream text;
+    text << std::ifstream(API_TABLE).rdbuf();
+    return parse_table(text.str(), API_TABLE);
+  }();
+  return {whole.at(std::ranges::find(whole, name, &Function::name) - whole.begin())};
+}
+
+// Fortran text with "; " between its statements, and without `import`.
+std::string statements(const std::string& text) {
+  std::string joined;
+  for (const std::string& line : split(text, "\n"))
+    if (line != "import") joined += line.ends_with('&') ? line.substr(0, line.size() - 1) : line + "; ";
+  return joined;
+}
+
+std::string f08(std::string_view name) { return statements(f08_interfaces(entry(name))); }
+
+TEST(Windows, HaveTheirCSignatures) {
+  EXPECT_THAT(c_prototypes(entry("Put")),
+              HasSubstr("int PMPI_Put_c(const void* origin_addr, MPI_Count origin_count, MPI_Datatype "
+                        "origin_datatype, int target_rank, MPI_Aint target_disp, MPI_Count target_count, "
+                        "MPI_Datatype target_datatype, MPI_Win win);"));
+  EXPECT_THAT(
+      c_prototypes(entry("Win_shared_query")),
+      HasSubstr("int MPI_Win_shared_query_c(MPI_Win win, int rank, MPI_Aint* size, MPI_Aint* disp_unit, "
+                "void* baseptr);"));
+}
+
+TEST(Windows, HaveTheirF08Interfaces) {
+  EXPECT_THAT(
+      f08("Win_allocate"),
+      HasSubstr("subroutine MPI_Win_allocate_c_f08(size, disp_unit, info, comm, baseptr, win, ierror); "
+                "integer(MPI_ADDRESS_KIND), intent(in) :: size; "
+                "integer(MPI_ADDRESS_KIND), intent(in) :: disp_unit; "
+                "type(MPI_Info), intent(in) :: info; type(MPI_Comm), intent(in) :: comm; "
+                "type(c_ptr), intent(out) :: baseptr; type(MPI_Win), intent(out) :: win; "
+                "integer, optional, intent(out) :: ierror; end subroutine"));
+  EXPECT_THAT(f08("Fetch_and_op"),
+              HasSubstr("type(*), dimension(..), intent(in), asynchronous :: origin_addr; "
+                        "type(*), dimension(..), asynchronous :: result_addr;"));
+  EXPECT_THAT(f08("Win_create"), HasSubstr("type(*), dimension(..), asynchronous :: base;"));
+  EXPECT_THAT(f08("Win_get_name"), HasSubstr("character(len=MPI_MAX_OBJECT_NAME), intent(out) :: win_name;"));
+}
+
+TEST(Files, HaveTheirCSignatures) {
+  EXPECT_EQ(c_prototype(entry("File_open")[0]),
+            "int MPI_File_open(MPI_Comm comm, const char* filename, int amode, MPI_Info info, MPI_File* fh)");
+  EXPECT_THAT(c_prototypes(entry("Register_datarep")),
+              HasSubstr("int MPI_Register_datarep_c(const char* datarep, MPI_Datarep_conversion_function_c* "
+                        "read_conversion_fn, MPI_Datarep_conversion_function_c* write_conversion_fn, "
+                        "MPI_Datarep_extent_function* dtype_file_extent_fn, void* extra_state);"));
+}
+
+TEST(Files, HaveTheirF08Interfaces) {
+  EXPECT_THAT(
+      f08("File_iread_at"),
+      HasSubstr("subroutine MPI_File_iread_at_c_f08ts(fh, offset, buf, count, datatype, request, ierror); "
+                "type(MPI_File), intent(in) :: fh; integer(MPI_OFFSET_KIND), intent(in) :: offset; "
+                "type(*), dimension(..), asynchronous :: buf; "
+                "integer(MPI_COUNT_KIND), intent(in) :: count; "
+                "type(MPI_Datatype), intent(in) :: datatype; type(MPI_Request), intent(out) :: request; "));
+  EXPECT_THAT(f08("File_write"), HasSubstr("type(MPI_Status) :: status;"));
+  EXPECT_THAT(f08("Register_datarep"), HasSubstr("procedure(MPI_Datarep_conversion_function_c) :: read_"));
+}
+
+TEST(F08, ArraysHaveTheirLengths) {
+  EXPECT_THAT(f08("Waitsome"), HasSubstr("type(MPI_Request), intent(inout) :: array_of_requests(incount); "
+                                         "integer, intent(out) :: array_of_indices(*);"));
+  EXPECT_THAT(f08("Group_range_incl"), HasSubstr("integer, intent(in) :: ranges(3, n);"));
+  EXPECT_THAT(f08("Comm_spawn_multiple"),
+              HasSubstr("character(len=*), intent(in) :: array_of_argv(count, *);"));
+}
+
+TEST(F08, OnlyAStartedCollectiveIsAsynchronous) {
+  const std::string text = f08("Reduce_scatter");
+  const std::size_t started = text.find("MPI_Ireduce_scatter_f08ts");
+  EXPECT_THAT(text.substr(0, started), Not(HasSubstr("asynchronous")));
+  EXPECT_THAT(text.substr(started), HasSubstr("integer, intent(in), asynchronous :: recvcounts(*);"));
+}
+
+TEST(F08, LeavesOutWhatTheStandardDoes) { EXPECT_EQ(f08("Attr_get") + f08("Type_ub") + f08("Comm_c2f"), ""); }
+
+TEST(EntryPoints, AllFormsOfACollectiveCallOneBody) {
+  const std::string text = entry_points(entry("Bcast"));
+  EXPECT_THAT(text,
+              HasSubstr("int PMPI_Bcast(void* buffer, int count, MPI_Datatype datatype, int root, MPI_Comm "
+                        "comm) { return body_of_Bcast<false>({__func__, comm}, buffer, count, datatype, "
+                        "root); }"));
+  EXPECT_THAT(text,
+              HasSubstr("body_of_Bcast<true>({__func__, comm, coll::Form::persistent, request, info}, "));
+  EXPECT_THAT(text, HasSubstr("gnu::weak, gnu::alias(\"PMPI_Ibcast_c\")]] int MPI_Ibcast_c("));
+}
+
+TEST(EntryPoints, AnUnsupportedFunctionIsListedAndRefused) {
+  const Table open = entry("File_open"), send = entry("Send");
+  EXPECT_THAT(unsupported_list(open), HasSubstr("PLAIT_MPI_UNSUPPORTED(File_open, comm, (MPI_Comm comm, "));
+  EXPECT_THAT(supported_list(open), Not(HasSubstr("File_open")));
+  EXPECT_EQ(unsupported_bodies(open),
+            "PLAIT_API(File_open) { return refuse_unsupported(function, comm); }\n");
+  EXPECT_THAT(supported_list(send),
+              HasSubstr("PLAIT_MPI_FUNCTION(int, Send_c, (const void* buf, MPI_Count "));
+  EXPECT_EQ(unsupported_bodies(send), "");
+}
+
+TEST(Fortran, AWrapperConvertsEachArgument) {
+  const std::string text = fortran_wrappers(entry("File_open"));
+  EXPECT_THAT(text,
+              HasSubstr("void fortran_file_open(MPI_Fint* comm, char* filename, int* amode, MPI_Fint* info, "
+                        "MPI_Fint* fh, MPI_Fint* ierror, Length filename_length)"));
+  EXPECT_THAT(text, HasSubstr("*ierror = PMPI_File_open(handles<kind::comm>(comm), as_string(filename, "
+                              "filename_length), *amode, handles<kind::info>(info), "
+                              "written_handles<kind::file>(fh));"));
+  EXPECT_THAT(fortran_wrappers(entry("Init")), HasSubstr("*ierror = PMPI_Init({}, {});"));
+  EXPECT_THAT(fortran_wrappers(entry("Wtime")), HasSubstr("double fortran_wtime() { return PMPI_Wtime(); }"));
+}
+
+TEST(Fortran, AWrapperHasEverySpelling) {
+  const std::string text = fortran_wrappers(entry("Alloc_mem"));
+  for (const char* name : {"mpi_alloc_mem", "mpi_alloc_mem_", "pmpi_alloc_mem__", "PMPI_ALLOC_MEM_CPTR"})
+    EXPECT_THAT(text, HasSubstr("PLAIT_ALIAS(" + std::string(name) + ", fortran_alloc_mem)"));
+}
+
+TEST(Fortran, TheModuleTakesAnyBuffer) {
+  EXPECT_THAT(statements(f90_interfaces(entry("Win_attach"))),
+              HasSubstr("subroutine PMPI_Win_attach(win, base, size, ierror); integer, intent(in) :: win; "
+                        "!GCC$ ATTRIBUTES NO_ARG_CHECK :: base; type(*), dimension(*) :: base; "
+                        "integer(MPI_ADDRESS_KIND), intent(in) :: size; integer :: ierror; end subroutine"));
+}
+
+TEST(Fortran, ConstantsComeFromTheHeader) {
+  const std::string text = fortran_constants(
+      "#define MPI_COMM_NULL ((MPI_Comm)0x100)\n#define MPI_IN_PLACE ((void*)1)\n#define MPI_MAX_NAME 128\n"
+      "#define MPI_SAME MPI_COMM_NULL\nenum {\n  MPI_ROOT = -4, MPI_T_ERR = 1, MPI_F_TAG = 1\n};\n");
+  EXPECT_EQ(statements(text),
+            "integer MPI_COMM_NULL; parameter (MPI_COMM_NULL=256); integer MPI_MAX_NAME; "
+            "parameter (MPI_MAX_NAME=127); integer MPI_SAME; parameter (MPI_SAME=MPI_COMM_NULL); "
+            "integer MPI_ROOT; parameter (MPI_ROOT=-4); ");
+}
+
+}  // namespace
+}  // namespace plait::generator
