@@ -91,12 +91,13 @@ void define_further_datatypes() {
   define_datatype(MPIX_BFLOAT16, "MPIX_BFLOAT16", Layout::of(Element::logical16));
 #endif
 #ifdef OPEN_MPI
-  for (const NamedType& type :
-       {PLAIT_TYPE(MPIX_SHORT_FLOAT, float16), PLAIT_TYPE(MPIX_C_SHORT_FLOAT_COMPLEX, complex_float16),
-        PLAIT_TYPE(MPIX_CXX_SHORT_FLOAT_COMPLEX, complex_float16),
-        NamedType{MPI_Datatype(ompi_mpi_c_complex), "MPI_C_COMPLEX", Element::complex_float32},
-        NamedType{MPI_Datatype(ompi_mpi_ldblcplex), "MPI_LONG_DOUBLE_COMPLEX", Element::complex_long_double}})
-    define_datatype(type.handle, type.name, Layout::of(type.element));
+  const NamedType types[] = {
+      {MPIX_SHORT_FLOAT, "MPI_SHORT_FLOAT", Element::float16},
+      {MPIX_C_SHORT_FLOAT_COMPLEX, "MPI_C_SHORT_FLOAT_COMPLEX", Element::complex_float16},
+      {MPIX_CXX_SHORT_FLOAT_COMPLEX, "MPI_CXX_SHORT_FLOAT_COMPLEX", Element::complex_float16},
+      {MPI_Datatype(ompi_mpi_c_complex), "MPI_C_COMPLEX", Element::complex_float32},
+      {MPI_Datatype(ompi_mpi_ldblcplex), "MPI_LONG_DOUBLE_COMPLEX", Element::complex_long_double}};
+  for (const NamedType& type : types) define_datatype(type.handle, type.name, Layout::of(type.element));
 #endif
 }
 

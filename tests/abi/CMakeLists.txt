@@ -4,6 +4,8 @@ if(PLAIT_SANITIZE)
 endif()
 
 plait_script_test(abi_interfaces interfaces_test.sh)
+plait_script_test(abi_predefined predefined_test.sh)
+plait_script_test(abi_exceptions exceptions_test.sh)
 plait_script_test(abi_cases cases_test.sh)
 plait_script_test(abi_packaged_programs packaged_programs_test.sh)
 if(PLAIT_FORTRAN)

@@ -10,7 +10,7 @@ trap 'rm -r "$scratch"' EXIT
 cd "$scratch"
 readonly abi=$TEST_SOURCE_DIR/src/api/abi libraries=$TEST_BUILD_DIR/lib/plait
 
-constant_names() { grep -Eow 'MPI_[A-Z0-9_]+' | sort -u; }
+constant_names() { grep -Eow '(MPIX?|OMPI_COMM)_[A-Z0-9_]+' | sort -u; }
 
 # The names in both headers. Open MPI turns the removed ones into errors, and Debian's MPICH has no 16-byte integer.
 shared_constants() {

@@ -53,6 +53,28 @@ CASE(other_bad_arguments_have_their_class) {
   choose_for_all(MPI_ERRORS_ARE_FATAL);
 }
 
+// A header that is older than a class does not have it.
+CASE(classes_are_those_of_the_header) {
+  if (!is_plait) return;
+  MPI_Datatype wide, too_wide;
+  choose_for_all(MPI_ERRORS_RETURN);
+  MPI_Type_create_resized(MPI_INT, 0, (MPI_Aint)1 << 60, &wide);
+  const int overflow = MPI_Type_vector(2, 1, 1000, wide, &too_wide);
+  const int null_handler = MPI_Comm_set_errhandler(world, MPI_ERRHANDLER_NULL);
+#if MPI_VERSION >= 4
+  CHECK_CLASS(overflow, MPI_ERR_VALUE_TOO_LARGE);
+#else
+  CHECK_CLASS(overflow, MPI_ERR_ARG);
+#endif
+#ifdef MPI_ABI_VERSION
+  CHECK_CLASS(null_handler, MPI_ERR_ERRHANDLER);
+#else
+  CHECK_CLASS(null_handler, MPI_ERR_ARG);
+#endif
+  MPI_Type_free(&wide);
+  choose_for_all(MPI_ERRORS_ARE_FATAL);
+}
+
 CASE(messages_name_the_call_and_the_argument) {
   if (!is_plait) return;
   MPI_Win window;

@@ -113,6 +113,102 @@ CASE_FOR(with_threads, one_thread_cancels_what_another_waits_for) {
   on_all_threads(wait_or_cancel);
 }
 
+static _Thread_local int callbacks_on_this_thread;
+
+static void count_error(MPI_Comm* comm, int* code, ...) {
+  (void)comm, (void)code;
+  ++callbacks_on_this_thread;
+}
+
+static int count_copy(MPI_Comm comm, int key, void* state, void* in, void* out, int* flag) {
+  (void)comm, (void)key, (void)state;
+  ++callbacks_on_this_thread;
+  *(void**)out = in;
+  *flag = 1;
+  return MPI_SUCCESS;
+}
+
+static int count_deletion(MPI_Comm comm, int key, void* value, void* state) {
+  (void)comm, (void)key, (void)value, (void)state;
+  ++callbacks_on_this_thread;
+  return MPI_SUCCESS;
+}
+
+static int count_free(void* state) {
+  (void)state;
+  ++callbacks_on_this_thread;
+  return MPI_SUCCESS;
+}
+
+static int count_query(void* state, MPI_Status* status) {
+  MPI_Status_set_elements(status, MPI_INT, 0);
+  MPI_Status_set_cancelled(status, 0);
+  return count_free(state);
+}
+
+static int count_cancel(void* state, int is_complete) {
+  (void)is_complete;
+  return count_free(state);
+}
+
+enum { complete_it = 1, too_long, stop };
+
+// Waits in MPI throughout, so that it is often the thread that polls.
+static void* serve(void* unused) {
+  for (MPI_Status status = {0}; status.MPI_TAG != stop;) {
+    MPI_Request request;
+    MPI_Recv(&request, sizeof request, MPI_BYTE, rank, MPI_ANY_TAG, world, &status);
+    if (status.MPI_TAG == complete_it) MPI_Grequest_complete(request);
+  }
+  CHECK_EQUAL(callbacks_on_this_thread, 0);
+  return unused;
+}
+
+static int callbacks_since_last_look(void) {
+  const int count = callbacks_on_this_thread;
+  callbacks_on_this_thread = 0;
+  return count;
+}
+
+CASE_FOR(with_threads, callbacks_run_on_the_thread_that_made_the_call) {
+  if (!is_plait) return;
+  int key;
+  pthread_t server;
+  MPI_Errhandler handler;
+  MPI_Comm parent, child;
+  MPI_Comm_dup(world, &parent);
+  MPI_Comm_create_errhandler(count_error, &handler);
+  MPI_Comm_set_errhandler(parent, handler);
+  MPI_Comm_create_keyval(count_copy, count_deletion, &key, NULL);
+  MPI_Comm_set_attr(parent, key, NULL);
+  CHECK_EQUAL(pthread_create(&server, NULL, serve, NULL), 0);
+  callbacks_since_last_look();
+  for (int round = 0; round < 20; ++round) {
+    MPI_Comm_dup(parent, &child);
+    CHECK_EQUAL(callbacks_since_last_look(), 1);
+    MPI_Comm_free(&child);
+    CHECK_EQUAL(callbacks_since_last_look(), 1);
+
+    int out[2] = {0}, in = 0;
+    MPI_Sendrecv(out, 2, MPI_INT, right, too_long, &in, 1, MPI_INT, left, too_long, parent,
+                 MPI_STATUS_IGNORE);
+    CHECK_EQUAL(callbacks_since_last_look(), 1);
+
+    MPI_Request request;
+    MPI_Grequest_start(count_query, count_free, count_cancel, NULL, &request);
+    MPI_Cancel(&request);
+    CHECK_EQUAL(callbacks_since_last_look(), 1);
+    MPI_Send(&request, sizeof request, MPI_BYTE, rank, complete_it, world);
+    MPI_Wait(&request, MPI_STATUS_IGNORE);
+    CHECK_EQUAL(callbacks_since_last_look(), 2);
+  }
+  MPI_Send(NULL, 0, MPI_BYTE, rank, stop, world);
+  pthread_join(server, NULL);
+  MPI_Comm_free(&parent);
+  MPI_Comm_free_keyval(&key);
+  MPI_Errhandler_free(&handler);
+}
+
 #if MPI_VERSION >= 4
 static int* partitioned_data;
 
