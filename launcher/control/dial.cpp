@@ -5,12 +5,13 @@
 namespace plait {
 
 Dial::Dial(EventLoop& loop, const Credentials& credentials, std::string_view label,
-           std::span<const SocketAddress> addresses, Duration patience, Handlers handlers)
+           std::span<const SocketAddress> addresses, Duration timeout, Handlers handlers)
     : loop_(loop),
       credentials_(credentials),
       handlers_(std::move(handlers)),
       open_attempts_(addresses.size()),
-      deadline_(loop.after(patience, [this] { give_up(); })) {
+      deadline_(loop.after(timeout, [this] { give_up(); })),
+      probe_time_(loop.after(timeout / 2, [this] { send_probes(); })) {
   attempts_.reserve(addresses.size());
   for (const SocketAddress& address : addresses) {
     FileDescriptor socket = start_connect(address);
@@ -52,11 +53,19 @@ void Dial::abandon(Attempt& attempt, int error) {
   if (--open_attempts_ == 0) deadline_ = loop_.after({}, [this] { give_up(); });
 }
 
+// A full backlog drops a call just as a firewall does.
+void Dial::send_probes() {
+  for (Attempt& attempt : attempts_) {
+    if (attempt.error == 0) attempt.probe = start_connect(attempt.address, {.is_probe = true});
+  }
+}
+
 void Dial::give_up() {
   std::vector<Miss> misses;
   misses.reserve(attempts_.size());
   for (const Attempt& attempt : attempts_) {
-    misses.push_back({attempt.address, attempt.error != 0 ? attempt.error : ETIMEDOUT});
+    const bool is_busy = attempt.error == 0 && attempt.probe && is_connected(attempt.probe.get());
+    misses.push_back({attempt.address, attempt.error != 0 ? attempt.error : ETIMEDOUT, is_busy});
   }
   attempts_.clear();
   std::exchange(handlers_.failed, nullptr)(misses);

@@ -16,7 +16,8 @@ class Dial {
  public:
   struct Miss {
     SocketAddress address;
-    int error = 0;  // ECONNREFUSED also stands for a listener that is not this job's mpirun
+    int error = 0;         // ECONNREFUSED also stands for a listener that is not this job's mpirun
+    bool is_busy = false;  // something listens there, and has not got round to the call
   };
   // One of these runs, once, from the loop. It may destroy the Dial.
   struct Handlers {
@@ -25,7 +26,7 @@ class Dial {
   };
 
   Dial(EventLoop& loop, const Credentials& credentials, std::string_view label,
-       std::span<const SocketAddress> addresses, Duration patience, Handlers handlers);
+       std::span<const SocketAddress> addresses, Duration timeout, Handlers handlers);
 
  private:
   struct Attempt {
@@ -35,11 +36,13 @@ class Dial {
     Greeting greeting;
     int error = 0;
     Subscription ready;
+    FileDescriptor probe;
   };
 
   void send_hello(Attempt& attempt);
   void read_greeting(Attempt& attempt);
   void abandon(Attempt& attempt, int error);
+  void send_probes();
   void give_up();
 
   EventLoop& loop_;
@@ -48,6 +51,7 @@ class Dial {
   std::vector<Attempt> attempts_;
   std::size_t open_attempts_;
   Subscription deadline_;
+  Subscription probe_time_;
 };
 
 }  // namespace plait

@@ -49,7 +49,8 @@ Link::Link(EventLoop& loop, const LinkKeys& keys, Handlers handlers)
 void Link::attach(FileDescriptor socket) {
   detach();
   socket_ = std::move(socket);
-  ::send(socket_.get(), &delivered_, sizeof delivered_, MSG_NOSIGNAL);
+  const std::uint64_t wanted = window_.expected();
+  ::send(socket_.get(), &wanted, sizeof wanted, MSG_NOSIGNAL);
   readable_ = loop_.when_readable(socket_.get(), [this] { receive(); });
 }
 
@@ -65,21 +66,22 @@ void Link::detach() {
 void Link::send(const Message& message) {
   const std::size_t start = outgoing_.size();
   outgoing_.resize(start + frame_header);
-  outgoing_.append(reinterpret_cast<const char*>(&delivered_), sizeof delivered_);
+  const std::uint64_t acknowledgment = window_.expected();
+  outgoing_.append(reinterpret_cast<const char*>(&acknowledgment), sizeof acknowledgment);
   encode(message, outgoing_);
   const FrameLength length = outgoing_.size() - start - frame_header;
   std::memcpy(outgoing_.data() + start, &length, sizeof length);
   unsigned char* body = octets_at(outgoing_, start + frame_header);
   crypto_secretbox_detached(body, octets_at(outgoing_, start + sizeof length), body, length,
-                            nonce_at(acknowledged_ + start).data(), keys_.send.data());
+                            nonce_at(window_.oldest() + start).data(), keys_.send.data());
   if (resumed_ && !writable_) write_some();
 }
 
 void Link::write_some() {
-  const std::string_view rest = std::string_view(outgoing_).substr(written_ - acknowledged_);
+  const std::string_view rest = std::string_view(outgoing_).substr(window_.in_flight());
   if (rest.empty() || write_error_ != 0) return writable_.reset();
   const ssize_t length = ::send(socket_.get(), rest.data(), rest.size(), MSG_NOSIGNAL);
-  if (length >= 0) written_ += length;
+  if (length >= 0) window_.mark_sent(length);
   if (length < 0 && errno != EAGAIN) write_error_ = errno;
   if (length != std::ssize(rest) && !writable_) {
     writable_ = loop_.when_writable(socket_.get(), [this] { write_some(); });
@@ -97,14 +99,14 @@ void Link::receive() {
 }
 
 bool Link::resume() {
-  if (incoming_.size() < sizeof written_) return false;
+  if (incoming_.size() < sizeof(std::uint64_t)) return false;
   const auto wanted = number_at<std::uint64_t>(incoming_, 0);
-  if (wanted < acknowledged_ || wanted > acknowledged_ + outgoing_.size()) {
+  if (wanted < window_.oldest() || wanted > window_.oldest() + outgoing_.size()) {
     break_off(EBADMSG);
     return false;
   }
   incoming_.erase(0, sizeof wanted);
-  written_ = wanted;
+  window_.rewind_to(wanted);
   resumed_ = true;
   write_some();
   return true;
@@ -113,21 +115,22 @@ bool Link::resume() {
 bool Link::deliver_next() {
   if (incoming_.size() < frame_header) return false;
   const auto length = number_at<FrameLength>(incoming_, 0);
-  const bool plausible = length >= sizeof acknowledged_ && length <= longest_body;
+  const bool plausible = length >= sizeof(std::uint64_t) && length <= longest_body;
   if (plausible && incoming_.size() < frame_header + length) return false;
   unsigned char* body = octets_at(incoming_, frame_header);
-  if (!plausible || crypto_secretbox_open_detached(body, body, octets_at(incoming_, sizeof length), length,
-                                                   nonce_at(delivered_).data(), keys_.receive.data()) != 0) {
+  if (!plausible ||
+      crypto_secretbox_open_detached(body, body, octets_at(incoming_, sizeof length), length,
+                                     nonce_at(window_.expected()).data(), keys_.receive.data()) != 0) {
     break_off(EBADMSG);
     return false;
   }
 
-  const auto acknowledged = std::min(number_at<std::uint64_t>(incoming_, frame_header), written_);
-  outgoing_.erase(0, acknowledged - std::exchange(acknowledged_, acknowledged));
+  const auto acknowledged = std::min(number_at<std::uint64_t>(incoming_, frame_header), window_.next());
+  outgoing_.erase(0, window_.acknowledge(acknowledged));
   Message message =
       decode({incoming_.data() + frame_header + sizeof acknowledged, length - sizeof acknowledged});
   incoming_.erase(0, frame_header + length);
-  delivered_ += frame_header + length;
+  window_.mark_received(frame_header + length);
   handlers_.received(message);
   return true;
 }

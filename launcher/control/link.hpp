@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include "base/sequence_window.hpp"
 #include "launcher/control/messages.hpp"
 #include "launcher/system/event_loop.hpp"
 
@@ -49,11 +50,9 @@ class Link {
   Handlers handlers_;
 
   // Positions count the bytes of one direction from the link's beginning.
-  std::string outgoing_;  // all from position `acknowledged_` on
-  std::uint64_t acknowledged_ = 0;
-  std::uint64_t written_ = 0;
-  std::string incoming_;  // all from position `delivered_` on
-  std::uint64_t delivered_ = 0;
+  SequenceWindow<std::uint64_t> window_;
+  std::string outgoing_;  // all from the window's oldest position on
+  std::string incoming_;  // all from its expected position on
 
   FileDescriptor socket_;
   bool resumed_ = false;  // a socket begins with the position that each end wants to read from

@@ -3,6 +3,7 @@
 #include <cerrno>
 
 #include "base/error.hpp"
+#include "base/port_probe.hpp"
 
 namespace plait {
 
@@ -12,11 +13,12 @@ Reception::Reception(EventLoop& loop, PortRange ports, std::size_t daemons, OnDa
       most_callers_(8 * daemons + 256),
       on_daemon_(std::move(on_daemon)),
       listener_(listen_tcp(ports)),
+      probe_listener_(answer_probes_for(listener_.get())),
       calling_(loop.when_readable(listener_.get(), [this] { accept_caller(); })) {}
 
 void Reception::accept_caller() {
   FileDescriptor socket = accept_tcp(listener_.get());
-  const bool out_of_descriptors = !socket && errno == EMFILE;
+  const bool out_of_descriptors = !socket && is_shortage(errno);
   if (out_of_descriptors && callers_.empty()) fail_with_errno("accept a daemon's connection");
   if (out_of_descriptors || callers_.size() == most_callers_) callers_.pop_front();
   if (!socket) return;

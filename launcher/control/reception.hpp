@@ -37,6 +37,7 @@ class Reception {
   OnDaemon on_daemon_;
   Callers callers_;  // oldest first
   FileDescriptor listener_;
+  FileDescriptor probe_listener_;
   Subscription calling_;
 };
 

@@ -20,7 +20,7 @@ PmiListener::PmiListener(EventLoop& loop, OnRank on_rank)
 
 void PmiListener::accept_caller() {
   FileDescriptor socket(accept4(socket_.get(), nullptr, nullptr, SOCK_CLOEXEC | SOCK_NONBLOCK));
-  if (!socket && errno == EMFILE) fail_with_errno("accept a rank's connection");
+  if (!socket) fail_if_shortage("accept a rank's connection");
   ucred peer{};
   socklen_t size = sizeof peer;
   if (getsockopt(socket.get(), SOL_SOCKET, SO_PEERCRED, &peer, &size) != 0 || peer.uid != geteuid()) return;

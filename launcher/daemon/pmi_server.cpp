@@ -2,11 +2,11 @@
 
 #include <fcntl.h>
 #include <sys/mman.h>
-#include <sys/socket.h>
 
 #include <algorithm>
-#include <cstring>
+#include <cerrno>
 
+#include "base/descriptor_passing.hpp"
 #include "base/error.hpp"
 #include "base/secret.hpp"
 #include "launcher/system/pipes.hpp"
@@ -26,17 +26,8 @@ FileDescriptor sealed_memory_file(std::string_view bytes) {
 // A rank awaits each answer before it asks again, so there is room. If it is gone, its exit will say why.
 void send_pmi_line(int socket, std::string line, int attachment = -1) {
   line += '\n';
-  iovec part{line.data(), line.size()};
-  msghdr header{.msg_iov = &part, .msg_iovlen = 1};
-  alignas(cmsghdr) char control[CMSG_SPACE(sizeof attachment)] = {};
-  if (attachment >= 0) {
-    header.msg_control = control;
-    header.msg_controllen = sizeof control;
-    cmsghdr* extra = CMSG_FIRSTHDR(&header);
-    *extra = {.cmsg_len = CMSG_LEN(sizeof attachment), .cmsg_level = SOL_SOCKET, .cmsg_type = SCM_RIGHTS};
-    std::memcpy(CMSG_DATA(extra), &attachment, sizeof attachment);
-  }
-  if (sendmsg(socket, &header, MSG_NOSIGNAL) < 0 && errno != EPIPE && errno != ECONNRESET) {
+  const ssize_t sent = send_with_descriptor(socket, std::as_bytes(std::span(line)), attachment);
+  if (sent < 0 && errno != EPIPE && errno != ECONNRESET) {
     fail_with_errno("answer a rank");
   }
 }

@@ -3,6 +3,7 @@
 #include <netinet/in.h>
 #include <netinet/tcp.h>
 
+#include <algorithm>
 #include <cerrno>
 
 #include "base/error.hpp"
@@ -24,7 +25,12 @@ void Uplink::attach(FileDescriptor socket, const LinkKeys& keys) {
 void Uplink::call(DaemonCommand command, const Secret& token) {
   command_ = std::move(command);
   credentials_.emplace(token);
-  dial(command_.connect_timeout, [](const std::vector<Dial::Miss>& misses) {
+  dial_first();
+}
+
+void Uplink::dial_first() {
+  dial(command_.connect_timeout, [this](const std::vector<Dial::Miss>& misses) {
+    if (std::ranges::any_of(misses, &Dial::Miss::is_busy)) return dial_first();
     std::vector<std::string> reasons;
     reasons.reserve(misses.size());
     for (const Dial::Miss& miss : misses) {
@@ -35,9 +41,9 @@ void Uplink::call(DaemonCommand command, const Secret& token) {
   });
 }
 
-void Uplink::dial(Duration patience, std::function<void(const std::vector<Dial::Miss>&)> failed) {
+void Uplink::dial(Duration timeout, std::function<void(const std::vector<Dial::Miss>&)> failed) {
   dial_.emplace(
-      loop_, *credentials_, command_.label, command_.addresses, patience,
+      loop_, *credentials_, command_.label, command_.addresses, timeout,
       Dial::Handlers{[this](Connection connection) { take(std::move(connection)); }, std::move(failed)});
 }
 
@@ -45,6 +51,7 @@ void Uplink::take(Connection connection) {
   dial_.reset();
   address_ = connection.address;
   cut_off_for_ = {};
+  redials_.reset();
   attach(std::move(connection.socket), connection.keys);
   limit_unanswered_time();
 }
@@ -52,9 +59,12 @@ void Uplink::take(Connection connection) {
 void Uplink::redial() {
   dial(std::chrono::seconds(3), [this](const std::vector<Dial::Miss>& misses) {
     dial_.reset();
-    // On another address a refusal may come from a firewall, or from another host with the same address.
+    next_redial_ = loop_.after(redials_.next(), [this] { redial(); });
+    // On another address the answer may come from a firewall, or from another host with the same address.
     for (const Dial::Miss& miss : misses) {
-      if (miss.address == address_ && miss.error == ECONNREFUSED) handlers_.lost();
+      if (miss.address != address_) continue;
+      if (miss.is_busy) cut_off_for_ = {};
+      if (miss.error == ECONNREFUSED) handlers_.lost();
     }
   });
 }
@@ -74,8 +84,7 @@ void Uplink::start_heartbeat(Duration host_timeout) {
 void Uplink::tick() {
   if (socket_ >= 0) return send(message::Heartbeat{});
   if (!silence_expected_) cut_off_for_ += tick_period(host_timeout_);
-  if (has_run_out(cut_off_for_, host_timeout_)) return handlers_.lost();
-  if (credentials_ && !dial_) redial();
+  if (has_run_out(cut_off_for_, host_timeout_)) handlers_.lost();
 }
 
 }  // namespace plait

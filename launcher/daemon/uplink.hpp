@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/backoff.hpp"
 #include "launcher/control/dial.hpp"
 #include "launcher/start/daemon_command.hpp"
 
@@ -16,7 +17,7 @@ class Uplink {
   Uplink(EventLoop& loop, Handlers handlers) : loop_(loop), handlers_(std::move(handlers)) {}
 
   void attach(FileDescriptor socket, const LinkKeys& keys);
-  // The loop throws if no address answers.
+  // The loop throws if no address answers. A busy mpirun is waited for.
   void call(DaemonCommand command, const Secret& token);
 
   const Secret& token() const { return credentials_->token(); }
@@ -26,7 +27,8 @@ class Uplink {
   void expect_silence(bool expected) { silence_expected_ = expected; }
 
  private:
-  void dial(Duration patience, std::function<void(const std::vector<Dial::Miss>&)> failed);
+  void dial_first();
+  void dial(Duration timeout, std::function<void(const std::vector<Dial::Miss>&)> failed);
   void take(Connection connection);
   void redial();
   void limit_unanswered_time() const;
@@ -43,6 +45,8 @@ class Uplink {
   Duration host_timeout_{};
   Duration cut_off_for_{};
   bool silence_expected_ = false;
+  Backoff redials_{std::chrono::milliseconds(50), std::chrono::seconds(1)};
+  Subscription next_redial_;
   Subscription heartbeat_;
 };
 

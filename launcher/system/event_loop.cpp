@@ -1,42 +1,40 @@
 #include "launcher/system/event_loop.hpp"
 
 #include <poll.h>
-#include <sys/epoll.h>
 
 #include <algorithm>
 #include <vector>
 
-#include "base/error.hpp"
-
 namespace plait {
 
-EventLoop::EventLoop() : epoll_(checked(epoll_create1(EPOLL_CLOEXEC), "make an epoll instance")) {}
-
-Subscription EventLoop::watch(int fd, SharedHandler Watch::*direction, Handler handler) {
-  set_handler(fd, direction, std::make_shared<Handler>(std::move(handler)));
-  return Subscription([this, fd, direction] { set_handler(fd, direction, nullptr); });
-}
-
-void EventLoop::set_handler(int fd, SharedHandler Watch::*direction, SharedHandler handler) {
-  const auto [entry, is_new] = watches_.try_emplace(fd);
-  Watch& watch = entry->second;
-  if (is_new) watch.serial = ++last_serial_;
-  watch.*direction = std::move(handler);
-  epoll_event event{.events = (watch.read ? EPOLLIN : 0U) | (watch.write ? EPOLLOUT : 0U),
-                    .data = {.u64 = std::uint64_t{watch.serial} << 32 | static_cast<std::uint32_t>(fd)}};
-  if (event.events == 0) {
-    epoll_ctl(epoll_.get(), EPOLL_CTL_DEL, fd, nullptr);
-    watches_.erase(entry);
-  } else {
-    checked(epoll_ctl(epoll_.get(), is_new ? EPOLL_CTL_ADD : EPOLL_CTL_MOD, fd, &event),
-            "watch a descriptor");
+Subscription EventLoop::watch(int fd, SharedHandler Handlers::*direction, Handler handler) {
+  if (!watches_.contains(fd)) {
+    const auto on_ready = [this, fd](std::uint32_t events) { dispatch(fd, events); };
+    watches_.emplace(fd, std::make_shared<Handlers>(poller_, on_ready));
   }
+  Subscription subscription([this, fd, direction] { set_handler(fd, direction, nullptr); });
+  set_handler(fd, direction, std::make_shared<Handler>(std::move(handler)));
+  errors_.rethrow();
+  return subscription;
 }
 
-void EventLoop::dispatch(std::uint64_t key, SharedHandler Watch::*direction) {
-  const auto entry = watches_.find(static_cast<int>(key));
-  if (entry == watches_.end() || entry->second.serial != key >> 32) return;
-  if (const SharedHandler handler = entry->second.*direction) (*handler)();
+void EventLoop::set_handler(int fd, SharedHandler Handlers::*direction, SharedHandler handler) noexcept {
+  const auto entry = watches_.find(fd);
+  if (entry == watches_.end()) return;
+  Handlers& handlers = *entry->second;
+  handlers.*direction = std::move(handler);
+  handlers.watch.set(fd, (handlers.read ? EPOLLIN : 0U) | (handlers.write ? EPOLLOUT : 0U));
+  if (!handlers.read && !handlers.write) watches_.erase(entry);
+}
+
+// The first handler may close the descriptor. Its successor then has other Handlers.
+void EventLoop::dispatch(int fd, std::uint32_t events) {
+  const std::shared_ptr<Handlers> handlers = watches_.at(fd);
+  const auto call_if = [&](std::uint32_t event, const SharedHandler& handler) {
+    if (handler && (events & (event | EPOLLERR | EPOLLHUP)) != 0) (*SharedHandler(handler))();
+  };
+  call_if(EPOLLIN, handlers->read);
+  call_if(EPOLLOUT, handlers->write);
 }
 
 Subscription EventLoop::schedule(Duration delay, bool repeats, Handler handler) {
@@ -45,11 +43,11 @@ Subscription EventLoop::schedule(Duration delay, bool repeats, Handler handler) 
   return Subscription([this, serial] { timers_.erase(serial); });
 }
 
-int EventLoop::milliseconds_to_sleep() const {
+std::chrono::milliseconds EventLoop::time_to_sleep() const {
   const Instant now = Clock::now();
   Instant first = now + std::chrono::hours(1);
   for (const auto& [serial, timer] : timers_) first = std::min(first, timer.due);
-  return static_cast<int>(std::chrono::ceil<std::chrono::milliseconds>(std::max(first, now) - now).count());
+  return std::chrono::ceil<std::chrono::milliseconds>(std::max(first, now) - now);
 }
 
 void EventLoop::run_due_timers() {
@@ -69,13 +67,7 @@ void EventLoop::run_due_timers() {
 }
 
 void EventLoop::run_once() {
-  epoll_event events[64];
-  const int count = epoll_wait(epoll_.get(), events, std::size(events), milliseconds_to_sleep());
-  for (int index = 0; index < count; ++index) {
-    const epoll_event& event = events[index];
-    if (event.events & (EPOLLIN | EPOLLERR | EPOLLHUP)) dispatch(event.data.u64, &Watch::read);
-    if (event.events & (EPOLLOUT | EPOLLERR | EPOLLHUP)) dispatch(event.data.u64, &Watch::write);
-  }
+  poller_.dispatch(time_to_sleep());
   run_due_timers();
 }
 

@@ -6,7 +6,7 @@
 #include <memory>
 
 #include "base/clock.hpp"
-#include "base/file_descriptor.hpp"
+#include "base/poller.hpp"
 
 namespace plait {
 
@@ -38,10 +38,12 @@ class EventLoop {
  public:
   using Handler = std::function<void()>;
 
-  EventLoop();
-
-  Subscription when_readable(int fd, Handler handler) { return watch(fd, &Watch::read, std::move(handler)); }
-  Subscription when_writable(int fd, Handler handler) { return watch(fd, &Watch::write, std::move(handler)); }
+  Subscription when_readable(int fd, Handler handler) {
+    return watch(fd, &Handlers::read, std::move(handler));
+  }
+  Subscription when_writable(int fd, Handler handler) {
+    return watch(fd, &Handlers::write, std::move(handler));
+  }
   Subscription after(Duration delay, Handler handler) { return schedule(delay, false, std::move(handler)); }
   // Periods that pass while the process is stopped count as one.
   Subscription every(Duration period, Handler handler) { return schedule(period, true, std::move(handler)); }
@@ -52,10 +54,12 @@ class EventLoop {
  private:
   using SharedHandler = std::shared_ptr<Handler>;
 
-  struct Watch {
+  struct Handlers {
+    Handlers(Poller& poller, Watch::Handler on_ready) : watch(poller, std::move(on_ready)) {}
+
+    Watch watch;
     SharedHandler read;
     SharedHandler write;
-    std::uint32_t serial = 0;  // tells an event for a closed descriptor from one for its successor
   };
 
   struct Timer {
@@ -65,15 +69,16 @@ class EventLoop {
     Handler handler;
   };
 
-  Subscription watch(int fd, SharedHandler Watch::*direction, Handler handler);
-  void set_handler(int fd, SharedHandler Watch::*direction, SharedHandler handler);
-  void dispatch(std::uint64_t key, SharedHandler Watch::*direction);
+  Subscription watch(int fd, SharedHandler Handlers::*direction, Handler handler);
+  void set_handler(int fd, SharedHandler Handlers::*direction, SharedHandler handler) noexcept;
+  void dispatch(int fd, std::uint32_t events);
   Subscription schedule(Duration delay, bool repeats, Handler handler);
-  int milliseconds_to_sleep() const;
+  std::chrono::milliseconds time_to_sleep() const;
   void run_due_timers();
 
-  FileDescriptor epoll_;
-  std::map<int, Watch> watches_;
+  DeferredErrors errors_;
+  Poller poller_{errors_};
+  std::map<int, std::shared_ptr<Handlers>> watches_;
   std::map<std::uint32_t, Timer> timers_;
   std::uint32_t last_serial_ = 0;
 };

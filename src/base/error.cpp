@@ -26,6 +26,14 @@ void fail_with_errno(std::string_view action) {
   }
 }
 
+bool is_shortage(int error) {
+  return error == EMFILE || error == ETOOMANYREFS || error == ENFILE || error == ENOMEM || error == ENOBUFS;
+}
+
+void fail_if_shortage(std::string_view action) {
+  if (is_shortage(errno)) fail_with_errno(action);
+}
+
 std::string errno_text(int error) { return std::generic_category().message(error); }
 
 }  // namespace plait

@@ -73,6 +73,11 @@ template <class... Args>
 // Throws "cannot <action>: <what errno says>", as a Shortage if it is one.
 [[noreturn, gnu::cold]] void fail_with_errno(std::string_view action);
 
+// Whether an errno value stands for a Shortage.
+bool is_shortage(int error);
+// For a call that has failed, and that can be done without unless the cause is a shortage.
+void fail_if_shortage(std::string_view action);
+
 std::string errno_text(int error);
 
 // Passes a system call's result through, or throws if it is negative.

@@ -14,6 +14,7 @@
 #include <memory>
 
 #include "base/error.hpp"
+#include "base/port_probe.hpp"
 #include "base/text.hpp"
 
 namespace plait {
@@ -205,7 +206,9 @@ std::vector<InterfaceAddress> filter_interfaces(std::vector<InterfaceAddress> al
 }
 
 FileDescriptor listen_tcp(PortRange ports) {
-  const IpAddress any = open_socket(IpAddress{}) ? IpAddress{} : any_v4;
+  const bool has_v6 = bool(open_socket(IpAddress{}));
+  if (!has_v6) fail_if_shortage("make a socket");
+  const IpAddress any = has_v6 ? IpAddress{} : any_v4;
   // Ranks of one host start at different ports, or the last would try as many as there are ranks.
   const int count = ports.last - ports.first + 1;
   for (int i = 0; i < count; ++i) {
@@ -233,24 +236,25 @@ FileDescriptor accept_tcp(int listener) {
   return socket;
 }
 
-FileDescriptor start_connect(const SocketAddress& to, const std::optional<IpAddress>& from,
-                             std::string_view device) {
+FileDescriptor start_connect(const SocketAddress& to, const ConnectOptions& options) {
   FileDescriptor socket = open_socket(to.ip);
   if (!socket) return {};
   set_socket_option(socket.get(), IPPROTO_TCP, TCP_NODELAY, 1);
-  if (from) {
+  if (options.is_probe) mark_as_probe(socket.get());
+  if (options.from) {
     set_socket_option(socket.get(), IPPROTO_IP, IP_BIND_ADDRESS_NO_PORT, 1);
-    if (!bind_to(socket.get(), {*from})) return {};
+    if (!bind_to(socket.get(), {*options.from})) return {};
   }
-  if (!device.empty()) bind_to_device(socket.get(), device);
+  if (!options.device.empty()) bind_to_device(socket.get(), options.device);
   if (!connect_to(socket.get(), to) && errno != EINPROGRESS) return {};
   return socket;
 }
 
 std::optional<IpAddress> source_address_for(const IpAddress& destination) {
   const FileDescriptor socket = open_socket(destination, SOCK_DGRAM);
-  if (!connect_to(socket.get(), {destination, 1})) return std::nullopt;
-  return local_address(socket.get()).ip;
+  if (socket && connect_to(socket.get(), {destination, 1})) return local_address(socket.get()).ip;
+  fail_if_shortage("look up a route");
+  return std::nullopt;
 }
 
 int socket_error(int socket) {
@@ -262,6 +266,11 @@ int socket_error(int socket) {
 SocketAddress local_address(int socket) { return address_by(getsockname, socket); }
 
 SocketAddress remote_address(int socket) { return address_by(getpeername, socket); }
+
+void reset_on_close(int socket) {
+  const linger none{.l_onoff = 1, .l_linger = 0};
+  setsockopt(socket, SOL_SOCKET, SO_LINGER, &none, sizeof none);
+}
 
 bool set_socket_option(int socket, int level, int option, int value) {
   return setsockopt(socket, level, option, &value, sizeof value) == 0;

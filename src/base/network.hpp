@@ -69,12 +69,16 @@ FileDescriptor listen_tcp(PortRange ports);
 // connections answer through that device, whatever the routing table says.
 FileDescriptor listen_on_device(int listener, const InterfaceAddress& address);
 FileDescriptor accept_tcp(int listener);
-// The socket turns writable once the outcome is known, which socket_error then tells. `from` sets the source
-// address, and `device` overrides the routing table.
-FileDescriptor start_connect(const SocketAddress& to, const std::optional<IpAddress>& from = {},
-                             std::string_view device = {});
+struct ConnectOptions {
+  std::optional<IpAddress> from;  // the source address
+  std::string_view device;        // overrides the routing table
+  bool is_probe = false;          // see port_probe.hpp
+};
+// The socket turns writable once the outcome is known, which socket_error then tells.
+FileDescriptor start_connect(const SocketAddress& to, const ConnectOptions& options = {});
 
-// The source address that the routing table gives, if there is a route. Nothing is sent.
+// The source address that the routing table gives, if there is a route. Nothing is sent. May throw a
+// Shortage.
 std::optional<IpAddress> source_address_for(const IpAddress& destination);
 
 // Takes the socket's pending error: an errno value, or 0.
@@ -82,6 +86,9 @@ int socket_error(int socket);
 SocketAddress local_address(int socket);
 // All zeros if the socket is not connected.
 SocketAddress remote_address(int socket);
+inline bool is_connected(int socket) { return remote_address(socket).port != 0; }
+// Makes closing drop what is queued and reset the peer's end.
+void reset_on_close(int socket);
 bool set_socket_option(int socket, int level, int option, int value);
 
 }  // namespace plait

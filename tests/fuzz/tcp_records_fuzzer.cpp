@@ -31,7 +31,8 @@ Decoded decode(std::span<const std::byte> stream, std::size_t piece) {
     stream = stream.subspan(size);
     decoder.filled(size);
     std::span<const std::byte> frame;
-    while ((result.ending = decoder.next(frame)) == RecordDecoder::Found::frame) {
+    while ((result.ending = decoder.next(frame)) == RecordDecoder::Found::frame ||
+           result.ending == RecordDecoder::Found::chunk_part) {
       if (frame.size() > plait::tcp::max_frame || reinterpret_cast<std::uintptr_t>(frame.data()) % 8 != 0)
         std::abort();
       result.frames.emplace_back(frame.begin(), frame.end());

@@ -1,5 +1,6 @@
 #include <filesystem>
 
+#include "base/burst_policy.hpp"
 #include "base/text.hpp"
 #include "tests/tcp/tcp_job.hpp"
 #include "transports/tcp/socket.hpp"
@@ -13,44 +14,16 @@ bool is_held(Rail& rail) {
   return rail.commit(32);
 }
 
-// A burst ends if this thread loses the core for a moment, so it gets several tries.
-bool holds_a_frame(Rail& rail) {
-  for (int i = 0; i < 100; ++i) {
-    if (is_held(rail)) return true;
-  }
-  return false;
-}
-
-TEST(Bursts, BeginAnewAfterAPollAFlushOrAPause) {
+// tests/base has the policy's cases that turn on time.
+TEST(Bursts, BeginAnewAfterAPollOrAFlush) {
   TcpJob job;
   ASSERT_TRUE(job.connect(0, 1));
   Rail& rail = job[0].rail_to(1);
   EXPECT_FALSE(is_held(rail));
-  EXPECT_TRUE(holds_a_frame(rail));
   job[0].poll();
   EXPECT_FALSE(is_held(rail));
-  EXPECT_TRUE(holds_a_frame(rail));
   rail.flush();
   EXPECT_FALSE(is_held(rail));
-  std::this_thread::sleep_for(1ms);
-  EXPECT_FALSE(is_held(rail));
-}
-
-TEST(Bursts, HoldTheirFirstFrameTooWhileTheProgramStreams) {
-  TcpJob job;
-  ASSERT_TRUE(job.connect(0, 1));
-  Rail& rail = job[0].rail_to(1);
-  const auto holds_after_a_long_burst = [&](Duration pause) {
-    for (int i = 0; i < 40; ++i) is_held(rail);
-    rail.flush();
-    std::this_thread::sleep_for(pause);
-    const bool held = is_held(rail);
-    rail.flush();
-    return held;
-  };
-  EXPECT_TRUE(job.run_until([&] { return holds_after_a_long_burst(0ms); }));
-  EXPECT_FALSE(is_held(rail));
-  EXPECT_FALSE(holds_after_a_long_burst(1ms));
 }
 
 TEST(BusyRails, StillWakeASleeper) {
@@ -65,12 +38,10 @@ TEST(Bursts, LeaveOnceTheyAreLarge) {
   TcpJob job;
   ASSERT_TRUE(job.connect(0, 1));
   Rail& rail = job[0].rail_to(1);
-  ASSERT_TRUE(holds_a_frame(rail));
-  std::size_t held = 1;
-  while (is_held(rail)) ++held;
-  EXPECT_GT(held, 100U);
+  constexpr std::size_t most_held = BurstPolicy::most_held_bytes / record_size(32);
+  for (std::size_t i = 0; i < 2 * most_held; ++i) is_held(rail);
   job[0].set_habit(TestRank::Habit::computes);
-  EXPECT_TRUE(job.run_until([&] { return job[1].frames.size() > held; }));
+  EXPECT_TRUE(job.run_until([&] { return job[1].frames.size() >= most_held; }));
 }
 
 TEST(Streams, SettleOnOneRailEachWhenBothEndsDial) {

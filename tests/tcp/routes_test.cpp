@@ -9,7 +9,7 @@ namespace {
 
 using testing::ElementsAre;
 
-Home home_with(const std::string& addresses) {
+LocalHost home_with(const std::string& addresses) {
   const Endpoint endpoint = *Endpoint::parse("5000 " + addresses);
   return {endpoint, {endpoint.addresses.begin() + 1, endpoint.addresses.end()}};
 }

@@ -37,72 +37,72 @@ BulkThread::~BulkThread() {
   thread_.join();
 }
 
-void BulkThread::give(std::shared_ptr<Errand> errand) {
+void BulkThread::give(std::shared_ptr<WorkItem> item) {
   {
     const std::lock_guard lock(mutex_);
-    given_.push_back(std::move(errand));
+    given_.push_back(std::move(item));
   }
   eventfd_write(wake_signal_.get(), 1);
 }
 
-void BulkThread::withdraw(Errand& errand) {
+void BulkThread::withdraw(WorkItem& item) {
   {
-    const std::lock_guard lock(errand.mutex);
-    errand.withdrawn = true;
+    const std::lock_guard lock(item.mutex);
+    item.withdrawn = true;
   }
   eventfd_write(wake_signal_.get(), 1);  // a socket does not close while a thread sleeps on it
 }
 
-Errands BulkThread::take_ended() {
+WorkItems BulkThread::take_ended() {
   const std::lock_guard lock(mutex_);
   return std::exchange(ended_, {});
 }
 
 void BulkThread::run() {
-  Errands errands;
+  WorkItems items;
   std::vector<pollfd> waits;
-  while (take_given(errands)) {
+  while (take_given(items)) {
     waits.clear();
-    if (work_on(errands, waits)) continue;
+    if (work_on(items, waits)) continue;
     waits.push_back({.fd = wake_signal_.get(), .events = POLLIN});
     ::poll(waits.data(), waits.size(), -1);
     if (waits.back().revents != 0) clear_signal(wake_signal_.get());
   }
 }
 
-bool BulkThread::take_given(Errands& errands) {
+bool BulkThread::take_given(WorkItems& items) {
   const std::lock_guard lock(mutex_);
-  errands.insert(errands.end(), given_.begin(), given_.end());
+  items.insert(items.end(), given_.begin(), given_.end());
   given_.clear();
   return !stopping_;
 }
 
-// Gives each socket's first errand a turn. Returns whether anything happened.
-bool BulkThread::work_on(Errands& errands, std::vector<pollfd>& unfinished) {
+// Gives each socket's first work item a turn. Returns whether anything happened.
+bool BulkThread::work_on(WorkItems& items, std::vector<pollfd>& unfinished) {
   bool happened = false;
-  for (std::shared_ptr<Errand>& errand : errands) {
-    if (std::ranges::find(unfinished, errand->socket, &pollfd::fd) != unfinished.end()) continue;
-    const Progress progress = advance(*errand);
+  for (std::shared_ptr<WorkItem>& item : items) {
+    if (std::ranges::find(unfinished, item->socket, &pollfd::fd) != unfinished.end()) continue;
+    const Progress progress = advance(*item);
     happened |= progress != Progress::none;
     if (progress == Progress::ended) {
       const std::lock_guard lock(mutex_);
-      ended_.push_back(std::move(errand));
+      ended_.push_back(std::move(item));
       eventfd_write(ended_signal_, 1);
     } else {
       unfinished.push_back(
-          {.fd = errand->socket, .events = errand->copy.is_outgoing() ? short{POLLOUT} : short{POLLIN}});
+          {.fd = item->socket, .events = item->copy.is_outgoing() ? short{POLLOUT} : short{POLLIN}});
     }
   }
-  std::erase(errands, nullptr);
+  std::erase(items, nullptr);
   return happened;
 }
 
-BulkThread::Progress BulkThread::advance(Errand& errand) {
-  const std::lock_guard lock(errand.mutex);
-  if (errand.withdrawn) return Progress::ended;
-  const std::size_t bytes = errand.copy.advance(errand.socket);
-  (errand.copy.is_outgoing() ? sent_ : received_) += bytes;
-  if (errand.copy.is_complete() || errand.copy.error() != 0) return Progress::ended;
+BulkThread::Progress BulkThread::advance(WorkItem& item) {
+  const std::lock_guard lock(item.mutex);
+  if (item.withdrawn) return Progress::ended;
+  const std::size_t bytes = item.copy.advance(item.socket);
+  (item.copy.is_outgoing() ? sent_ : received_) += bytes;
+  if (item.copy.is_complete() || item.copy.error() != 0) return Progress::ended;
   return bytes > 0 ? Progress::some : Progress::none;
 }
 
@@ -114,18 +114,28 @@ bool BulkThreads::should_take(const ChunkHeader& header) const {
          host_.bulk_threads() > 0;
 }
 
-BulkThread& BulkThreads::assign(bool outgoing) {
-  if (threads_.empty()) {
-    threads_.resize(host_.bulk_threads());
-    ended_signal_.open(make_signal(), EPOLLIN);
-  }
+BulkThread* BulkThreads::assign(bool outgoing) {
+  threads_.resize(host_.bulk_threads());
   const int count = static_cast<int>(threads_.size());
   const int for_sending = count / 2;  // receiving is the heavier work, so it gets the odd one
   const int index =
       outgoing ? senders_++ % std::max(for_sending, 1) : for_sending + receivers_++ % (count - for_sending);
   std::unique_ptr<BulkThread>& thread = threads_[index];
-  if (!thread) thread = std::make_unique<BulkThread>(host_, ended_signal_.get());
-  return *thread;
+  if (!thread && may_start_) thread = start();
+  return thread.get();
+}
+
+std::unique_ptr<BulkThread> BulkThreads::start() {
+  try {
+    if (ended_signal_.get() < 0) ended_signal_.open(make_signal(), EPOLLIN);
+    return std::make_unique<BulkThread>(host_, ended_signal_.get());
+  } catch (const std::runtime_error& error) {
+    may_start_ = false;
+    host_.warn(fmt::format(
+        "large TCP messages may be slower, since a thread for them cannot start ({}); check `ulimit -a`",
+        error.what()));
+    return nullptr;
+  }
 }
 
 std::vector<std::string> BulkThreads::report() const {
@@ -142,8 +152,8 @@ void BulkThreads::collect() {
   clear_signal(ended_signal_.get());
   for (const std::unique_ptr<BulkThread>& thread : threads_) {
     if (!thread) continue;
-    for (const std::shared_ptr<Errand>& errand : thread->take_ended()) {
-      if (!errand->withdrawn) errand->on_end();
+    for (const std::shared_ptr<WorkItem>& item : thread->take_ended()) {
+      if (!item->withdrawn) item->on_end();
     }
   }
 }

@@ -9,14 +9,14 @@
 #include <mutex>
 #include <vector>
 
+#include "base/poller.hpp"
 #include "transports/tcp/chunk_copy.hpp"
-#include "transports/tcp/poller.hpp"
 
 namespace plait::tcp {
 
-// A copy that a thread carries out. Errands on one socket end in the order in which they were given.
-struct Errand {
-  Errand(int socket, const ChunkCopy& copy, std::function<void()> on_end)
+// A copy that a thread carries out. Work items on one socket end in the order in which they were given.
+struct WorkItem {
+  WorkItem(int socket, const ChunkCopy& copy, std::function<void()> on_end)
       : socket(socket), copy(copy), on_end(std::move(on_end)) {}
 
   const int socket;
@@ -26,18 +26,18 @@ struct Errand {
   bool withdrawn = false;
 };
 
-using Errands = std::vector<std::shared_ptr<Errand>>;
+using WorkItems = std::vector<std::shared_ptr<WorkItem>>;
 
 class BulkThread {
  public:
-  // Signals the eventfd `ended_signal` when an errand has ended.
+  // Signals the eventfd `ended_signal` when a work item has ended.
   BulkThread(TransportHost& host, int ended_signal);
   ~BulkThread();
 
-  void give(std::shared_ptr<Errand> errand);
-  // On return the thread touches neither the errand's socket nor its memory.
-  void withdraw(Errand& errand);
-  Errands take_ended();
+  void give(std::shared_ptr<WorkItem> item);
+  // On return the thread touches neither the work item's socket nor its memory.
+  void withdraw(WorkItem& item);
+  WorkItems take_ended();
 
   std::uint64_t bytes_sent() const { return sent_; }
   std::uint64_t bytes_received() const { return received_; }
@@ -46,9 +46,9 @@ class BulkThread {
   enum class Progress : std::uint8_t { none, some, ended };
 
   void run();
-  bool take_given(Errands& errands);
-  bool work_on(Errands& errands, std::vector<pollfd>& unfinished);
-  Progress advance(Errand& errand);
+  bool take_given(WorkItems& items);
+  bool work_on(WorkItems& items, std::vector<pollfd>& unfinished);
+  Progress advance(WorkItem& item);
 
   const int ended_signal_;
   FileDescriptor wake_signal_;
@@ -56,8 +56,8 @@ class BulkThread {
   std::atomic<std::uint64_t> received_ = 0;
 
   std::mutex mutex_;  // guards the next three
-  Errands given_;
-  Errands ended_;
+  WorkItems given_;
+  WorkItems ended_;
   bool stopping_ = false;
 
   std::thread thread_;
@@ -69,12 +69,14 @@ class BulkThreads {
 
   // Whether a thread is to be had, and the chunk is worth the two wake-ups.
   bool should_take(const ChunkHeader& header) const;
-  // The thread for one more connection. Senders and receivers get different ones where there are two.
-  BulkThread& assign(bool outgoing);
+  // The thread for one more connection. Senders and receivers get different ones where there are two. Null if
+  // it cannot start; the rank then does that copying itself from now on.
+  BulkThread* assign(bool outgoing);
   // A line for each thread that was started.
   std::vector<std::string> report() const;
 
  private:
+  std::unique_ptr<BulkThread> start();
   void collect();
 
   TransportHost& host_;
@@ -82,6 +84,7 @@ class BulkThreads {
   std::vector<std::unique_ptr<BulkThread>> threads_;  // each null until it is needed
   int senders_ = 0;
   int receivers_ = 0;
+  bool may_start_ = true;
 };
 
 }  // namespace plait::tcp

@@ -43,4 +43,19 @@ std::size_t ChunkCopy::advance(int socket) {
   return moved.bytes;
 }
 
+std::byte* ChunkCopy::next_byte() {
+  return has_header() ? body_ + (position_ - sizeof header_)
+                      : reinterpret_cast<std::byte*>(&header_) + position_;
+}
+
+void ChunkCopy::copy_to(std::span<std::byte> part) {
+  std::copy_n(next_byte(), part.size(), part.begin());
+  position_ += part.size();
+}
+
+void ChunkCopy::copy_from(std::span<const std::byte> part) {
+  if (!has_header() || has_place()) std::ranges::copy(part, next_byte());
+  position_ += part.size();
+}
+
 }  // namespace plait::tcp

@@ -23,8 +23,14 @@ class ChunkCopy {
 
   // Makes one system call, and returns how many bytes it moved.
   std::size_t advance(int socket);
+  // The same without a socket, for the next bytes of the header or the body, but not of both.
+  std::size_t part_left() const { return has_header() ? bytes_left() : sizeof header_ - position_; }
+  void copy_to(std::span<std::byte> part);
+  void copy_from(std::span<const std::byte> part);
 
  private:
+  std::byte* next_byte();
+
   ChunkHeader header_;
   std::byte* body_ = nullptr;
   std::size_t position_ = 0;

@@ -6,8 +6,8 @@
 
 #include "base/settings.hpp"
 #include "plait/transport.hpp"
+#include "transports/tcp/alarm.hpp"
 #include "transports/tcp/bulk_threads.hpp"
-#include "transports/tcp/poller.hpp"
 #include "transports/tcp/routes.hpp"
 #include "transports/tcp/wire.hpp"
 
@@ -27,33 +27,35 @@ struct CallDetails {
 };
 
 // Takes the connections that have proved to be of this job.
-class Switchboard {
+class ConnectionOwner {
  public:
   virtual Verdict judge(const CallDetails& call) = 0;
   // call.generation is the verdict's.
   virtual void adopt(const CallDetails& call, FileDescriptor socket) = 0;
 
  protected:
-  ~Switchboard() = default;
+  ~ConnectionOwner() = default;
 };
 
 struct Context {
   TransportHost& host;
-  Switchboard& switchboard;
+  ConnectionOwner& owner;
   const Settings settings;
-  const Home home;
+  const LocalHost local_host;
 
-  Poller poller{};
-  Alarm alarm{poller};  // brings a `tick` to every part
+  DeferredErrors errors{};
+  Poller poller{errors};  // has every descriptor, so a sleeper watches just one
+  Alarm alarm{poller};    // brings a `tick` to every part
   BulkThreads bulk_threads{host, poller};
 
   std::map<std::string, Duration> frame_times{};  // of devices, once they have been asked
 
+  std::size_t rails = 0;
   int open_rails = 0;
   bool shutting_down = false;
   std::uint64_t sleeps = 0;
   std::uint64_t polls = 0;          // a poll ends every burst of frames
-  std::vector<TcpRail*> holding{};  // rails that may have frames to flush
+  std::vector<TcpRail*> holding{};  // rails that may have frames to flush; has room for all
   TcpRail* last_heard = nullptr;    // set when epoll finds frames on a rail
 };
 

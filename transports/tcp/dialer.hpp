@@ -2,11 +2,12 @@
 
 #include <memory>
 
+#include "base/backoff.hpp"
 #include "transports/tcp/handshake.hpp"
 
 namespace plait::tcp {
 
-// Tries one route again and again. An accepted connection goes to the switchboard.
+// Tries one route again and again. An accepted connection goes to the ConnectionOwner.
 class Dialer {
  public:
   Dialer(Context& context, Route route) : context_(context), route_(std::move(route)) {}
@@ -19,21 +20,40 @@ class Dialer {
   void rest(Instant now);
 
   const Route& route() const { return route_; }
-  // Whether the peer's kernel has taken the connection, and only the peer's answer is missing.
+  // Whether the path works, and only the peer is busy: its kernel has taken the call, or has no room for it.
   bool awaits_peer() const;
-  int attempts() const { return attempts_; }
+  bool finds_backlog_full() const;
+  // Whether the peer is silent, and no probe has yet asked why.
+  bool has_yet_to_probe() const { return !has_probed_ && is_unanswered(); }
+  // Whether a shortage here held up the last attempt, which then says nothing of the peer.
+  bool is_starved() const { return is_starved_; }
+  // Since the peer's kernel last gave a sign of life.
+  int attempts_in_vain() const { return attempts_in_vain_; }
   bool was_refused() const { return refused_; }
   // The route, and how the attempts went.
   std::string report() const;
 
  private:
-  void note(const Handshake::Ending& ending);
+  // Fresh attempts, since the kernel's own retries soon lie many seconds apart.
+  static constexpr std::chrono::milliseconds first_redial{250};
+  static constexpr std::chrono::seconds longest_redial{1};
+
+  void dial(const CallDetails& call);
+  bool has_got_through() const;
+  bool is_unanswered() const;
+  void on_ending(const Handshake::Ending& ending);
 
   Context& context_;
   Route route_;
   std::unique_ptr<Handshake> handshake_;
+  FileDescriptor probe_;  // goes with an attempt whose predecessor got no answer
+  Backoff redials_{first_redial, longest_redial};
   Instant next_attempt_;
   int attempts_ = 0;
+  int attempts_in_vain_ = 0;
+  bool backlog_was_full_ = false;  // at the attempt before
+  bool has_probed_ = false;        // at this one
+  bool is_starved_ = false;
   bool refused_ = false;
   std::string outcome_;
 };

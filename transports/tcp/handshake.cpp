@@ -94,7 +94,7 @@ void Handshake::on_proof() {
   if (!is_judge()) return;
   // This rank may have computed for so long that the peer has given the connection up.
   if (peer_has_hung_up(socket())) return end({.cause = failure_text(end_of_stream)});
-  verdict_ = context_.switchboard.judge(call_);
+  verdict_ = context_.owner.judge(call_);
   if (write(bytes_of(verdict_))) end_with_verdict();
 }
 
@@ -154,12 +154,12 @@ void Handshake::end(const Ending& ending) {
 }
 
 void Handshake::end_with_verdict() {
-  Switchboard& switchboard = context_.switchboard;
+  ConnectionOwner& owner = context_.owner;
   FileDescriptor socket = socket_.release();
   CallDetails call = call_;
   call.generation = verdict_.generation;
   end({});
-  if (call.generation != 0) switchboard.adopt(call, std::move(socket));
+  if (call.generation != 0) owner.adopt(call, std::move(socket));
 }
 
 }  // namespace plait::tcp

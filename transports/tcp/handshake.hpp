@@ -14,7 +14,7 @@ class Handshake {
     int error = 0;      // of the socket, if that was the cause
     std::string cause;  // empty if the judge has spoken
   };
-  // Called once, and may destroy the handshake. The switchboard gets an accepted connection after that.
+  // Called once, and may destroy the handshake. The ConnectionOwner gets an accepted connection after that.
   using OnEnd = std::function<void(const Ending&)>;
 
   // Takes a socket that is connecting.

@@ -17,6 +17,8 @@ constexpr std::uint32_t least_unsent_limit = 256 * 1024;
 constexpr std::size_t most_chunks_in_hand = 2;
 constexpr std::size_t smallest_batch = 64 * 1024;
 constexpr int most_lane_attempts = 8;
+// A peer that cannot accept the connection looks like one that computes.
+constexpr std::chrono::seconds wait_for_peer_to_accept{1};
 
 }  // namespace
 
@@ -25,25 +27,43 @@ OutgoingLane::OutgoingLane(Context& context, TcpRail& rail)
       rail_(rail),
       dialer_(context, rail.route()),
       socket_(context.poller, [this] { on_room(); }) {
-  tick(Clock::now());
+  dial(created_);
 }
 
 OutgoingLane::~OutgoingLane() {
-  for (const std::shared_ptr<Errand>& errand : errands_) thread_->withdraw(*errand);
+  for (const std::shared_ptr<WorkItem>& item : work_items_) thread_->withdraw(*item);
 }
 
 void OutgoingLane::tick(Instant now) {
   if (socket() >= 0) return;
-  if (dialer_.attempts() >= most_lane_attempts && !dialer_.awaits_peer()) {
+  if (dialer_.attempts_in_vain() >= most_lane_attempts && !dialer_.awaits_peer() && !dialer_.is_starved()) {
     return rail_.fail("No connection for large messages to " + dialer_.report());
   }
+  dial(now);
+  is_overdue_ |= dialer_.is_starved() || (now - created_ >= wait_for_peer_to_accept && dialer_.awaits_peer());
+  send_in_band();
+}
+
+void OutgoingLane::dial(Instant now) {
   dialer_.keep_trying(now, rail_.peer(), Purpose::chunks, rail_.stream(), rail_.generation());
+}
+
+void OutgoingLane::send_in_band() {
+  while (in_band_ || (is_overdue_ && !queue_.empty())) {
+    if (!in_band_) {
+      in_band_ = queue_.front();
+      queue_.pop_front();
+    }
+    if (!rail_.send_in_band(*in_band_)) return;
+    context_.host.chunk_sent(rail_, std::exchange(in_band_, std::nullopt)->header());
+  }
 }
 
 void OutgoingLane::adopt(FileDescriptor socket) {
   set_socket_option(socket.get(), SOL_SOCKET, SO_KEEPALIVE, 0);
   avoid_pacing_if_near(socket.get());
   socket_.open(std::move(socket), 0);
+  is_overdue_ = false;
   limit_unsent_bytes(least_unsent_limit);
   schedule();
 }
@@ -58,27 +78,32 @@ void OutgoingLane::limit_unsent_bytes(std::uint32_t chunk_size) {
 }
 
 Post OutgoingLane::send(const ChunkHeader& header, const std::byte* data) {
-  if (queue_.size() + errands_.size() >= most_chunks_in_hand) return Post::try_again;
+  if (queue_.size() + work_items_.size() >= most_chunks_in_hand) return Post::try_again;
   limit_unsent_bytes(header.size);
   ChunkCopy chunk = ChunkCopy::outgoing(header, data);
-  if (socket() >= 0 && queue_.empty() && errands_.empty() && !context_.bulk_threads.should_take(header)) {
+  if (socket() >= 0 && queue_.empty() && work_items_.empty() && !suits_thread(header)) {
     chunk.advance(socket());
     if (chunk.is_complete()) return Post::done;
   }
   queue_.push_back(chunk);
+  if (is_overdue_) context_.alarm.ring_now();
   schedule();
   return Post::pending;
+}
+
+bool OutgoingLane::suits_thread(const ChunkHeader& header) {
+  if (!context_.bulk_threads.should_take(header)) return false;
+  if (thread_ == nullptr) thread_ = context_.bulk_threads.assign(true);
+  return thread_ != nullptr;
 }
 
 // Decides who goes on with the queue. While the thread has the socket, it gets small chunks too.
 void OutgoingLane::schedule() {
   if (socket() < 0) return;
-  while (!queue_.empty() &&
-         (!errands_.empty() || context_.bulk_threads.should_take(queue_.front().header()))) {
-    if (thread_ == nullptr) thread_ = &context_.bulk_threads.assign(true);
-    errands_.push_back(std::make_shared<Errand>(socket(), queue_.front(), [this] { on_errand_ended(); }));
+  while (!queue_.empty() && (!work_items_.empty() || suits_thread(queue_.front().header()))) {
+    work_items_.push_back(std::make_shared<WorkItem>(socket(), queue_.front(), [this] { on_work_ended(); }));
     queue_.pop_front();
-    thread_->give(errands_.back());
+    thread_->give(work_items_.back());
   }
   socket_.watch_for(queue_.empty() ? 0U : EPOLLOUT);
 }
@@ -94,11 +119,24 @@ void OutgoingLane::on_room() {
   context_.host.chunk_sent(rail_, header);
 }
 
-void OutgoingLane::on_errand_ended() {
-  const ChunkCopy chunk = errands_.front()->copy;
-  errands_.pop_front();
+void OutgoingLane::on_work_ended() {
+  const ChunkCopy chunk = work_items_.front()->copy;
+  work_items_.pop_front();
   if (chunk.error() != 0) return rail_.fail(failure_text(chunk.error()));
   context_.host.chunk_sent(rail_, chunk.header());
+}
+
+bool InBandReceiver::take(TransportHost& host, Rail& rail, std::span<const std::byte> part) {
+  if (part.size() > chunk_.part_left()) return false;
+  const bool had_header = chunk_.has_header();
+  chunk_.copy_from(part);
+  if (!chunk_.has_header()) return true;
+  if (chunk_.header().size > max_chunk) return false;
+  if (!had_header) chunk_.place_body(host.chunk_destination(rail, chunk_.header()));
+  if (!chunk_.is_complete()) return true;
+  const ChunkCopy chunk = std::exchange(chunk_, ChunkCopy::incoming());
+  if (chunk.has_place()) host.chunk_landed(rail, chunk.header());
+  return true;
 }
 
 IncomingLane::IncomingLane(Context& context, TcpRail& rail, FileDescriptor socket)
@@ -107,13 +145,13 @@ IncomingLane::IncomingLane(Context& context, TcpRail& rail, FileDescriptor socke
 }
 
 IncomingLane::~IncomingLane() {
-  if (errand_) thread_->withdraw(*errand_);
+  if (work_item_) thread_->withdraw(*work_item_);
 }
 
 void IncomingLane::on_bytes() {
   if (!chunk_.has_header()) {
     if (!read_header()) return;
-    if (chunk_.has_place() && context_.bulk_threads.should_take(chunk_.header())) return hand_over();
+    if (suits_thread()) return hand_over();
   }
   if (!chunk_.is_complete()) chunk_.advance(socket());
   await_batch();
@@ -143,15 +181,20 @@ bool IncomingLane::read_header() {
   return true;
 }
 
+bool IncomingLane::suits_thread() {
+  if (!chunk_.has_place() || !context_.bulk_threads.should_take(chunk_.header())) return false;
+  if (thread_ == nullptr) thread_ = context_.bulk_threads.assign(false);
+  return thread_ != nullptr;
+}
+
 void IncomingLane::hand_over() {
-  if (thread_ == nullptr) thread_ = &context_.bulk_threads.assign(false);
   socket_.watch_for(0);
-  errand_ = std::make_shared<Errand>(socket(), chunk_, [this] {
-    chunk_ = std::exchange(errand_, nullptr)->copy;
+  work_item_ = std::make_shared<WorkItem>(socket(), chunk_, [this] {
+    chunk_ = std::exchange(work_item_, nullptr)->copy;
     socket_.watch_for(EPOLLIN);
     finish();
   });
-  thread_->give(errand_);
+  thread_->give(work_item_);
 }
 
 void IncomingLane::finish() {

@@ -21,12 +21,15 @@ class Listener {
   };
 
   void listen_on(FileDescriptor socket);
+  void pause();
   void accept_from(int socket);
-  bool drop_oldest_stranger();
+  bool drop_oldest_stranger(Duration least_age = {});
 
   Context& context_;
   std::list<Watched> sockets_;
-  std::list<Caller> callers_;  // oldest first
+  std::vector<FileDescriptor> probe_listeners_;
+  std::optional<Instant> paused_until_;  // after a shortage, while callers wait in the backlog
+  std::list<Caller> callers_;            // oldest first
 };
 
 }  // namespace plait::tcp

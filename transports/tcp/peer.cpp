@@ -10,7 +10,7 @@ namespace {
 
 constexpr std::chrono::milliseconds head_start_of_preferred{500};
 // A peer that refuses has usually crashed. The launcher knows why, so it gets time to speak first.
-constexpr std::chrono::seconds patience_with_refusals{2};
+constexpr std::chrono::seconds refusal_timeout{2};
 // While this rank polls, ticks come more often than this. A longer gap is time in which it tried nothing.
 constexpr std::chrono::milliseconds longest_counted_gap{1500};
 
@@ -26,32 +26,46 @@ std::string describe_addresses(const Endpoint& endpoint) {
 
 Peer::Peer(Context& context, int rank)
     : context_(context), rank_(rank), endpoint_(Endpoint::parse(context.host.address_of(rank))) {
-  if (!endpoint_) return;
-  if (context.host.is_local(rank)) {
-    add_approaches(make_route(context.home, *endpoint_, 0, 0));
-  } else {
-    for (const Route& route : plan_routes(context.home, *endpoint_, source_address_for))
-      add_approaches(route);
-  }
+  find_routes(Clock::now());
 }
 
-void Peer::add_approaches(const Route& route) {
+// Asking the routing table takes a socket.
+void Peer::find_routes(Instant now) {
+  const auto find = [&] {
+    if (!endpoint_) return;
+    const std::vector<Route> routes = context_.host.is_local(rank_)
+                                          ? std::vector{make_route(context_.local_host, *endpoint_, 0, 0)}
+                                          : plan_routes(context_.local_host, *endpoint_, source_address_for);
+    for (const Route& route : routes) {
+      if (find_route(route.local_address, route.remote_address) == nullptr) add_candidates(route);
+    }
+  };
+  if (now >= *routes_due_)
+    routes_due_ = context_.errors.attempt(find) ? std::nullopt : std::optional(context_.errors.retry_time());
+  if (routes_due_) context_.alarm.ring_by(*routes_due_);
+}
+
+const Route* Peer::find_route(int local_address, int remote_address) const {
+  for (const Candidate& candidate : candidates_) {
+    const Route& route = candidate.dialer.route();
+    if (route.local_address == local_address && route.remote_address == remote_address) return &route;
+  }
+  return nullptr;
+}
+
+void Peer::add_candidates(const Route& route) {
   for (int stream = 0; stream < context_.settings.tcp_streams; ++stream) {
-    approaches_.emplace_back(context_, route, stream);
+    candidates_.emplace_back(context_, route, stream);
   }
 }
 
 std::optional<Route> Peer::route_of(const CallDetails& call) const {
-  if (!endpoint_ || call.local_address >= std::ssize(context_.home.endpoint.addresses) ||
+  if (!endpoint_ || call.local_address >= std::ssize(context_.local_host.endpoint.addresses) ||
       call.remote_address >= std::ssize(endpoint_->addresses)) {
     return std::nullopt;
   }
-  for (const Approach& approach : approaches_) {
-    const Route& route = approach.dialer.route();
-    if (route.local_address == call.local_address && route.remote_address == call.remote_address)
-      return route;
-  }
-  return make_route(context_.home, *endpoint_, call.local_address, call.remote_address);
+  if (const Route* known = find_route(call.local_address, call.remote_address)) return *known;
+  return make_route(context_.local_host, *endpoint_, call.local_address, call.remote_address);
 }
 
 TcpRail* Peer::find_rail(const Link& link, int stream) const {
@@ -71,8 +85,8 @@ bool Peer::adds_capacity(const Link& link) const {
     return std::ranges::none_of(
         rails_, [&](const auto& rail) { return rail->is_up() && rail->route().link.*end == link.*end; });
   };
-  const bool preferred = std::ranges::any_of(approaches_, [&](const Approach& approach) {
-    return approach.dialer.route().preferred && approach.dialer.route().link == link;
+  const bool preferred = std::ranges::any_of(candidates_, [&](const Candidate& candidate) {
+    return candidate.dialer.route().preferred && candidate.dialer.route().link == link;
   });
   return preferred ? is_free(&Link::local) || is_free(&Link::remote)
                    : is_free(&Link::local) && is_free(&Link::remote);
@@ -97,10 +111,10 @@ void Peer::adopt(const CallDetails& call, FileDescriptor socket) {
   if (call.purpose == Purpose::chunks) return rail->adopt_lane(call.dialed_here, std::move(socket));
 
   if (rail == nullptr) {
-    const auto is_on_link = [&](const Approach& approach) {
-      return approach.dialer.route().link == route->link;
+    const auto is_on_link = [&](const Candidate& candidate) {
+      return candidate.dialer.route().link == route->link;
     };
-    if (std::ranges::none_of(approaches_, is_on_link)) add_approaches(*route);
+    if (std::ranges::none_of(candidates_, is_on_link)) add_candidates(*route);
     rail = rails_.emplace_back(std::make_unique<TcpRail>(context_, rank_, *route, call.stream)).get();
   }
   if (call.generation > rail->generation()) rail->come_up(*route, call.generation, std::move(socket));
@@ -111,7 +125,7 @@ void Peer::search() {
   const Instant now = Clock::now();
   start_search(now);
   dial(now);
-  context_.alarm.ring_by(approaches_.empty() ? now : now + context_.settings.connect_timeout);
+  context_.alarm.ring_by(candidates_.empty() ? now : now + context_.settings.connect_timeout);
 }
 
 void Peer::start_search(Instant now) {
@@ -123,6 +137,7 @@ void Peer::start_search(Instant now) {
 void Peer::tick(Instant now) {
   for (const auto& rail : rails_) rail->tick(now);
   if (context_.shutting_down) return;
+  if (routes_due_) find_routes(now);
   const auto up = std::ranges::count_if(rails_, &TcpRail::is_up);
   if (up < std::exchange(rails_up_, up)) start_search(now);
   if (searching_) count_down(now);
@@ -131,20 +146,20 @@ void Peer::tick(Instant now) {
 
 void Peer::dial(Instant now) {
   const bool has_left = std::ranges::any_of(rails_, &TcpRail::peer_said_goodbye);
-  for (Approach& approach : approaches_) {
-    if (!has_left && should_dial(approach, now)) {
-      const TcpRail* rail = find_rail(approach.dialer.route().link, approach.stream);
-      approach.dialer.keep_trying(now, rank_, Purpose::frames, approach.stream,
-                                  rail ? rail->generation() : 0);
+  for (Candidate& candidate : candidates_) {
+    if (!has_left && should_dial(candidate, now)) {
+      const TcpRail* rail = find_rail(candidate.dialer.route().link, candidate.stream);
+      candidate.dialer.keep_trying(now, rank_, Purpose::frames, candidate.stream,
+                                   rail ? rail->generation() : 0);
     } else {
-      approach.dialer.rest(now);
+      candidate.dialer.rest(now);
     }
   }
 }
 
-bool Peer::should_dial(const Approach& approach, Instant now) const {
-  const Route& route = approach.dialer.route();
-  const TcpRail* rail = find_rail(route.link, approach.stream);
+bool Peer::should_dial(const Candidate& candidate, Instant now) const {
+  const Route& route = candidate.dialer.route();
+  const TcpRail* rail = find_rail(route.link, candidate.stream);
   if (rail != nullptr && rail->is_up()) return false;
   if (!is_known(route.link) && !(searching_ && adds_capacity(route.link))) return false;
   return route.preferred || !must_give_way(route, now);
@@ -153,27 +168,32 @@ bool Peer::should_dial(const Approach& approach, Instant now) const {
 bool Peer::must_give_way(const Route& route, Instant now) const {
   const Instant head_start_end = search_start_ + head_start_of_preferred;
   if (now < head_start_end) context_.alarm.ring_by(head_start_end);
-  return std::ranges::any_of(approaches_, [&](const Approach& other) {
+  return std::ranges::any_of(candidates_, [&](const Candidate& other) {
     const Route& rival = other.dialer.route();
     return rival.preferred && rival.link.touches(route.link) &&
-           (now < head_start_end || other.dialer.awaits_peer());
+           (now < head_start_end || other.dialer.is_starved() || other.dialer.awaits_peer());
   });
 }
 
-bool Peer::is_slow_to_answer() const {
-  return std::ranges::any_of(approaches_, &Dialer::awaits_peer, &Approach::dialer);
+bool Peer::is_delayed() const {
+  return routes_due_ || std::ranges::any_of(candidates_, [](const Candidate& candidate) {
+           return candidate.dialer.is_starved() || candidate.dialer.awaits_peer();
+         });
 }
 
 void Peer::count_down(Instant now) {
   const Duration gap = std::min<Duration>(now - std::exchange(last_count_, now), longest_counted_gap);
+  if (std::ranges::any_of(candidates_, &Dialer::finds_backlog_full, &Candidate::dialer)) searched_ = {};
   // After the loss of the last rail, it is the engine that sets the limit.
-  if (rails_up_ == 0 && (is_slow_to_answer() || !rails_.empty())) return;
+  if (rails_up_ == 0 && (is_delayed() || !rails_.empty())) return;
+  if (routes_due_ || std::ranges::any_of(candidates_, &Dialer::is_starved, &Candidate::dialer)) return;
   searched_ += gap;
 
-  const bool all_refuse = std::ranges::all_of(approaches_, &Dialer::was_refused, &Approach::dialer);
-  const bool is_hopeless = approaches_.empty() || (all_refuse && searched_ >= patience_with_refusals);
+  const bool all_refuse = std::ranges::all_of(candidates_, &Dialer::was_refused, &Candidate::dialer);
+  const bool is_hopeless = candidates_.empty() || (all_refuse && searched_ >= refusal_timeout);
   const Duration left = context_.settings.connect_timeout - searched_;
   if (!is_hopeless && left > Duration::zero()) return context_.alarm.ring_by(now + left);
+  if (std::ranges::any_of(candidates_, &Dialer::has_yet_to_probe, &Candidate::dialer)) return;
   searching_ = false;
   if (rails_.empty()) context_.host.unreachable(rank_, attempts_report());
 }
@@ -181,22 +201,27 @@ void Peer::count_down(Instant now) {
 std::string Peer::attempts_report() const {
   if (!endpoint_) return "its TCP address is malformed";
   std::vector<std::string> outcomes;
-  for (const Approach& approach : approaches_) {
-    if (approach.stream == 0) outcomes.push_back(approach.dialer.report());
+  for (const Candidate& candidate : candidates_) {
+    if (candidate.stream == 0) outcomes.push_back(candidate.dialer.report());
   }
-  if (!outcomes.empty() && !approaches_.front().dialer.route().to.ip.is_loopback()) {
+  if (!outcomes.empty() && !candidates_.front().dialer.route().to.ip.is_loopback()) {
     return fmt::format("tried {}. Check firewalls, PLAIT_TCP_INTERFACES and PLAIT_TCP_PORTS",
                        join(outcomes, "; "));
   }
   if (context_.host.is_local(rank_)) return "tried " + outcomes.front();
   return fmt::format(
       "this host offers {} and the peer's offers {}, which make no pair{}. Check PLAIT_TCP_INTERFACES",
-      describe_addresses(context_.home.endpoint), describe_addresses(*endpoint_),
+      describe_addresses(context_.local_host.endpoint), describe_addresses(*endpoint_),
       outcomes.empty() ? "" : "; tried " + outcomes.front());
 }
 
+void Peer::abandon() {
+  candidates_.clear();
+  for (const auto& rail : rails_) rail->close();
+}
+
 void Peer::shut_down() {
-  approaches_.clear();
+  candidates_.clear();
   for (const auto& rail : rails_) rail->say_goodbye();
 }
 

@@ -2,18 +2,13 @@
 
 #include <sys/socket.h>
 
-#include <fstream>
+#include <algorithm>
 
 #include "base/error.hpp"
 #include "transports/tcp/socket.hpp"
 
 namespace plait::tcp {
 namespace {
-
-constexpr std::size_t most_held_bytes = 32 * 1024;
-constexpr std::size_t frames_of_long_burst = 16;
-constexpr std::chrono::microseconds pause_that_ends_burst{50};
-constexpr std::chrono::microseconds pause_that_ends_stream{200};
 
 // A rank with thousands of rails finds a failure later, but does not flood the network with probes.
 std::chrono::seconds probe_interval_for(int open_rails) { return std::chrono::seconds(1 + open_rails / 256); }
@@ -22,8 +17,7 @@ std::chrono::seconds probe_interval_for(int open_rails) { return std::chrono::se
 // round trip, so this is what sends frames over the faster one before either has been measured.
 Duration frame_time_of(const std::string& device) {
   constexpr double frame_bits = 8 * 4096;
-  int megabits_per_second = 0;
-  std::ifstream(fmt::format("/sys/class/net/{}/speed", device)) >> megabits_per_second;
+  const int megabits_per_second = read_kernel_number(fmt::format("/sys/class/net/{}/speed", device));
   return megabits_per_second > 0 ? from_seconds(frame_bits / megabits_per_second / 1e6) : Duration();
 }
 
@@ -34,7 +28,9 @@ TcpRail::TcpRail(Context& context, int peer, Route route, int stream)
       context_(context),
       socket_(context.poller, [this] { on_ready(); }),
       route_(std::move(route)),
-      stream_(stream) {}
+      stream_(stream) {
+  if (++context.rails > context.holding.capacity()) context.holding.reserve(2 * context.rails);
+}
 
 std::byte* TcpRail::reserve(std::size_t size) { return is_up() ? queue_.reserve(size) : nullptr; }
 
@@ -43,35 +39,44 @@ bool TcpRail::commit(std::size_t size) {
   const bool is_first = queue_.unsent().empty();
   queue_.commit(size);
   if (blocked_) return true;
-  if (queue_.unsent().size() >= most_held_bytes || (is_first && leaves_at_once())) {
+  if (!burst_.holds(is_first, queue_.unsent().size(), context_.polls, Clock::now)) {
     send_queued();
-    burst_poll_ = context_.polls;
-    burst_sent_ = Clock::now();
+    burst_.sent(context_.polls, Clock::now());
     return blocked_;
   }
-  if (is_first && (context_.holding.empty() || context_.holding.back() != this))
-    context_.holding.push_back(this);
-  ++frames_held_;
+  if (!std::exchange(is_holding_, true)) context_.holding.push_back(this);
   return true;
-}
-
-// The first frame of a burst does, unless a long burst has just ended: the program is then streaming.
-bool TcpRail::leaves_at_once() {
-  if (burst_poll_ == context_.polls && Clock::now() - burst_sent_ <= pause_that_ends_burst) return false;
-  const std::optional<Instant> ended = std::exchange(long_burst_ended_, std::nullopt);
-  return !ended || Clock::now() - *ended > pause_that_ends_stream;
 }
 
 void TcpRail::flush() {
   if (!blocked_) send_queued();
-  burst_sent_ = {};
-  if (std::exchange(frames_held_, 0) >= frames_of_long_burst) long_burst_ended_ = Clock::now();
+  burst_.flushed(Clock::now);
+}
+
+void TcpRail::end_holding() {
+  is_holding_ = false;
+  flush();
+}
+
+bool TcpRail::send_in_band(ChunkCopy& chunk) {
+  while (!chunk.is_complete() && !blocked_ && !context_.shutting_down) {
+    const std::size_t size = std::min(chunk.part_left(), max_frame);
+    std::byte* const room = reserve(size);
+    if (room == nullptr) break;
+    chunk.copy_to({room, size});
+    queue_.commit(size, RecordKind::chunk_part);
+    send_queued();
+  }
+  return chunk.is_complete();
 }
 
 void TcpRail::send_queued() {
   if (!is_up() || queue_.unsent().empty()) return;
   const Moved moved = send_some(socket_.get(), queue_.unsent());
-  if (moved.error != 0) return fail(failure_text(moved.error));
+  if (moved.error != 0) {
+    context_.errors.attempt([&] { fail(failure_text(moved.error)); });
+    return;
+  }
   queue_.sent(moved.bytes);
   blocked_ = !queue_.unsent().empty();
   watch_socket();
@@ -95,7 +100,10 @@ Post TcpRail::send_chunk(const ChunkHeader& header, const std::byte* data) {
 }
 
 void TcpRail::on_ready() {
-  if (blocked_) send_queued();
+  if (blocked_) {
+    send_queued();
+    if (outgoing_) outgoing_->send_in_band();
+  }
   if (receive()) context_.last_heard = this;
 }
 
@@ -109,7 +117,13 @@ bool TcpRail::receive() {
   using Found = RecordDecoder::Found;
   std::span<const std::byte> frame;
   Found found = Found::nothing;
-  while ((found = decoder_.next(frame)) == Found::frame) context_.host.frame_arrived(*this, frame);
+  while ((found = decoder_.next(frame)) == Found::frame || found == Found::chunk_part) {
+    if (found == Found::frame) [[likely]] {
+      context_.host.frame_arrived(*this, frame);
+    } else if (!in_band_.take(context_.host, *this, frame)) {
+      go_down("The peer sent a malformed chunk");
+    }
+  }
   if (found == Found::garbage) go_down("The peer sent a malformed frame");
   if (found == Found::goodbye) {
     peer_said_goodbye_ = true;
@@ -127,13 +141,11 @@ void TcpRail::come_up(const Route& route, std::uint64_t generation, FileDescript
   generation_ = generation;
   traits_.name = route.text() + (stream_ > 0 ? fmt::format(" stream {}", stream_ + 1) : "");
   traits_.device = route.from.name;
-  const auto [frame_time, is_new] = context_.frame_times.try_emplace(traits_.device);
-  if (is_new) frame_time->second = frame_time_of(traits_.device);
-  traits_.latency = path_state(socket.get()).round_trip + frame_time->second;
+  traits_.latency = path_state(socket.get()).round_trip + frame_time();
   if (route.to.ip.is_loopback()) {
     set_socket_option(socket.get(), SOL_SOCKET, SO_KEEPALIVE, 0);
   } else {
-    liveness_.emplace(socket.get(), probe_interval_for(context_.open_rails));
+    liveness_.emplace(context_.errors, socket.get(), probe_interval_for(context_.open_rails));
     context_.alarm.ring_by(liveness_->next_check());
   }
   avoid_pacing_if_near(socket.get());
@@ -141,6 +153,16 @@ void TcpRail::come_up(const Route& route, std::uint64_t generation, FileDescript
   state_ = State::up;
   ++context_.open_rails;
   context_.host.rail_up(*this);
+}
+
+Duration TcpRail::frame_time() {
+  const auto known = context_.frame_times.find(traits_.device);
+  if (known != context_.frame_times.end()) return known->second;
+  try {
+    return context_.frame_times[traits_.device] = frame_time_of(traits_.device);
+  } catch (const Shortage&) {
+    return {};  // it is only a hint, and the next rail asks again
+  }
 }
 
 void TcpRail::adopt_lane(bool outgoing, FileDescriptor socket) {
@@ -201,6 +223,7 @@ void TcpRail::hang_up(bool orderly) {
   }
   outgoing_.reset();
   incoming_.reset();
+  in_band_ = {};
   liveness_.reset();
   socket_.release();
   queue_.clear();

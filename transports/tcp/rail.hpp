@@ -2,6 +2,7 @@
 
 #include <optional>
 
+#include "base/burst_policy.hpp"
 #include "transports/tcp/lanes.hpp"
 #include "transports/tcp/liveness.hpp"
 #include "transports/tcp/records.hpp"
@@ -29,6 +30,10 @@ class TcpRail final : public Rail {
 
   // Marks the rail as broken. The next tick takes it down, since only a poll may tell the host.
   void fail(std::string cause);
+  // Queues as much of the chunk as there is room for. Returns whether that was all.
+  bool send_in_band(ChunkCopy& chunk);
+  // Flushes a rail that leaves Context::holding.
+  void end_holding();
   void say_goodbye();
   // While this is set, epoll need not report arrivals, since every poll calls `receive`.
   void set_read_directly(bool directly);
@@ -44,7 +49,7 @@ class TcpRail final : public Rail {
   enum class State : std::uint8_t { down, up, broken };
 
   void on_ready();
-  bool leaves_at_once();
+  Duration frame_time();
   void watch_socket();
   void send_queued();
   std::array<int, 3> sockets() const;
@@ -59,10 +64,8 @@ class TcpRail final : public Rail {
   RecordDecoder decoder_;
   bool blocked_ = false;  // the socket is full
   bool is_read_directly_ = false;
-  std::uint64_t burst_poll_ = 0;
-  Instant burst_sent_;
-  std::size_t frames_held_ = 0;  // since the last flush
-  std::optional<Instant> long_burst_ended_;
+  bool is_holding_ = false;
+  BurstPolicy burst_;
 
   Route route_;
   int stream_;
@@ -72,6 +75,7 @@ class TcpRail final : public Rail {
   std::optional<Liveness> liveness_;
   std::unique_ptr<OutgoingLane> outgoing_;
   std::unique_ptr<IncomingLane> incoming_;
+  InBandReceiver in_band_;
 };
 
 }  // namespace plait::tcp

@@ -18,11 +18,12 @@ RecordDecoder::Found RecordDecoder::next(std::span<const std::byte>& frame) {
   if (end_ - begin_ < sizeof header) return Found::nothing;
   std::memcpy(&header, &bytes_[begin_], sizeof header);
   if (header.kind == RecordKind::goodbye && header.size == 0) return Found::goodbye;
-  if (header.kind != RecordKind::frame || header.size > max_frame) return Found::garbage;
+  const bool is_frame = header.kind == RecordKind::frame;
+  if ((!is_frame && header.kind != RecordKind::chunk_part) || header.size > max_frame) return Found::garbage;
   if (end_ - begin_ < record_size(header.size)) return Found::nothing;
   frame = {bytes_.get() + begin_ + sizeof header, header.size};
   begin_ += record_size(header.size);
-  return Found::frame;
+  return is_frame ? Found::frame : Found::chunk_part;
 }
 
 void RecordQueue::sent(std::size_t size) {

@@ -13,7 +13,7 @@ namespace plait::tcp {
 // Cuts a byte stream into records.
 class RecordDecoder {
  public:
-  enum class Found : std::uint8_t { nothing, frame, goodbye, garbage };
+  enum class Found : std::uint8_t { nothing, frame, chunk_part, goodbye, garbage };
 
   // Where the next bytes go. Never empty once `next` has found nothing. It ends the life of earlier frames.
   std::span<std::byte> room();
@@ -40,7 +40,9 @@ class RecordQueue {
     return record + sizeof(RecordHeader);
   }
 
-  void commit(std::size_t size) { append({RecordKind::frame, static_cast<std::uint32_t>(size)}); }
+  void commit(std::size_t size, RecordKind kind = RecordKind::frame) {
+    append({kind, static_cast<std::uint32_t>(size)});
+  }
   // Always has room, once.
   void add_goodbye() { append({RecordKind::goodbye}); }
 

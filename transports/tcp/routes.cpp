@@ -21,9 +21,7 @@ bool has_address(const std::vector<InterfaceAddress>& list, const IpAddress& ip)
 bool answers_arp_on_any_device(const std::string& device) {
   for (const std::string& scope : {std::string("all"), device}) {
     for (const char* name : {"arp_ignore", "arp_filter"}) {
-      int value = 0;
-      std::ifstream(fmt::format("/proc/sys/net/ipv4/conf/{}/{}", scope, name)) >> value;
-      if (value != 0) return false;
+      if (read_kernel_number(fmt::format("/proc/sys/net/ipv4/conf/{}/{}", scope, name)) != 0) return false;
     }
   }
   return true;
@@ -54,22 +52,31 @@ void mark_preferred(std::vector<Route>& routes) {
   }
 }
 
-std::optional<Route> route_through_gateway(const Home& home, const Endpoint& peer, std::vector<int> locals,
-                                           int remote, const SourceFinder& source_for) {
-  const auto ip_of = [&](int local) { return home.endpoint.addresses[local].ip; };
+std::optional<Route> route_through_gateway(const LocalHost& local_host, const Endpoint& peer,
+                                           std::vector<int> locals, int remote,
+                                           const SourceFinder& source_for) {
+  const auto ip_of = [&](int local) { return local_host.endpoint.addresses[local].ip; };
   const IpAddress& target = peer.addresses[remote].ip;
   std::erase_if(locals, [&](int local) { return ip_of(local).is_v4() != target.is_v4(); });
   if (locals.empty()) return std::nullopt;
 
   const std::optional<IpAddress> source = source_for(target);
   const auto chosen = std::ranges::find_if(locals, [&](int local) { return ip_of(local) == source; });
-  if (chosen != locals.end()) return make_route(home, peer, *chosen, remote);
-  Route route = make_route(home, peer, locals.front(), remote);
+  if (chosen != locals.end()) return make_route(local_host, peer, *chosen, remote);
+  Route route = make_route(local_host, peer, locals.front(), remote);
   route.pinned = source.has_value();  // the table's choice is a device that the user has left out
   return route;
 }
 
 }  // namespace
+
+int read_kernel_number(const std::string& path) {
+  std::ifstream file(path);
+  if (!file) fail_if_shortage("read a setting of the network");
+  int value = 0;
+  file >> value;
+  return value;
+}
 
 Endpoint::Endpoint(std::uint16_t port, const std::vector<InterfaceAddress>& interfaces)
     : port(port), addresses{{"lo", IpAddress::loopback(), 8}} {
@@ -105,53 +112,59 @@ int Endpoint::device_of(int address) const {
   return static_cast<int>(first - addresses.begin());
 }
 
-bool Home::shares_subnet(const InterfaceAddress& address) const {
+bool LocalHost::shares_subnet(const InterfaceAddress& address) const {
   return std::ranges::any_of(all_interfaces, [&](const InterfaceAddress& other) {
     return other.name != address.name && on_one_subnet(other, address);
   });
 }
 
-FileDescriptor Route::dial(int attempt) const {
-  if (!pinned) return start_connect(to, from.ip);
-  const bool pin_may_be_at_fault = attempt % 2 == 1 && from.ip.is_v4() &&
+FileDescriptor Route::dial(int attempt, bool is_probe) const {
+  const bool pin_may_be_at_fault = pinned && attempt % 2 == 1 && from.ip.is_v4() &&
                                    from.ip.same_subnet(to.ip, from.prefix) &&
                                    answers_arp_on_any_device(from.name);
-  return pin_may_be_at_fault ? start_connect(to) : start_connect(to, from.ip, from.name);
+  ConnectOptions options{.is_probe = is_probe};
+  if (!pin_may_be_at_fault) options.from = from.ip;
+  if (!pin_may_be_at_fault && pinned) options.device = from.name;
+  FileDescriptor socket = start_connect(to, options);
+  if (!socket) fail_if_shortage("open a TCP connection");
+  return socket;
 }
 
 std::string Route::text() const {
   return fmt::format("{} {} -> {}", from.name, from.ip.text(), to.ip.text());
 }
 
-Route make_route(const Home& home, const Endpoint& peer, int local_address, int remote_address) {
-  const InterfaceAddress& from = home.endpoint.addresses[local_address];
+Route make_route(const LocalHost& local_host, const Endpoint& peer, int local_address, int remote_address) {
+  const InterfaceAddress& from = local_host.endpoint.addresses[local_address];
   const InterfaceAddress& to = peer.addresses[remote_address];
   return {.local_address = local_address,
           .remote_address = remote_address,
-          .link = {home.endpoint.device_of(local_address), peer.device_of(remote_address)},
+          .link = {local_host.endpoint.device_of(local_address), peer.device_of(remote_address)},
           .from = from,
           .to = {to.ip, peer.port},
-          .pinned = on_one_subnet(from, to) && home.shares_subnet(from)};
+          .pinned = on_one_subnet(from, to) && local_host.shares_subnet(from)};
 }
 
-std::vector<Route> plan_routes(const Home& home, const Endpoint& peer, const SourceFinder& source_for) {
-  const std::vector<int> locals = distinct_addresses(home.endpoint, peer.addresses);
-  const std::vector<int> remotes = distinct_addresses(peer, home.all_interfaces);
+std::vector<Route> plan_routes(const LocalHost& local_host, const Endpoint& peer,
+                               const SourceFinder& source_for) {
+  const std::vector<int> locals = distinct_addresses(local_host.endpoint, peer.addresses);
+  const std::vector<int> remotes = distinct_addresses(peer, local_host.all_interfaces);
   // With the same addresses, the two may be containers that share a network.
-  if (locals.empty() && remotes.empty()) return {make_route(home, peer, 0, 0)};
+  if (locals.empty() && remotes.empty()) return {make_route(local_host, peer, 0, 0)};
 
   std::vector<Route> routes;
   for (const int local : locals) {
     for (const int remote : remotes) {
-      if (!on_one_subnet(home.endpoint.addresses[local], peer.addresses[remote])) continue;
-      routes.push_back(make_route(home, peer, local, remote));
+      if (!on_one_subnet(local_host.endpoint.addresses[local], peer.addresses[remote])) continue;
+      routes.push_back(make_route(local_host, peer, local, remote));
     }
   }
   mark_preferred(routes);
 
   for (const int remote : remotes) {
     if (std::ranges::find(routes, remote, &Route::remote_address) != routes.end()) continue;
-    if (auto route = route_through_gateway(home, peer, locals, remote, source_for)) routes.push_back(*route);
+    if (auto route = route_through_gateway(local_host, peer, locals, remote, source_for))
+      routes.push_back(*route);
   }
   return routes;
 }

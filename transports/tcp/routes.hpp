@@ -10,6 +10,9 @@
 
 namespace plait::tcp {
 
+// From a file of /proc or /sys; 0 if there is none. May throw a Shortage.
+int read_kernel_number(const std::string& path);
+
 // What a rank publishes. Position 0 is always loopback.
 struct Endpoint {
   std::uint16_t port = 0;
@@ -24,7 +27,7 @@ struct Endpoint {
 };
 
 // This rank's side of every route.
-struct Home {
+struct LocalHost {
   Endpoint endpoint;
   std::vector<InterfaceAddress> all_interfaces;  // whatever the filter says
 
@@ -50,18 +53,20 @@ struct Route {
   bool pinned = false;     // to the device, against the routing table
   bool preferred = false;  // else it stands in where the preferred routes of its devices fail
 
-  // Starts to connect. Gives an empty descriptor, with errno set, if that fails at once.
-  FileDescriptor dial(int attempt) const;
+  // Starts to connect. Gives an empty descriptor, with errno set, if that fails at once, and may throw
+  // a Shortage.
+  FileDescriptor dial(int attempt, bool is_probe = false) const;
   std::string text() const;
 };
 
-Route make_route(const Home& home, const Endpoint& peer, int local_address, int remote_address);
+Route make_route(const LocalHost& local_host, const Endpoint& peer, int local_address, int remote_address);
 
 // The source address that the routing table gives for a destination.
 using SourceFinder = std::function<std::optional<IpAddress>(const IpAddress&)>;
 
 // For a peer on another host. The preferred routes cover each device on a shared subnet once, and both ranks
 // arrive at the same ones.
-std::vector<Route> plan_routes(const Home& home, const Endpoint& peer, const SourceFinder& source_for);
+std::vector<Route> plan_routes(const LocalHost& local_host, const Endpoint& peer,
+                               const SourceFinder& source_for);
 
 }  // namespace plait::tcp

@@ -50,11 +50,10 @@ bool peer_has_hung_up(int socket) {
 }
 
 std::string failure_text(int error) {
-  if (error == end_of_stream) return "Connection closed by peer";
-  return errno_text(error) + (error == EMFILE ? " (raise the limit with `ulimit -n`)" : "");
+  return error == end_of_stream ? "Connection closed by peer" : errno_text(error);
 }
 
-void probe_when_idle(int socket, std::chrono::seconds interval) {
+void keep_alive(int socket, std::chrono::seconds interval) {
   set_socket_option(socket, IPPROTO_TCP, TCP_KEEPIDLE, static_cast<int>(interval.count()));
   set_socket_option(socket, IPPROTO_TCP, TCP_KEEPINTVL, static_cast<int>(interval.count()));
   set_socket_option(socket, IPPROTO_TCP, TCP_KEEPCNT, 60);  // the verdict is the transport's, long before
@@ -80,18 +79,12 @@ bool can_await_batches() {
   return is_safe;
 }
 
-void reset_on_close(int socket) {
-  const linger none{.l_onoff = 1, .l_linger = 0};
-  setsockopt(socket, SOL_SOCKET, SO_LINGER, &none, sizeof none);
-}
-
 PathState path_state(int socket) {
   using std::chrono::microseconds;
   using std::chrono::milliseconds;
   tcp_info info{};
   socklen_t size = sizeof info;
-  if (remote_address(socket).port == 0 || getsockopt(socket, IPPROTO_TCP, TCP_INFO, &info, &size) != 0)
-    return {};
+  if (!is_connected(socket) || getsockopt(socket, IPPROTO_TCP, TCP_INFO, &info, &size) != 0) return {};
 
   // A full receiver may drop each retransmission, but it answers, so it is never silent for a whole timeout.
   const bool unanswered =

@@ -27,14 +27,12 @@ bool peer_has_hung_up(int socket);
 std::string failure_text(int error);
 
 // Makes the kernel probe the peer's kernel whenever the connection has been idle for `interval`.
-void probe_when_idle(int socket, std::chrono::seconds interval);
+void keep_alive(int socket, std::chrono::seconds interval);
 // Replaces BBR, if that is the system's choice, on a path that is too short to gain from it.
 void avoid_pacing_if_near(int socket);
 // Whether SO_RCVLOWAT is safe at any size. Before Linux 5.10, a reader may wait for more than its buffer
 // holds.
 bool can_await_batches();
-// Makes closing drop what is queued and reset the peer's end.
-void reset_on_close(int socket);
 
 // What the kernel knows of the path. The peer's kernel answers even while the peer computes or is stopped.
 struct PathState {

@@ -39,40 +39,44 @@ class IdlePace {
   int polls_left_ = 0;
 };
 
-Home make_home(int listener, const Settings& settings) {
+LocalHost describe_local_host(int listener, const Settings& settings) {
   std::vector<InterfaceAddress> all = list_interfaces();
   return {Endpoint(local_address(listener).port, filter_interfaces(all, settings.tcp_interfaces)), all};
 }
 
-class TcpTransport final : public Transport, Switchboard {
+class TcpTransport final : public Transport, ConnectionOwner {
  public:
   TcpTransport(TransportHost& host, const Settings& settings, FileDescriptor listener)
-      : context_{host, *this, settings, make_home(listener.get(), settings)},
-        listener_(std::in_place, context_, std::move(listener)) {}
+      : context_{host, *this, settings, describe_local_host(listener.get(), settings)},
+        listener_(std::in_place, context_, std::move(listener)) {
+    context_.errors.rethrow();
+  }
 
-  std::string address() const override { return context_.home.endpoint.text(); }
+  std::string address() const override { return context_.local_host.endpoint.text(); }
 
   bool may_reach(int peer) const override {
     return peer != context_.host.rank() && !context_.host.address_of(peer).empty();
   }
 
   void connect(int peer) override {
-    if (!context_.shutting_down) peer_of(peer).search();
+    if (!context_.shutting_down) context_.errors.attempt([&] { peer_of(peer).search(); });
   }
 
   bool poll() override {
-    if (!peers_.empty()) return poll_peers();
-    if (!idle_pace_.is_due()) return false;
-    const bool moved = sweep();
-    idle_pace_.looked(moved);
-    return flush_held() || moved;
+    bool moved = false;
+    if (!context_.errors.is_broken())
+      context_.errors.attempt([&] { moved = peers_.empty() ? poll_idly() : poll_peers(); });
+    if (!context_.errors.empty()) [[unlikely]]
+      report_error();
+    return moved;
   }
 
   bool arm(Wakeups& wakeups) override {
     wakeups.watch(context_.poller.descriptor(), POLLIN);
     busy_rails_.prepare_for_sleep();
     hurry();
-    return context_.holding.empty();
+    if (!context_.poller.watches_all()) wakeups.wake_after(DeferredErrors::pause);
+    return context_.holding.empty() && context_.errors.empty();
   }
 
   void disarm() override {
@@ -83,7 +87,7 @@ class TcpTransport final : public Transport, Switchboard {
 
   bool awaits_answer(int rank) const override {
     const auto peer = peers_.find(rank);
-    return peer != peers_.end() && peer->second.is_slow_to_answer();
+    return peer != peers_.end() && peer->second.is_delayed();
   }
 
   bool shut_down() override {
@@ -101,6 +105,23 @@ class TcpTransport final : public Transport, Switchboard {
     peer_of(call.peer).adopt(call, std::move(socket));
   }
   Peer& peer_of(int rank) { return peers_.try_emplace(rank, context_, rank).first->second; }
+
+  // A broken transport is never polled again, so no peer must be left to wait for its answer.
+  void report_error() {
+    if (context_.errors.is_broken()) {
+      context_.shutting_down = true;
+      listener_.reset();
+      for (auto& [rank, peer] : peers_) peer.abandon();
+    }
+    context_.errors.rethrow();
+  }
+
+  bool poll_idly() {
+    if (!idle_pace_.is_due()) return false;
+    const bool moved = sweep();
+    idle_pace_.looked(moved);
+    return flush_held() || moved;
+  }
 
   bool poll_peers() {
     bool moved = flush_held();
@@ -133,7 +154,7 @@ class TcpTransport final : public Transport, Switchboard {
   bool flush_held() {
     ++context_.polls;
     if (context_.holding.empty()) return false;
-    for (TcpRail* rail : context_.holding) rail->flush();
+    for (TcpRail* rail : context_.holding) rail->end_holding();
     context_.holding.clear();
     return true;
   }

@@ -8,7 +8,7 @@
 //
 // The judge of a frame connection is the lower rank, so that simultaneous dials settle on one; records follow
 // in both directions. The judge of a chunk connection is the listener; the dialer then sends chunks, each a
-// ChunkHeader and its bytes.
+// ChunkHeader and its bytes. Until there is a chunk connection, that stream may travel in records instead.
 #pragma once
 
 #include <array>
@@ -44,7 +44,11 @@ struct Verdict {
 };
 
 // Values that a run of zeros or text is unlikely to hit.
-enum class RecordKind : std::uint32_t { frame = 0xf7a3'e001, goodbye = 0xf7a3'e002 };
+enum class RecordKind : std::uint32_t {
+  frame = 0xf7a3'e001,
+  goodbye = 0xf7a3'e002,
+  chunk_part = 0xf7a3'e003
+};
 
 // Followed by `size` bytes, padded so that the next record is aligned too.
 struct RecordHeader {

@@ -6,9 +6,9 @@
 #include <sys/stat.h>
 
 #include <cerrno>
-#include <cstring>
 
 #include "base/abstract_address.hpp"
+#include "base/descriptor_passing.hpp"
 #include "base/error.hpp"
 #include "base/text.hpp"
 
@@ -77,17 +77,12 @@ void PmiConnection::send(const std::string& line) const {
 
 bool PmiConnection::receive_some() {
   char bytes[4096];
-  alignas(cmsghdr) char control[CMSG_SPACE(sizeof(int))];
-  iovec part{bytes, sizeof bytes};
-  msghdr header{.msg_iov = &part, .msg_iovlen = 1, .msg_control = control, .msg_controllen = sizeof control};
-  const ssize_t length = recvmsg(socket_.get(), &header, MSG_DONTWAIT | MSG_CMSG_CLOEXEC);
+  auto [length, attachment, is_dropped] =
+      receive_with_descriptor(socket_.get(), std::as_writable_bytes(std::span(bytes)));
   if (length < 0 && (errno == EAGAIN || errno == EINTR)) return false;
   if (length <= 0) fail_without_launcher();
-  if (const cmsghdr* extra = CMSG_FIRSTHDR(&header); extra != nullptr && extra->cmsg_type == SCM_RIGHTS) {
-    int fd = -1;
-    std::memcpy(&fd, CMSG_DATA(extra), sizeof fd);
-    attachment_.reset(fd);
-  }
+  if (is_dropped) fail_for_dropped_descriptor("take the job's addresses from the launcher");
+  if (attachment) attachment_ = std::move(attachment);
   reader_.append({bytes, static_cast<std::size_t>(length)});
   return true;
 }
