@@ -1,8 +1,6 @@
-// Rails, rings and regions. introductions.cpp has the receiving end of the sockets.
 #include "transports/shm/shm_transport.hpp"
 
 #include <poll.h>
-#include <sys/epoll.h>
 #include <sys/prctl.h>
 
 #include <algorithm>
@@ -20,6 +18,9 @@ using namespace std::chrono_literals;
 // A rank's rings share this much, so that a host's total grows with its ranks and not with their square.
 constexpr std::size_t ring_budget = 8 << 20;
 constexpr std::size_t largest_frame = (64 << 10) + 128;
+// A peer that polls without sleeping learns this soon that a rail was closed.
+constexpr unsigned polls_per_look_at_rails = 64;
+constexpr int dispatches_per_look = 256;
 
 RingShape shape_for(std::size_t neighbours) {
   const std::size_t data =
@@ -39,10 +40,10 @@ ShmTransport::ShmTransport(TransportHost& host, const Settings& settings)
     : host_(host),
       single_copy_(settings.shm_single_copy),
       name_(random_name()),
-      listener_(listen_for_notes(name_)),
-      sockets_(checked(epoll_create1(EPOLL_CLOEXEC), "make an epoll set")) {
+      listener_(host, context_.poller, context_.errors, name_,
+                [this](int peer, Connection connection) { adopt(peer, std::move(connection)); }) {
   make_memory(0);  // where that is forbidden, another transport should take over now
-  watch(listener_);
+  context_.errors.rethrow();
   // Yama lets only ancestors copy from a process unless it says otherwise. The user must still be the same.
   if (single_copy_ && host.size() > 1) prctl(PR_SET_PTRACER, PR_SET_PTRACER_ANY);
 }
@@ -59,147 +60,244 @@ void ShmTransport::learn_neighbours() {
   shape_ = shape_for(std::max<std::size_t>(neighbours_, 1));
 }
 
-ShmRail& ShmTransport::rail_to(int peer) {
-  learn_neighbours();
-  std::unique_ptr<ShmRail>& rail = links_[peer - first_neighbour_].rail;
-  if (!rail) {
-    RailTraits traits{.name = "shared memory",
-                      .device = "memory",
-                      .max_frame = std::min(shape_.max_frame(), largest_frame),
-                      .can_fail = false,
-                      .copies_directly = single_copy_,
-                      .latency = 200ns};
-    rail = std::make_unique<ShmRail>(*this, peer, std::move(traits), !host_.sleepers_fence_for_all());
-    rail->set_sleeping(sleeps_);
-    add_chore(peer);
-  }
-  return *rail;
-}
-
-ShmRail& ShmTransport::opened_rail_to(int peer) {
-  ShmRail& rail = rail_to(peer);
-  if (!rail.is_open()) open(rail);
-  // Collectives cannot fall back halfway.
-  if (!rail.is_open())
-    fail("cannot share memory with rank {}: {}", peer, links_[peer - first_neighbour_].failure);
-  return rail;
-}
-
 void ShmTransport::connect(int peer) {
-  if (ShmRail& rail = rail_to(peer); !rail.is_open()) open(rail);
+  context_.errors.attempt([&] {
+    learn_neighbours();
+    link_to(peer).is_asked_for = true;
+    add_pending(peer);
+  });
 }
 
-void ShmTransport::open(ShmRail& rail) {
-  Link& link = links_[rail.peer() - first_neighbour_];
-  if (!link.failure.empty()) return;
+void ShmTransport::add_pending(int peer) {
+  if (std::ranges::find(pending_, peer) == pending_.end()) pending_.push_back(peer);
+  context_.needs_attention = true;
+}
+
+// Throws only a Shortage. A busy peer is called again without limit.
+void ShmTransport::call(int peer) {
+  Link& link = link_to(peer);
+  if (link.rail || !link.failure.empty()) return;
   try {
-    rail.open(connect_for_notes(host_.address_of(rail.peer())),
-              {.kind = Note::Kind::ring,
-               .from = host_.rank(),
-               .shape = shape_,
-               .proof = Secret(host_.secret()).prove(challenge(host_.rank(), rail.peer()))});
-    watch(rail.out_socket());
-    peer_by_socket_[rail.out_socket().get()] = rail.peer();
-    if (rail.send_notes()) return;
+    if (std::optional<Connection> connection = call_peer(host_, peer, shape_))
+      return adopt(peer, *std::move(connection));
+  } catch (const Shortage&) {
+    link.next_call = Clock::now() + DeferredErrors::pause;
+    throw;
   } catch (const Error& error) {
     link.failure = error.what();
   }
-  add_chore(rail.peer());
+  link.next_call = Clock::now() + link.redials.next();
 }
 
-void ShmTransport::add_chore(int peer) {
-  if (std::find(chores_.begin(), chores_.end(), peer) == chores_.end()) chores_.push_back(peer);
-  needs_attention_ = true;
-}
-
-bool ShmTransport::do_chores() {
-  bool moved = false;
-  for (const int peer : std::exchange(chores_, {})) {
-    Link& link = links_[peer - first_neighbour_];
-    if (!link.failure.empty()) {
-      if (link.announced) host_.rail_down(*link.rail, link.failure);
-      host_.unreachable(peer, link.failure);
-    } else if (!std::exchange(link.announced, true)) {
-      host_.rail_up(*link.rail);
-    }
-    if (link.rail->send_notes()) {
-      moved = true;
-    } else {
-      add_chore(peer);
-    }
-  }
-  return moved;
+void ShmTransport::adopt(int peer, Connection connection) {
+  Link& link = link_to(peer);
+  if (link.rail) return;
+  add_pending(peer);
+  RailTraits traits{.name = "shared memory",
+                    .device = "memory",
+                    .max_frame = std::min(shape_.max_frame(), largest_frame),
+                    .can_fail = false,
+                    .copies_directly = single_copy_,
+                    .latency = 200ns};
+  link.rail = std::make_unique<ShmRail>(context_, peer, std::move(traits), std::move(connection), shape_,
+                                        !host_.sleepers_fence_for_all());
+  link.rail->set_sleeping(sleeps_);
+  link.rail->wake_reader();  // a `wake` may have come before the rail
+  last_news_ = Clock::now();
 }
 
 bool ShmTransport::poll() {
   bool moved = false;
-  for (ShmRail* rail : readers_) {
+  for (ShmRail* rail : rails_) {
     if (!rail->has_frame()) continue;
     rail->deliver_frames(host_);
     moved = true;
   }
-  if (needs_attention_ || (expects_notes_ && housekeeping_is_due(moved))) [[unlikely]] {
-    needs_attention_ = false;
-    moved |= read_sockets();
-    moved |= do_chores();
-  }
+  if (context_.needs_attention || housekeeping_is_due(moved)) [[unlikely]]
+    return keep_house() || moved;
   return moved;
 }
 
-// New rings come in bursts, so the sockets are read the less often the longer none has come.
+// New rails come in bursts, so the sockets are read the less often the longer none has come.
 bool ShmTransport::housekeeping_is_due(bool moved) {
-  if (moved && ++busy_polls_ % 64 != 0) return false;
+  if (++polls_ % polls_per_look_at_rails == 0) [[unlikely]] {
+    if (std::ranges::any_of(rails_, &ShmRail::peer_has_closed)) return true;
+  } else if (moved) {
+    return false;
+  }
+  if (!expects_messages_) return false;
   const Instant now = Clock::now();
   return now - last_look_ > std::clamp<Duration>((now - last_news_) / 8, 5us, 500us);
 }
 
-bool ShmTransport::arm(Wakeups& wakeups) {
-  sleeps_ = true;
-  for (const Link& link : links_) {
-    if (link.rail) link.rail->set_sleeping(true);
+[[gnu::noinline]] bool ShmTransport::keep_house() {
+  bool moved = false;
+  if (!context_.errors.is_broken()) {
+    context_.errors.attempt([&] {
+      moved |= read_sockets();
+      moved |= serve_pending();
+      moved |= serve_rails();
+    });
   }
-  wakeups.watch(sockets_.get(), POLLIN);
-  if (!chores_.empty()) wakeups.wake_after(1ms);
+  if (context_.errors.is_broken()) give_up();
+  context_.errors.rethrow();
+  return moved;
+}
+
+bool ShmTransport::read_sockets() {
+  learn_neighbours();
+  last_look_ = Clock::now();
+  if (listener_.paused_until() && last_look_ >= *listener_.paused_until()) listener_.resume();
+  int dispatches = 0;
+  while (dispatches < dispatches_per_look && context_.poller.dispatch() > 0) ++dispatches;
+  context_.needs_attention = dispatches == dispatches_per_look;
+  return dispatches > 0;
+}
+
+bool ShmTransport::serve_pending() {
+  bool moved = false;
+  // By index, since the host may add a peer.
+  for (std::size_t i = 0; i < pending_.size();) {
+    if (serve(pending_[i])) {
+      pending_.erase(pending_.begin() + std::ptrdiff_t(i));
+      moved = true;
+    } else {
+      ++i;
+    }
+  }
+  return moved;
+}
+
+// Returns whether the peer's work is done.
+bool ShmTransport::serve(int peer) {
+  Link& link = link_to(peer);
+  if (last_look_ >= link.next_call) context_.errors.attempt([&] { call(peer); });
+  if (!link.rail && link.failure.empty()) return false;
+  for (auto& [key, memory] : std::exchange(link.offers, {})) {
+    if (link.rail) link.rail->offer_region(key, std::move(memory));
+  }
+  if (!link.rail) {
+    if (std::exchange(link.is_asked_for, false)) host_.unreachable(peer, link.failure);
+  } else if (!std::exchange(link.is_announced, true)) {
+    rails_.push_back(link.rail.get());
+    host_.rail_up(*link.rail);
+  }
+  return true;
+}
+
+bool ShmTransport::serve_rails() {
+  bool moved = false;
+  const bool has_unsent = std::exchange(context_.has_unsent, false);
+  std::size_t joined = 0;
+  for (ShmRail* rail : rails_) {
+    if (has_unsent) rail->send_unsent();
+    joined += rail->peer_has_joined();
+    if (!rail->peer_has_closed() || rail->is_closed()) continue;
+    while (rail->has_frame()) rail->deliver_frames(host_);
+    rail->close();
+    host_.rail_down(*rail, "the peer has closed the rail, after an error of its own");
+    moved = true;
+  }
+  retired_ += std::erase_if(rails_, std::mem_fn(&ShmRail::is_closed));
+  expects_messages_ = joined + retired_ < neighbours_ || context_.regions.any_awaited() ||
+                      !pending_.empty() || !context_.poller.watches_all();
+  return moved;
+}
+
+// A broken transport is never polled again, so no peer must be left to wait for it.
+void ShmTransport::give_up() {
+  listener_.refuse_all();
+  for (const Link& link : links_) {
+    if (link.rail) link.rail->close();
+  }
+  context_.needs_attention = true;
+}
+
+bool ShmTransport::arm(Wakeups& wakeups) {
+  set_sleeping(true);
+  wakeups.watch(context_.poller.descriptor(), POLLIN);
+  const Instant now = Clock::now();
+  const auto wake_at = [&](Instant time) { wakeups.wake_after(std::max<Duration>(time - now, 0s)); };
+  for (const int peer : pending_) wake_at(link_to(peer).rail ? now : link_to(peer).next_call);
+  if (listener_.paused_until()) wake_at(*listener_.paused_until());
+  if (context_.has_unsent) wakeups.wake_after(1ms);
+  if (!context_.poller.watches_all()) wakeups.wake_after(DeferredErrors::pause);
   std::atomic_thread_fence(std::memory_order_seq_cst);
-  return std::none_of(readers_.begin(), readers_.end(), [](ShmRail* rail) { return rail->has_frame(); });
+  return context_.errors.empty() && std::ranges::none_of(rails_, &ShmRail::has_frame);
 }
 
 void ShmTransport::disarm() {
-  sleeps_ = false;
-  needs_attention_ = true;
+  context_.needs_attention = true;
+  set_sleeping(false);
+}
+
+void ShmTransport::set_sleeping(bool sleeps) {
+  sleeps_ = sleeps;
   for (const Link& link : links_) {
-    if (link.rail) link.rail->set_sleeping(false);
+    if (link.rail) link.rail->set_sleeping(sleeps);
   }
 }
 
 std::unique_ptr<SharedRegion> ShmTransport::create(std::uint64_t key, std::size_t size,
                                                    std::span<const int> peers) {
+  learn_neighbours();
+  // Collectives cannot fall back halfway, so what can fail comes before the first offer.
+  for (const int peer : peers) {
+    if (peer == host_.rank() || link_to(peer).rail) continue;
+    add_pending(peer);
+    call(peer);
+    if (!link_to(peer).failure.empty())
+      fail("cannot share memory with rank {}: {}", peer, link_to(peer).failure);
+  }
   const auto memory = std::make_shared<FileDescriptor>(make_memory(size));
   auto region = std::make_unique<Mapping>(*memory);
   for (const int peer : peers) {
     if (peer == host_.rank()) continue;
-    ShmRail& rail = opened_rail_to(peer);
-    rail.offer({.kind = Note::Kind::region, .from = host_.rank(), .key = key}, memory);
-    if (!rail.send_notes()) add_chore(peer);
+    if (Link& link = link_to(peer); link.rail) {
+      link.rail->offer_region(key, memory);
+    } else {
+      link.offers.emplace_back(key, memory);
+    }
   }
   return region;
 }
 
 std::unique_ptr<SharedRegion> ShmTransport::attach(int owner, std::uint64_t key) {
-  if (auto offer = regions_.extract({owner, key})) {
-    awaited_regions_.erase({owner, key});
-    return std::move(offer.mapped());
+  const RegionOffers::Id id{owner, key};
+  if (std::unique_ptr<SharedRegion> region = context_.regions.take(id)) return region;
+  learn_neighbours();
+  try {
+    const ShmRail* rail = link_to(owner).rail.get();
+    if (rail == nullptr) listener_.fail_if_starved();
+    if (context_.errors.is_broken() || (rail != nullptr && rail->is_closed()))
+      fail("cannot share memory with rank {}: the rail to it is closed", owner);
+  } catch (const Error&) {
+    context_.regions.give_up(id);
+    throw;
   }
-  if (awaited_regions_.insert({owner, key}).second) last_news_ = Clock::now();
-  expects_notes_ = true;
+  if (context_.regions.await(id)) last_news_ = Clock::now();
+  expects_messages_ = true;
   return nullptr;
 }
 
 void ShmTransport::wake(int peer) {
-  ShmRail* rail = links_.empty() ? nullptr : links_[peer - first_neighbour_].rail.get();
-  if (rail != nullptr && rail->is_open()) [[likely]]
+  ShmRail* rail = links_.empty() ? nullptr : link_to(peer).rail.get();
+  if (rail != nullptr) [[likely]]
     return rail->wake_reader();
-  if (peer != host_.rank()) opened_rail_to(peer).wake_reader();
+  if (peer != host_.rank()) wake_by_calling(peer);
+}
+
+// The call itself wakes the peer. If the peer has called first, taking its call does.
+[[gnu::noinline]] void ShmTransport::wake_by_calling(int peer) noexcept {
+  if (context_.errors.is_broken()) return;
+  context_.errors.attempt([&] {
+    learn_neighbours();
+    if (!link_to(peer).failure.empty() || Clock::now() < link_to(peer).next_call) return;
+    add_pending(peer);
+    call(peer);
+    if (!link_to(peer).rail) read_sockets();
+  });
+  context_.needs_attention = true;
 }
 
 }  // namespace plait::shm

@@ -1,13 +1,12 @@
 #pragma once
 
-#include <map>
 #include <memory>
-#include <set>
 #include <string>
 #include <vector>
 
-#include "base/clock.hpp"
+#include "base/backoff.hpp"
 #include "base/settings.hpp"
+#include "transports/shm/listener.hpp"
 #include "transports/shm/shm_rail.hpp"
 
 namespace plait::shm {
@@ -24,14 +23,17 @@ class ShmTransport final : public Transport, private SharedMemory {
   void disarm() override;
   SharedMemory* shared_memory() override { return this; }
 
-  // Makes the rail's outgoing ring. A failure is reported from the next poll.
-  void open(ShmRail& rail);
-
  private:
   struct Link {
-    std::unique_ptr<ShmRail> rail;
-    bool announced = false;
+    std::unique_ptr<ShmRail> rail;  // once either rank's call has got through
+    bool is_announced = false;
+
+    // The rest serves until there is a rail.
+    bool is_asked_for = false;  // by the engine, which must then hear of a failure
     std::string failure;
+    Instant next_call;
+    Backoff redials{std::chrono::milliseconds(1), DeferredErrors::pause};
+    std::vector<std::pair<std::uint64_t, std::shared_ptr<FileDescriptor>>> offers;  // regions, by key
   };
 
   std::unique_ptr<SharedRegion> create(std::uint64_t key, std::size_t size,
@@ -39,43 +41,42 @@ class ShmTransport final : public Transport, private SharedMemory {
   std::unique_ptr<SharedRegion> attach(int owner, std::uint64_t key) override;
   void wake(int peer) override;
 
-  static std::array<std::byte, 8> challenge(int from, int to);
   void learn_neighbours();
-  ShmRail& rail_to(int peer);
-  ShmRail& opened_rail_to(int peer);
-  void watch(const FileDescriptor& socket);
-  void add_chore(int peer);
+  Link& link_to(int peer) { return links_[peer - first_neighbour_]; }
+  void add_pending(int peer);
+  void call(int peer);
+  void adopt(int peer, Connection connection);
+  void wake_by_calling(int peer) noexcept;
+  void set_sleeping(bool sleeps);
 
   bool housekeeping_is_due(bool moved);
-  bool do_chores();
+  // These return whether anything moved.
+  bool keep_house();
   bool read_sockets();
-  void accept_callers();
-  void read_introduction(int socket);
-  void read_notes(const FileDescriptor& socket, int peer);
+  bool serve_pending();
+  bool serve_rails();
+  bool serve(int peer);
+  void give_up();
 
   TransportHost& host_;
-  std::vector<ShmRail*> readers_;  // rails with an incoming ring
-  bool needs_attention_ = true;    // a chore waits, or a sleep has ended
-  bool expects_notes_ = true;      // a neighbour may yet send a ring, or a region is awaited
-  unsigned busy_polls_ = 0;
+  std::vector<ShmRail*> rails_;   // those that the engine knows to be up
+  bool expects_messages_ = true;  // a neighbour may yet call or refuse, or a region is awaited
+  unsigned polls_ = 0;
   Instant last_look_{};
   Instant last_news_{};
+  Context context_;
 
   const bool single_copy_;
   const std::string name_;
-  FileDescriptor listener_;
-  FileDescriptor sockets_;  // an epoll set of the listener and every connection
+  Listener listener_;
   std::size_t neighbours_ = 0;
+  std::size_t retired_ = 0;  // rails that were closed
   RingShape shape_{};
   bool sleeps_ = false;
 
   std::vector<Link> links_;  // by rank, from first_neighbour_ on
   int first_neighbour_ = 0;
-  std::vector<int> chores_;                // peers with something to announce or notes to send
-  std::map<int, FileDescriptor> callers_;  // accepted, but not yet introduced
-  std::map<int, int> peer_by_socket_;
-  std::map<std::pair<int, std::uint64_t>, std::unique_ptr<Mapping>> regions_;  // offered: by owner and key
-  std::set<std::pair<int, std::uint64_t>> awaited_regions_;
+  std::vector<int> pending_;  // peers to call, or to tell the engine of
 };
 
 }  // namespace plait::shm
