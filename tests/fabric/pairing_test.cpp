@@ -3,7 +3,7 @@
 #include "base/error.hpp"
 #include "transports/fabric/wire.hpp"
 
-namespace plait {
+namespace plait::fabric {
 namespace {
 
 using testing::ElementsAre;
@@ -53,4 +53,4 @@ TEST(Wire, AHelloThatIsCutShortIsRefused) {
 }
 
 }  // namespace
-}  // namespace plait
+}  // namespace plait::fabric

@@ -10,7 +10,7 @@
 
 #include "plait/transport.hpp"
 
-namespace plait {
+namespace plait::fabric {
 
 inline constexpr std::size_t largest_chunk = 4 << 20;
 
@@ -62,7 +62,11 @@ class Endpoint {
   bool arm(Wakeups& wakeups) { return prepare_to_wait(wakeups) && completed_.empty(); }
 
  protected:
-  void complete(const Completion& completion) { completed_.push_back(completion); }
+  void complete(const Completion& completion) {
+    if (is_reporting_) completed_.push_back(completion);
+  }
+  // For destructors, which must not allocate.
+  void stop_reporting() { is_reporting_ = false; }
 
  private:
   virtual void progress() = 0;
@@ -70,6 +74,7 @@ class Endpoint {
 
   std::vector<Completion> completed_;
   std::vector<Completion> reported_;
+  bool is_reporting_ = true;
 };
 
 // One port of a network device, as a library sees it.
@@ -106,4 +111,4 @@ using DeviceFinder = std::function<std::vector<DeviceOpener>()>;
 // A transport with a rail on each device that opens. Throws if none does.
 std::unique_ptr<Transport> make_fabric_transport(TransportHost& host, const DeviceFinder& find_devices);
 
-}  // namespace plait
+}  // namespace plait::fabric

@@ -1,9 +1,11 @@
 #include "transports/fabric/fabric_transport.hpp"
 
+#include <fcntl.h>
 #include <poll.h>
 #include <sys/eventfd.h>
 
 #include <algorithm>
+#include <array>
 #include <climits>
 #include <cmath>
 
@@ -13,7 +15,7 @@
 #include "base/text.hpp"
 #include "transports/fabric/hardware.hpp"
 
-namespace plait {
+namespace plait::fabric {
 namespace {
 
 using namespace std::chrono_literals;
@@ -24,6 +26,8 @@ constexpr auto wait_for_goodbye = 1s;
 
 // If so many hosts have not answered, and none has, the fault is the fabric's or this host's.
 constexpr std::size_t hosts_to_try = 3;
+// A library may need one to connect, one to accept, and one to look up a route.
+constexpr std::size_t descriptors_for_a_connection = 3;
 
 std::string describe(const RankCard& card) {
   std::vector<std::string> ports;
@@ -64,7 +68,7 @@ FabricTransport::FabricTransport(TransportHost& host, const DeviceFinder& find_d
   fill_random(std::as_writable_bytes(std::span(&card_.token, 1)));
   if (settings.fabric_timeout != 0s) stall_watch_.emplace(host, settings);
   open_ports(find_devices());
-  attendant_ = host.start_thread([this] { attend(); });
+  responder_ = host.start_thread([this] { respond(); });
 }
 
 FabricTransport::~FabricTransport() {
@@ -73,7 +77,7 @@ FabricTransport::~FabricTransport() {
     stopping_ = true;
   }
   stop_requested_.notify_one();
-  attendant_.join();
+  responder_.join();
   // The library lets go of the rails' chunks, then they of their registrations, and only then the devices
   // close.
   for (const auto& port : ports_) port->destroy_chunk_endpoint();
@@ -89,6 +93,10 @@ void FabricTransport::open_ports(std::span<const DeviceOpener> devices) {
       card_.ports.push_back(ports_.back()->card());
       card_.lacks_locked_memory |= card_.ports.back().max_chunk == 0;
       if (stall_watch_) stall_watch_->add_device(card_.ports.back().device);
+    } catch (const Shortage& shortage) {
+      // For a library, too little locked memory is a lack of memory too, and that does not pass.
+      if (shortage.error_class() != ErrorClass::no_mem) throw;
+      failures.emplace_back(shortage.what());
     } catch (const Error& error) {
       failures.emplace_back(error.what());
     }
@@ -121,6 +129,7 @@ FabricRail& FabricTransport::rail_for(Port& port, FabricRail::Remote remote) {
   for (FabricRail* rail : rails) {
     if (&rail->port() == &port) return *rail;
   }
+  if (scheduled_.capacity() == rails_.size()) scheduled_.reserve(2 * rails_.size() + 1);
   rails_.push_back(std::make_unique<FabricRail>(*this, port, rails_.size(), std::move(remote)));
   return *rails.emplace_back(rails_.back().get());
 }
@@ -150,11 +159,17 @@ void FabricTransport::note_lost_rail() {
 bool FabricTransport::awaits_answer(int peer) const {
   const auto held = lock();
   const auto known = peers_.find(peer);
-  return known != peers_.end() && std::ranges::any_of(known->second.rails, &FabricRail::awaits_busy_peer);
+  return known != peers_.end() && std::ranges::any_of(known->second.rails, [&](const FabricRail* rail) {
+           return rail->awaits_busy_peer() || (is_starved_ && rail->is_connecting());
+         });
 }
 
 void FabricTransport::connect(int peer) {
   const auto held = lock();
+  errors_.attempt([&] { start_rails_to(peer); });
+}
+
+void FabricTransport::start_rails_to(int peer) {
   if (std::string cause = why_hopeless(peer); !cause.empty()) {
     unreachable_.emplace_back(peer, std::move(cause));
     return ring_doorbell();
@@ -195,8 +210,8 @@ void FabricTransport::destroy_chunk_endpoint(Port& port, const std::string& caus
   port.destroy_chunk_endpoint();
 }
 
-void FabricTransport::put_on_agenda(FabricRail& rail) {
-  if (!std::exchange(rail.on_agenda, true)) agenda_.push_back(&rail);
+void FabricTransport::schedule(FabricRail& rail) {
+  if (!std::exchange(rail.is_scheduled, true)) scheduled_.push_back(&rail);
   ring_doorbell();
 }
 
@@ -206,7 +221,14 @@ void FabricTransport::ring_doorbell() {
 
 bool FabricTransport::poll() {
   const auto held = lock();
-  if (last_poll_ == Instant{}) warn_of_locked_memory();
+  bool moved = false;
+  if (!errors_.is_broken()) errors_.attempt([&] { moved = poll_unguarded(); });
+  errors_.rethrow();
+  return moved;
+}
+
+bool FabricTransport::poll_unguarded() {
+  if (polls_++ == 0) warn_of_locked_memory();
   last_poll_ = Clock::now();
   polling_host_ = &host_;
   const bool ticks = last_poll_ >= next_tick_;
@@ -222,22 +244,24 @@ bool FabricTransport::progress(Instant now, bool thorough) {
     const auto has_chunks = [&](const FabricRail* rail) {
       return &rail->port() == port.get() && rail->has_chunks();
     };
-    moved |= port->poll_chunks(now, thorough || std::any_of(agenda_.begin(), agenda_.end(), has_chunks));
+    moved |=
+        port->poll_chunks(now, thorough || std::any_of(scheduled_.begin(), scheduled_.end(), has_chunks));
   }
-  return serve_agenda(now) || moved;
+  return serve_scheduled(now) || moved;
 }
 
-bool FabricTransport::serve_agenda(Instant now) {
+bool FabricTransport::serve_scheduled(Instant now) {
   bool moved = false;
   // By index, since serving one rail may add another.
-  for (std::size_t i = 0; i < agenda_.size(); ++i) moved |= agenda_[i]->serve(now);
-  std::erase_if(agenda_, [](FabricRail* rail) { return !(rail->on_agenda = rail->needs_service()); });
+  for (std::size_t i = 0; i < scheduled_.size(); ++i) moved |= scheduled_[i]->serve(now);
+  std::erase_if(scheduled_, [](FabricRail* rail) { return !(rail->is_scheduled = rail->needs_service()); });
   return moved;
 }
 
 void FabricTransport::tick() {
   next_tick_ = last_poll_ + tick_length;
   if (stall_watch_) stall_watch_->note_life();
+  check_descriptors();
   for (const auto& rail : rails_) rail->tick();
 
   for (auto& [rank, peer] : peers_) {
@@ -253,17 +277,27 @@ void FabricTransport::tick() {
   }
 }
 
+// A library that lacks a descriptor just fails to connect, as if the peer were silent.
+void FabricTransport::check_descriptors() {
+  is_starved_ = std::ranges::any_of(rails_, &FabricRail::is_connecting) && !errors_.attempt([&] {
+    std::array<FileDescriptor, descriptors_for_a_connection> spares;
+    for (FileDescriptor& spare : spares)
+      spare.reset(checked(fcntl(doorbell_.get(), F_DUPFD_CLOEXEC, 0), "connect over the fabric"));
+  });
+}
+
 bool FabricTransport::report_unreachable() {
   const auto unreachable = std::exchange(unreachable_, {});
   for (const auto& [rank, cause] : unreachable) host_.unreachable(rank, cause);
   return !unreachable.empty();
 }
 
-void FabricTransport::attend() {
+void FabricTransport::respond() {
   auto held = lock();
   while (!stop_requested_.wait_for(held, tick_length, [this] { return stopping_; })) {
     if (stall_watch_) stall_watch_->note_life();
-    if (Clock::now() - last_poll_ < tick_length) continue;
+    // A broken transport stays silent, so that its peers give it up.
+    if (Clock::now() - last_poll_ < tick_length || errors_.is_broken()) continue;
     polling_host_ = nullptr;
     // A library takes several calls to accept a connection or read a long message, and reports none of them.
     try {
@@ -271,6 +305,8 @@ void FabricTransport::attend() {
         quiet_rounds = progress(Clock::now(), true) ? 0 : quiet_rounds + 1;
     } catch (const Error&) {
       continue;  // the engine's next poll meets the same fault, and can report it
+    } catch (const std::bad_alloc&) {
+      errors_.attempt([] { throw; });
     }
   }
 }
@@ -281,9 +317,13 @@ bool FabricTransport::arm(Wakeups& wakeups) {
   armed_ = has_slept_ = true;
   wakeups.watch(doorbell_.get(), POLLIN);
   wakeups.wake_after(is_leaving() ? wait_for_last_ack : std::max<Duration>(next_tick_ - now, 0s));
-  return unreachable_.empty() &&
-         std::all_of(agenda_.begin(), agenda_.end(), [&](auto* rail) { return rail->arm(wakeups, now); }) &&
-         std::all_of(ports_.begin(), ports_.end(), [&](auto& port) { return port->arm(wakeups); });
+  if (!errors_.empty() || !unreachable_.empty()) return false;
+  bool may_sleep = false;
+  errors_.attempt([&] {
+    may_sleep = std::ranges::all_of(scheduled_, [&](auto* rail) { return rail->arm(wakeups, now); }) &&
+                std::ranges::all_of(ports_, [&](auto& port) { return port->arm(wakeups); });
+  });
+  return may_sleep;
 }
 
 void FabricTransport::disarm() {
@@ -303,4 +343,4 @@ bool FabricTransport::shut_down() {
   return all_left || now - *leaving_since_ > wait_for_goodbye;
 }
 
-}  // namespace plait
+}  // namespace plait::fabric

@@ -5,18 +5,17 @@
 #include <set>
 #include <unordered_map>
 
+#include "base/deferred_errors.hpp"
 #include "base/file_descriptor.hpp"
 #include "transports/fabric/fabric_rail.hpp"
 #include "transports/fabric/stall_watch.hpp"
 
-namespace plait {
-
-inline constexpr std::chrono::milliseconds tick_length{250};
+namespace plait::fabric {
 
 // Rails over any library that provides Endpoints.
 //
 // Libraries cannot tell a dead path from a peer that is not calling them, and some retry for ever. So rails
-// send pings, and an attendant thread answers those, and hellos, while the rank computes. It never calls the
+// send pings, and a responder thread answers those, and hellos, while the rank computes. It never calls the
 // engine: what else arrives waits for the next poll. One lock keeps it apart from the engine's calls.
 class FabricTransport final : public Transport, private PortListener {
  public:
@@ -34,8 +33,11 @@ class FabricTransport final : public Transport, private PortListener {
 
   // The rest is for the rails.
   [[nodiscard]] std::unique_lock<std::recursive_mutex> lock() const { return std::unique_lock(mutex_); }
-  TransportHost* polling_host() const { return polling_host_; }  // null in the attendant's polls
-  Instant last_poll() const { return last_poll_; }
+  TransportHost* polling_host() const { return polling_host_; }  // null in the responder's polls
+  std::uint64_t polls() const { return polls_; }
+  DeferredErrors& errors() { return errors_; }
+  // Whether this process had too few descriptors for a new connection, when a rail last needed one.
+  bool is_starved() const { return is_starved_; }
   int rank() const { return rank_; }
   std::uint64_t token() const { return card_.token; }
   bool is_leaving() const { return leaving_since_.has_value(); }
@@ -43,7 +45,7 @@ class FabricTransport final : public Transport, private PortListener {
   int ticks_to_answer() const { return ticks_to_answer_; }
   std::span<FabricRail* const> rails_to(int peer) const { return peers_.at(peer).rails; }
 
-  void put_on_agenda(FabricRail& rail);
+  void schedule(FabricRail& rail);
   void reached(int peer);
   void note_lost_rail();
   void frames_come_from(const Port& port) { frame_port_ = &port; }
@@ -61,6 +63,7 @@ class FabricTransport final : public Transport, private PortListener {
   void warn_of_locked_memory();
   PortPairs port_pairs(int peer) const;
   std::string why_hopeless(int peer) const;
+  void start_rails_to(int peer);
   FabricRail& rail_for(Port& port, FabricRail::Remote remote);
 
   void message_arrived(const MessageHeader& header, std::span<const std::byte> payload) override;
@@ -69,10 +72,12 @@ class FabricTransport final : public Transport, private PortListener {
 
   void ring_doorbell();
   bool progress(Instant now, bool thorough);
-  bool serve_agenda(Instant now);
+  bool serve_scheduled(Instant now);
+  bool poll_unguarded();
   void tick();
+  void check_descriptors();
   bool report_unreachable();
-  void attend();
+  void respond();
 
   TransportHost& host_;
   int rank_;
@@ -87,22 +92,26 @@ class FabricTransport final : public Transport, private PortListener {
   std::set<std::string, std::less<>> hosts_reached_;
   std::set<std::string, std::less<>> hosts_missed_;
   std::vector<std::pair<int, std::string>> unreachable_;  // peers and causes that the engine has yet to hear
-  std::vector<FabricRail*> agenda_;  // rails with work that no arriving message will prompt
+  std::vector<FabricRail*>
+      scheduled_;  // rails with work that no arriving message will prompt; has room for all
   const Port* frame_port_ = nullptr;
 
   TransportHost* polling_host_ = nullptr;
+  DeferredErrors errors_;
+  bool is_starved_ = false;
+  std::uint64_t polls_ = 0;
   Instant last_poll_;
   Instant next_tick_;
   std::optional<Instant> leaving_since_;
   bool armed_ = false;
   bool has_slept_ = false;  // since the last poll
   bool doorbell_rang_ = false;
-  FileDescriptor doorbell_;  // tells a sleeper that the agenda has grown
+  FileDescriptor doorbell_;  // tells a sleeper that a rail was scheduled
 
   mutable std::recursive_mutex mutex_;
   std::condition_variable_any stop_requested_;
   bool stopping_ = false;
-  std::thread attendant_;
+  std::thread responder_;
 };
 
-}  // namespace plait
+}  // namespace plait::fabric

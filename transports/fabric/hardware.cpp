@@ -15,7 +15,7 @@
 
 #include "base/text.hpp"
 
-namespace plait {
+namespace plait::fabric {
 namespace {
 
 std::string first_line_of(const std::string& path) {
@@ -145,4 +145,4 @@ std::optional<std::string> low_locked_memory() {
                      limit.rlim_cur / 1024);
 }
 
-}  // namespace plait
+}  // namespace plait::fabric

@@ -8,7 +8,7 @@
 
 #include "base/network.hpp"
 
-namespace plait {
+namespace plait::fabric {
 
 bool is_interface(std::string_view device);
 bool is_rdma_device(std::string_view device);
@@ -26,4 +26,4 @@ std::string subnet_of(std::string_view device);
 // Says what the limit on locked memory is and how to lift it, if it is too low to lock users' buffers.
 std::optional<std::string> low_locked_memory();
 
-}  // namespace plait
+}  // namespace plait::fabric

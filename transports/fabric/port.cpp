@@ -5,7 +5,7 @@
 #include "base/error.hpp"
 #include "transports/fabric/hardware.hpp"
 
-namespace plait {
+namespace plait::fabric {
 namespace {
 
 using namespace std::chrono_literals;
@@ -45,13 +45,14 @@ void Port::add_buffers() {
   Slab slab{std::make_unique_for_overwrite<std::byte[]>(buffers_per_slab * size)};
   const std::span memory(slab.memory.get(), buffers_per_slab * size);
   slab.registration = messages_.endpoint->register_memory(memory, Endpoint::Access::both);
+  const Registration* const registration = slabs_.emplace_back(std::move(slab)).registration.get();
+  free_.reserve(slabs_.capacity() * buffers_per_slab);  // so that give_back never allocates
   for (std::size_t i = 0; i < buffers_per_slab; ++i) {
     MessageBuffer& buffer = buffers_.emplace_back();
     buffer.bytes = memory.subspan(i * size, size);
-    buffer.registration = slab.registration.get();
+    buffer.registration = registration;
     give_back(buffer);
   }
-  slabs_.push_back(std::move(slab));
 }
 
 MessageBuffer& Port::take_buffer(std::size_t size) {
@@ -130,4 +131,4 @@ bool Port::arm(Wakeups& wakeups) {
   return messages_.endpoint->arm(wakeups) && (!chunks_.endpoint || chunks_.endpoint->arm(wakeups));
 }
 
-}  // namespace plait
+}  // namespace plait::fabric

@@ -6,7 +6,7 @@
 #include "transports/fabric/endpoint.hpp"
 #include "transports/fabric/wire.hpp"
 
-namespace plait {
+namespace plait::fabric {
 
 class FabricRail;
 
@@ -93,4 +93,4 @@ class Port {
   std::uint64_t chunks_finished_ = 0;
 };
 
-}  // namespace plait
+}  // namespace plait::fabric

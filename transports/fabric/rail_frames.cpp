@@ -1,17 +1,11 @@
-// The engine's frames. Where each message costs a system call, the first frame of a burst leaves at once, and
-// the following ones share a message.
+// The engine's frames. Where each message costs a system call, those of a burst share a message.
 #include <cstring>
 
 #include "base/error.hpp"
 #include "transports/fabric/fabric_transport.hpp"
 
-namespace plait {
+namespace plait::fabric {
 namespace {
-
-using namespace std::chrono_literals;
-
-constexpr std::size_t most_held_bytes = 32 << 10;
-constexpr Duration pause_that_ends_burst = 20us;
 
 std::size_t room_for_frame(std::size_t size) {
   return sizeof(FrameSize) + (size + sizeof(FrameSize) - 1) / sizeof(FrameSize) * sizeof(FrameSize);
@@ -21,6 +15,12 @@ std::size_t room_for_frame(std::size_t size) {
 
 std::byte* FabricRail::reserve(std::size_t size) {
   const auto lock = transport_.lock();
+  std::byte* room = nullptr;
+  transport_.errors().attempt([&] { room = room_for(size); });
+  return room;
+}
+
+std::byte* FabricRail::room_for(std::size_t size) {
   if (held_ != nullptr && held_->bytes.size() + room_for_frame(size) > port_.card().max_message)
     send_held_frames();
   if (!is_up() || (held_ == nullptr && window_is_full())) return nullptr;
@@ -29,36 +29,44 @@ std::byte* FabricRail::reserve(std::size_t size) {
     return reserved_->bytes.data() + reserved_->bytes.size() + sizeof(FrameSize);
   } catch (const Error& error) {
     // With messages under way, their buffers will come back.
-    if (life_.next_number == life_.acknowledged) break_down(error.what());
+    if (session_.window.in_flight() == 0) break_down(error.what());
     return nullptr;
   }
 }
 
 bool FabricRail::commit(std::size_t size) {
   const auto lock = transport_.lock();
+  bool is_held = false;
+  transport_.errors().attempt([&] { is_held = add_frame(size); });
+  return is_held;
+}
+
+bool FabricRail::add_frame(std::size_t size) {
   held_ = std::exchange(reserved_, nullptr);
   const std::size_t start = held_->bytes.size();
   const FrameSize frame_size = size;
   held_->bytes = {held_->bytes.data(), start + room_for_frame(size)};
   std::memcpy(&held_->bytes[start], &frame_size, sizeof frame_size);
 
-  if (held_->bytes.size() < most_held_bytes && (start > sizeof(MessageHeader) || continues_burst())) {
-    transport_.put_on_agenda(*this);
+  const bool shares = port_.pays_per_message();
+  if (shares &&
+      burst_.holds(start == sizeof(MessageHeader), held_->bytes.size(), transport_.polls(), Clock::now)) {
+    transport_.schedule(*this);
     return true;
   }
   send_held_frames();
-  if (port_.pays_per_message()) frames_sent_ = Clock::now();
+  if (shares) burst_.sent(transport_.polls(), Clock::now());
   return !backlog_.empty();
-}
-
-bool FabricRail::continues_burst() const {
-  return frames_sent_ > transport_.last_poll() && Clock::now() - frames_sent_ < pause_that_ends_burst;
 }
 
 void FabricRail::flush() {
   const auto lock = transport_.lock();
+  transport_.errors().attempt([&] { end_burst(); });
+}
+
+void FabricRail::end_burst() {
   send_held_frames();
-  frames_sent_ = {};
+  burst_.flushed(Clock::now);
 }
 
 void FabricRail::send_held_frames() {
@@ -77,4 +85,4 @@ void FabricRail::on_frames(std::span<const std::byte> payload) {
   }
 }
 
-}  // namespace plait
+}  // namespace plait::fabric

@@ -6,7 +6,7 @@
 #include "base/error.hpp"
 #include "transports/fabric/hardware.hpp"
 
-namespace plait {
+namespace plait::fabric {
 namespace {
 
 constexpr std::chrono::seconds look_interval{1};
@@ -64,4 +64,4 @@ std::string StallWatch::sign_of_failure() const {
   return has_lost_rail_.load(std::memory_order_relaxed) ? "a rail was lost before" : "";
 }
 
-}  // namespace plait
+}  // namespace plait::fabric

@@ -8,7 +8,7 @@
 #include "base/settings.hpp"
 #include "plait/transport.hpp"
 
-namespace plait {
+namespace plait::fabric {
 
 // A driver can hold a library's call for ever, above all one that closes a connection on a dead port. The
 // call cannot be left behind, since its transfers may still write to users' buffers. So a thread of its own
@@ -40,4 +40,4 @@ class StallWatch {
   std::thread thread_;
 };
 
-}  // namespace plait
+}  // namespace plait::fabric

@@ -4,7 +4,7 @@
 
 #include "base/error.hpp"
 
-namespace plait {
+namespace plait::fabric {
 namespace {
 
 struct WireWriter {
@@ -102,4 +102,4 @@ PortPairs pair_ports(const RankCard& first, const RankCard& second, bool same_ho
   return pairs;
 }
 
-}  // namespace plait
+}  // namespace plait::fabric

@@ -7,7 +7,7 @@
 #include <utility>
 #include <vector>
 
-namespace plait {
+namespace plait::fabric {
 
 enum class MessageKind : std::uint32_t {
   hello,  // a Hello follows
@@ -82,4 +82,4 @@ Hello decode_hello(std::string_view bytes);
 using PortPairs = std::vector<std::pair<std::uint32_t, std::uint32_t>>;
 PortPairs pair_ports(const RankCard& first, const RankCard& second, bool same_host);
 
-}  // namespace plait
+}  // namespace plait::fabric

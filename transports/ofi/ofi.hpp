@@ -6,7 +6,7 @@
 
 #include "transports/fabric/endpoint.hpp"
 
-namespace plait {
+namespace plait::fabric {
 
 struct OfiCloser {
   void operator()(fi_info* info) const { fi_freeinfo(info); }
@@ -45,4 +45,4 @@ class OfiDevice final : public Device {
   std::uint64_t next_key_ = std::uint64_t{1} << 20;  // above those that ofi_rxm takes for itself
 };
 
-}  // namespace plait
+}  // namespace plait::fabric

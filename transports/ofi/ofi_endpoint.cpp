@@ -4,13 +4,14 @@
 #include <rdma/fi_errno.h>
 #include <rdma/fi_tagged.h>
 
+#include <cerrno>
 #include <unordered_map>
 #include <unordered_set>
 
 #include "base/error.hpp"
 #include "transports/ofi/ofi.hpp"
 
-namespace plait {
+namespace plait::fabric {
 namespace {
 
 static_assert(offsetof(Operation, scratch) == 0 && sizeof(Operation::scratch) >= sizeof(fi_context2));
@@ -48,6 +49,7 @@ class OfiEndpoint final : public Endpoint {
   // While ofi_rxm closes a connection, it would still answer a rendezvous on it, and crash.
   ~OfiEndpoint() override {
     for (Operation* receive : chunk_receives_) fi_cancel(&endpoint_->fid, receive);
+    stop_reporting();
     for (int round = 0; round < 8; ++round) progress();
   }
 
@@ -171,7 +173,10 @@ std::unique_ptr<Endpoint> OfiDevice::open(Traffic traffic) {
 }
 
 void OfiDevice::check(ssize_t result, const char* call) const {
-  if (result < 0) fail("{} on {}: {}", call, traits().name, fi_strerror(static_cast<int>(-result)));
+  if (result >= 0) return;
+  errno = static_cast<int>(-result);  // the library's codes include the system's
+  if (is_shortage(errno)) fail_with_errno(fmt::format("call {} on {}", call, traits().name));
+  fail("{} on {}: {}", call, traits().name, fi_strerror(static_cast<int>(-result)));
 }
 
-}  // namespace plait
+}  // namespace plait::fabric

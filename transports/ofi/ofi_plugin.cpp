@@ -11,7 +11,7 @@
 #include "transports/fabric/hardware.hpp"
 #include "transports/ofi/ofi.hpp"
 
-namespace plait {
+namespace plait::fabric {
 namespace {
 
 constexpr std::size_t rdma_message_size = 16384;    // ofi_rxm's buffers
@@ -127,6 +127,6 @@ std::unique_ptr<Transport> create_ofi(TransportHost& host, std::string_view name
 }
 
 }  // namespace
-}  // namespace plait
+}  // namespace plait::fabric
 
-PLAIT_TRANSPORT_PLUGIN(plait::create_ofi);
+PLAIT_TRANSPORT_PLUGIN(plait::fabric::create_ofi);

@@ -6,7 +6,7 @@
 
 #include "transports/fabric/endpoint.hpp"
 
-namespace plait {
+namespace plait::fabric {
 
 struct UcxCloser {
   void operator()(ucp_config_t* config) const { ucp_config_release(config); }
@@ -19,13 +19,15 @@ using UcxHandle = std::unique_ptr<Object, UcxCloser>;
 
 class UcxDevice final : public Device {
  public:
-  UcxDevice(UcxHandle<ucp_context> context, Traits traits)
-      : Device(std::move(traits)), context_(std::move(context)) {}
+  UcxDevice(TransportHost& host, UcxHandle<ucp_context> context, Traits traits)
+      : Device(std::move(traits)), host_(host), context_(std::move(context)) {}
 
   std::unique_ptr<Endpoint> open(Traffic traffic) override;
   ucp_context_h context() const { return context_.get(); }
+  void warn(std::string_view message) const { host_.warn(message); }
 
  private:
+  TransportHost& host_;
   UcxHandle<ucp_context> context_;
 };
 
@@ -46,4 +48,4 @@ struct UcxWarnings {
   UcxWarnings* outer_;
 };
 
-}  // namespace plait
+}  // namespace plait::fabric

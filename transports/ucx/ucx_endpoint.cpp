@@ -6,7 +6,7 @@
 #include "base/clock.hpp"
 #include "transports/ucx/ucx.hpp"
 
-namespace plait {
+namespace plait::fabric {
 namespace {
 
 class UcxEndpoint final : public Endpoint {
@@ -28,14 +28,18 @@ class UcxEndpoint final : public Endpoint {
   // that, and without receives no new one begins.
   ~UcxEndpoint() override {
     const UcxWarnings dropped;
+    stop_reporting();
     for (Operation* receive : std::exchange(chunk_receives_, {}))
       ucp_request_cancel(worker_.get(), receive->scratch[request_slot]);
     if (!for_chunks_) return;
     for (auto& [address, link] : links_) {
       if (link.connection != nullptr) disconnect(link);
     }
-    const Instant deadline = Clock::now() + longest_drain;
-    while ((ucp_worker_progress(worker_.get()) != 0 || sends_pending_ != 0) && Clock::now() < deadline) {
+    if (!drain()) {
+      device_.warn(
+          "UCX has not ended the transfers of a closed connection, and may abort now; if it does, see "
+          "`dmesg`, "
+          "or avoid it with PLAIT_TRANSPORTS=^ucx");
     }
   }
 
@@ -94,7 +98,9 @@ class UcxEndpoint final : public Endpoint {
 
  private:
   enum Slot : std::uint8_t { owner_slot, request_slot };  // in Operation::scratch
-  static constexpr Duration longest_drain = std::chrono::seconds(1);
+  static constexpr int most_drain_pauses = 1000;
+  static constexpr int calls_between_pauses = 100;
+  static constexpr Duration drain_pause = std::chrono::milliseconds(1);
 
   struct Link {
     const ucp_address_t* address = nullptr;
@@ -103,6 +109,17 @@ class UcxEndpoint final : public Endpoint {
   };
 
   void check(ucs_status_t status, const char* call) const { check_ucx(status, call, device_.traits().name); }
+
+  // It counts its own pauses and not the clock's time, of which a loaded machine may give it next to none.
+  bool drain() {
+    for (int pauses = 0; pauses < most_drain_pauses; ++pauses) {
+      for (int calls = 0; calls < calls_between_pauses; ++calls) {
+        if (ucp_worker_progress(worker_.get()) == 0 && sends_pending_ == 0) return true;
+      }
+      std::this_thread::sleep_for(drain_pause);
+    }
+    return sends_pending_ == 0;
+  }
 
   // Throws once for a connection that has failed; the next call makes a new one.
   ucp_ep_h connected(Link& link) {
@@ -173,4 +190,4 @@ std::unique_ptr<Endpoint> UcxDevice::open(Traffic traffic) {
   return std::make_unique<UcxEndpoint>(*this, traffic);
 }
 
-}  // namespace plait
+}  // namespace plait::fabric

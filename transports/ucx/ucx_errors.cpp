@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <cerrno>
 #include <cstdarg>
 #include <cstdio>
 #include <cstdlib>
@@ -13,7 +14,7 @@ extern "C" {
 #include <ucs/debug/log_def.h>
 }
 
-namespace plait {
+namespace plait::fabric {
 namespace {
 
 // UCX has one log for the whole process.
@@ -45,7 +46,13 @@ void check_ucx(ucs_status_t status, const char* call, std::string_view device) {
   if (status == UCS_OK) return;
   const std::lock_guard lock(log_mutex);
   const std::string detail = std::exchange(last_logged_error, {});
-  fail("{} on {}: {}{}", call, device, ucs_status_string(status), detail.empty() ? "" : " (" + detail + ")");
+  const std::string cause = fmt::format("{} on {}: {}{}", call, device, ucs_status_string(status),
+                                        detail.empty() ? "" : " (" + detail + ")");
+  if (status == UCS_ERR_NO_MEMORY) throw Shortage(ErrorClass::no_mem, cause);
+  // UCX has no status for this.
+  if (detail.find(errno_text(EMFILE)) != detail.npos)
+    throw Shortage(ErrorClass::other, cause + "; raise the limit with `ulimit -n`");
+  fail("{}", cause);
 }
 
 UcxWarnings::UcxWarnings() : outer_(std::exchange(kept_warnings, this)) {}
@@ -62,4 +69,4 @@ void UcxCloser::operator()(ucp_worker_h worker) const {
   ucp_worker_destroy(worker);
 }
 
-}  // namespace plait
+}  // namespace plait::fabric

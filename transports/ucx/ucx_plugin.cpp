@@ -8,7 +8,7 @@
 #include "transports/fabric/hardware.hpp"
 #include "transports/ucx/ucx.hpp"
 
-namespace plait {
+namespace plait::fabric {
 namespace {
 
 constexpr std::string_view shared_memory_device = "memory";
@@ -41,6 +41,8 @@ UcxHandle<ucp_context> make_context_for_all_devices(TransportHost& host) {
     UcxHandle<ucp_context> context = make_context();
     if (host.rank() == 0 && !warnings.lines.empty()) host.warn("UCX says: " + join(warnings.lines, "; "));
     return context;
+  } catch (const Shortage&) {
+    throw;
   } catch (const Error& error) {
     fail("{}{}{}", error.what(), warnings.lines.empty() ? "" : "; ", join(warnings.lines, "; "));
   }
@@ -96,19 +98,20 @@ void set_ucx_defaults(const std::string& device) {
   if (device == shared_memory_device) setenv("UCX_MM_ERROR_HANDLING", "y", 0);
 }
 
-std::unique_ptr<Device> open_ucx_device(const std::string& name) {
+std::unique_ptr<Device> open_ucx_device(TransportHost& host, const std::string& name) {
   set_ucx_defaults(name);
   const bool rdma = is_rdma_device(name);
   // UCX locks its large pools only when it connects, and tries for ever if it cannot.
   if (rdma && low_locked_memory()) fail("UCX cannot lock its buffers on {}", name);
   return std::make_unique<UcxDevice>(
-      make_context(name), Device::Traits{.name = name,
-                                         .protocol = "ucx",
-                                         .max_message = rdma ? rdma_message_size : socket_message_size,
-                                         .max_transfer = SIZE_MAX,
-                                         .locks_memory = rdma,
-                                         .host_only = name == "lo" || name == shared_memory_device,
-                                         .pays_per_message = is_interface(name)});
+      host, make_context(name),
+      Device::Traits{.name = name,
+                     .protocol = "ucx",
+                     .max_message = rdma ? rdma_message_size : socket_message_size,
+                     .max_transfer = SIZE_MAX,
+                     .locks_memory = rdma,
+                     .host_only = name == "lo" || name == shared_memory_device,
+                     .pays_per_message = is_interface(name)});
 }
 
 std::unique_ptr<Transport> create_ucx(TransportHost& host, std::string_view /*name*/) {
@@ -116,12 +119,12 @@ std::unique_ptr<Transport> create_ucx(TransportHost& host, std::string_view /*na
   return make_fabric_transport(host, [&] {
     std::vector<DeviceOpener> devices;
     for (const std::string& name : best_devices(host))
-      devices.emplace_back([name] { return open_ucx_device(name); });
+      devices.emplace_back([&host, name] { return open_ucx_device(host, name); });
     return devices;
   });
 }
 
 }  // namespace
-}  // namespace plait
+}  // namespace plait::fabric
 
-PLAIT_TRANSPORT_PLUGIN(plait::create_ucx);
+PLAIT_TRANSPORT_PLUGIN(plait::fabric::create_ucx);

@@ -8,10 +8,9 @@
 #include "transports/fabric/fabric_transport.hpp"
 #include "transports/fabric/hardware.hpp"
 
-namespace plait {
+namespace plait::fabric {
 namespace {
 
-constexpr int longest_pause_between_hellos = 64;
 // Giving up chunks takes down every rail of the port, and so may make the peers give up theirs. The rails
 // stay down until that wave has passed.
 constexpr int rest_after_abandoning_chunks = 3;
@@ -45,20 +44,24 @@ FabricRail::FabricRail(FabricTransport& transport, Port& port, std::uint32_t ind
 void FabricRail::start_connecting() {
   if (state_ != State::unused) return;
   state_ = State::connecting;
-  ticks_connecting_ = 0;
+  restart_timeout();
   try_to_connect();
+}
+
+void FabricRail::restart_timeout() {
+  ticks_connecting_ = 0;
+  hellos_.reset();
 }
 
 void FabricRail::try_to_connect() {
   state_ = State::connecting;
-  if (awaits_busy_peer()) --hellos_of_patience_;
+  if (awaits_busy_peer()) --hellos_until_silent_;
   if (is_device_down(traits_.device)) {
     fault_ = fmt::format("{} is down", traits_.device);
     ticks_to_hello_ = 2;
     return;
   }
-  // A library may take seconds to find that a peer's port is dead, so attempts become rare.
-  ticks_to_hello_ = std::clamp(ticks_connecting_ / 2, 2, longest_pause_between_hellos);
+  ticks_to_hello_ = static_cast<int>(hellos_.next() / tick_length);
   drop_backlog();
   send_hello(make_hello());
 }
@@ -109,15 +112,15 @@ void FabricRail::on_hello(const Hello& hello) {
 
 void FabricRail::on_busy() {
   if (state_ != State::connecting) return;
-  hellos_of_patience_ = hellos_a_busy_peer_may_miss;
-  ticks_connecting_ = 0;
+  hellos_until_silent_ = hellos_a_busy_peer_may_miss;
+  restart_timeout();
 }
 
 void FabricRail::come_up() {
   state_ = State::up;
-  hellos_of_patience_ = 0;
+  hellos_until_silent_ = 0;
   traits_.max_chunk = std::min(make_hello().port.max_chunk, remote_.port.max_chunk);
-  transport_.put_on_agenda(*this);
+  transport_.schedule(*this);
 }
 
 void FabricRail::break_down(std::string cause) {
@@ -125,8 +128,8 @@ void FabricRail::break_down(std::string cause) {
   fault_ = std::move(cause);
   if (!is_up()) return drop_backlog();
   state_ = State::broken;
-  if (!life_.heard_goodbye) transport_.note_lost_rail();
-  transport_.put_on_agenda(*this);
+  if (!session_.heard_goodbye) transport_.note_lost_rail();
+  transport_.schedule(*this);
 }
 
 void FabricRail::send_failed(std::uint32_t epoch, const char* cause) {
@@ -135,8 +138,15 @@ void FabricRail::send_failed(std::uint32_t epoch, const char* cause) {
 
 void FabricRail::close() {
   const auto lock = transport_.lock();
-  break_down("it closed the rail");
-  if (state_ == State::broken) go_down();
+  const bool went_down = transport_.errors().attempt([&] {
+    break_down("it closed the rail");
+    if (state_ == State::broken) go_down();
+  });
+  if (went_down) return;
+  // The transport is broken, and the next poll says so. The library must still let go of the chunks.
+  port_.destroy_chunk_endpoint();
+  session_.chunks.clear();
+  state_ = State::unused;
 }
 
 void FabricRail::go_down() {
@@ -145,8 +155,8 @@ void FabricRail::go_down() {
   ticket_.key = random_key();
   if (!transport_.is_leaving()) tell_of_end();
   ticks_to_hello_ = abandon_chunks() ? rest_after_abandoning_chunks : 1;
-  if (was_ever_announced_) ticks_connecting_ = 0;
-  life_ = {};
+  if (was_ever_announced_) restart_timeout();
+  session_ = {};
   state_ = State::resting;
 }
 
@@ -163,7 +173,7 @@ bool FabricRail::serve(Instant now) {
   TransportHost* const host = transport_.polling_host();
   if (host == nullptr) return moved;
 
-  if (is_up() && !std::exchange(life_.announced, true)) {
+  if (is_up() && !std::exchange(session_.announced, true)) {
     was_ever_announced_ = true;
     transport_.reached(peer_);
     host->rail_up(*this);
@@ -171,11 +181,11 @@ bool FabricRail::serve(Instant now) {
   }
   moved |= act_on_early_messages();
   moved |= serve_chunks();
-  send_held_frames();
+  if (held_ != nullptr) end_burst();
   if (state_ != State::broken) return moved;
 
-  const bool announced = life_.announced;
-  const bool orderly = life_.heard_goodbye || transport_.is_leaving();
+  const bool announced = session_.announced;
+  const bool orderly = session_.heard_goodbye || transport_.is_leaving();
   const std::string cause = orderly ? "" : fault_;
   go_down();
   if (orderly) state_ = State::unused;
@@ -184,18 +194,20 @@ bool FabricRail::serve(Instant now) {
 }
 
 bool FabricRail::needs_service() const {
-  return state_ == State::broken || (is_up() && !life_.announced) || held_ != nullptr || !backlog_.empty() ||
-         !life_.early.empty() || has_chunks();
+  return state_ == State::broken || (is_up() && !session_.announced) || held_ != nullptr ||
+         !backlog_.empty() || !session_.early.empty() || has_chunks() || is_exchanging_chunk_addresses();
 }
 
 bool FabricRail::arm(Wakeups& wakeups, Instant now) const {
   using namespace std::chrono_literals;
-  if (state_ == State::broken || (is_up() && !life_.announced) || life_.early.contains(life_.expected))
+  if (state_ == State::broken || (is_up() && !session_.announced) ||
+      session_.early.contains(session_.window.expected()))
     return false;
   if (held_ != nullptr) return false;
   // Libraries do not signal that they have room again.
   if (!backlog_.empty()) wakeups.wake_after(std::max<Duration>(next_try_ - now, 100us));
-  for (const Chunk& chunk : life_.chunks) {
+  if (is_exchanging_chunk_addresses()) wakeups.wake_after(DeferredErrors::pause);
+  for (const Chunk& chunk : session_.chunks) {
     if (chunk.finished) return false;
     if (!chunk.posted) wakeups.wake_after(1ms);
   }
@@ -205,6 +217,7 @@ bool FabricRail::arm(Wakeups& wakeups, Instant now) const {
 void FabricRail::tick() {
   if (is_up()) return check_health();
   if ((state_ != State::connecting && state_ != State::resting) || transport_.is_leaving()) return;
+  if (transport_.is_starved()) restart_timeout();
   if (++ticks_connecting_ > transport_.ticks_to_connect() && !was_ever_announced_) {
     break_down(fault_.empty()
                    ? fmt::format("no answer in {} s", to_seconds(transport_.ticks_to_connect() * tick_length))
@@ -217,35 +230,36 @@ void FabricRail::tick() {
 
 // A peer answers pings even while it computes, so silence means that the path is dead.
 void FabricRail::check_health() {
-  const bool waiting = life_.next_number != life_.acknowledged || has_chunks();
-  if (std::exchange(life_.advanced, false) || !waiting || life_.heard_goodbye) {
-    life_.silent_ticks = life_.fruitless_pongs = 0;
-  } else if (++life_.silent_ticks > 1 && is_device_down(traits_.device)) {
+  const bool waiting = session_.window.in_flight() != 0 || has_chunks();
+  if (std::exchange(session_.advanced, false) || !waiting || session_.heard_goodbye) {
+    session_.silent_ticks = session_.fruitless_pongs = 0;
+  } else if (++session_.silent_ticks > 1 && is_device_down(traits_.device)) {
     break_down(fmt::format("{} is down", traits_.device));
-  } else if (life_.silent_ticks >= transport_.ticks_to_answer()) {
+  } else if (session_.silent_ticks >= transport_.ticks_to_answer()) {
     break_down(fmt::format("no answer in {} s (PLAIT_FABRIC_TIMEOUT)",
-                           to_seconds(life_.silent_ticks * tick_length)));
+                           to_seconds(session_.silent_ticks * tick_length)));
   } else if (backlog_.empty()) {
-    life_.awaits_pong = true;
+    session_.awaits_pong = true;
     send(MessageKind::ping);
   }
 }
 
 // The peer polls and the path works, yet nothing advances: the library has lost something without a word.
 void FabricRail::on_pong() {
-  if (!std::exchange(life_.awaits_pong, false)) return;  // a peer that was stopped answers many pings at once
-  if (std::exchange(life_.chunks_finished_on_port, port_.chunks_finished()) != port_.chunks_finished())
+  if (!std::exchange(session_.awaits_pong, false))
+    return;  // a peer that was stopped answers many pings at once
+  if (std::exchange(session_.chunks_finished_on_port, port_.chunks_finished()) != port_.chunks_finished())
     return;
-  if (++life_.fruitless_pongs < pongs_until_stalled) return;
+  if (++session_.fruitless_pongs < pongs_until_stalled) return;
   if (has_chunks()) return chunk_fault("it makes no progress");
   break_down("a message was lost");
 }
 
-bool FabricRail::leave(bool impatient) {
+bool FabricRail::leave(bool skips_last_ack) {
   if (!is_up()) return true;
   send_held_frames();
-  if (!std::exchange(life_.said_goodbye, true)) send(MessageKind::goodbye);
-  return life_.heard_goodbye && (impatient || life_.acknowledged == life_.next_number);
+  if (!std::exchange(session_.said_goodbye, true)) send(MessageKind::goodbye);
+  return session_.heard_goodbye && (skips_last_ack || session_.window.in_flight() == 0);
 }
 
-}  // namespace plait
+}  // namespace plait::fabric
