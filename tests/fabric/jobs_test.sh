@@ -4,6 +4,8 @@
 source "$(dirname "$0")/../harness/hosts.sh"
 # shellcheck source=tests/fabric/traffic.sh
 source "$(dirname "$0")/traffic.sh"
+# shellcheck source=tests/transports/gates.sh
+source "$(dirname "$0")/../transports/gates.sh"
 
 readonly plugin=$1
 export PLAIT_TRANSPORTS=shm,$plugin,tcp PLAIT_OFI_PROVIDER=tcp UCX_TLS=tcp
@@ -17,7 +19,6 @@ keep_to_second_rail() {
 
 # The switches are on the head, and rank 0 is not.
 readonly cut_second_rail="on head ip link set h2-2 nomaster"
-readonly mend_second_rail="on head ip link set h2-2 master switch2"
 
 test_stripes_over_every_device() {
   make_hosts 2 --rails 2
@@ -46,8 +47,14 @@ test_a_rail_may_return_while_a_rank_computes() {
   make_hosts 2 --rails 2
   keep_to_second_rail
   export PLAIT_TRANSPORTS=$plugin PLAIT_FABRIC_TIMEOUT=1 PLAIT_RECONNECT_TIMEOUT=8 PLAIT_PROGRESS_THREADS=0
-  expect_traffic --host h1,h2 fabric_traffic "$cut_second_rail; sleep 2; $mend_second_rail; sleep 9"
-  expect_line "lost the $plugin rail"
+  start_gated_job 2 --host h1,h2 gated_gather "$gates" 1 connected
+  cut_rail_silently h2 2
+  open_gates 0
+  wait_until 60 grep -q "lost the $plugin rail" "$gates/log"
+  restore_rail h2 2
+  sleep 9 # outlasts the timeout
+  open_gates 1
+  expect_gated_job_succeeds
 }
 
 test_a_rank_may_stop_in_a_debugger() {

@@ -50,3 +50,5 @@ expect_nothing_left() { wait_until 5 nothing_is_left; }
 require_real_root() {
   (($(awk '{ print $3; exit }' /proc/self/uid_map) > 1)) || skip "this test needs root"
 }
+
+require_pmix() { [[ -z ${TEST_LACKS_PMIX:-} ]] || skip "Plait was built without PMIx"; }

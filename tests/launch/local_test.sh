@@ -187,12 +187,12 @@ process_is_stopped() { grep -q 'State:.T' "/proc/$1/status"; }
 process_runs() { ! process_is_stopped "$1"; }
 
 test_a_job_is_suspended_and_resumed() {
-  PLAIT_HOST_TIMEOUT=1 start_job mpirun -n 1 sh -c 'echo started 0 $$ $PPID; exec sleep 987'
+  PLAIT_HOST_TIMEOUT=4 start_job mpirun -n 1 sh -c 'echo started 0 $$ $PPID; exec sleep 987'
   await_lines 1 started
   kill -TSTP "$job"
   wait_until 10 process_is_stopped "$(rank_process 0)"
   wait_until 10 process_is_stopped "$job"
-  sleep 1.2
+  sleep 4.5 # outlasts the timeout
   kill -CONT "$job"
   wait_until 10 process_runs "$(rank_process 0)"
   kill -INT "$job"

@@ -20,6 +20,7 @@ test_hydra() {
 }
 
 test_open_mpi() {
+  require_pmix
   expect_success on h1 "${open_mpi[@]}" --host h1:2,h2:3 -n 2 "$probe" 1500 : --host h2:3 -n 3 "$probe" 1500
   expect_one_job 5
   expect_lines 3 "in program 1"
@@ -31,6 +32,7 @@ test_an_mpi_program_runs_under_both() {
   local program=$TEST_BUILD_DIR/examples/dot_product
   expect_success on h1 mpiexec.hydra -launcher-exec "$PLAIT_SSH" -hosts h1,h2 -n 4 "$program"
   expect_line "on 4 ranks .* which is right"
+  require_pmix
   expect_success on h1 "${open_mpi[@]}" --host h1:2,h2:2 "$program"
   expect_line "on 4 ranks .* which is right"
 }

@@ -112,6 +112,7 @@ nodes_run_no_job() { ! grep -qsaE 'sleep.98[7]|--daemo[n]' /proc/[0-9]*/cmdline;
 test_the_library_joins_srun() {
   local interface
   for interface in pmi2 pmix; do
+    [[ $interface != pmix ]] || require_pmix
     expect_success srun -N3 -n5 --mpi="$interface" launch_probe 1500
     expect_one_job 5
     expect_failure srun -N2 -n2 --mpi="$interface" launch_probe abort 1 42
@@ -132,6 +133,7 @@ test_the_example_script() {
   output=$(<example.out)
   expect_line "on 24 ranks .* which is right"
   for interface in pmi2 pmix; do
+    [[ $interface != pmix ]] || require_pmix
     expect_success srun -N3 -n6 --mpi="$interface" ./dot_product
     expect_line "on 6 ranks .* which is right"
   done

@@ -20,9 +20,10 @@ function(plait_conformance_test transport)
   set_tests_properties(conformance_${transport} PROPERTIES LABELS unit TIMEOUT 300)
 endfunction()
 
-if(TARGET plait_shm)
-  plait_conformance_test(shm LACKS Chunks Failure Absence)
-endif()
-if(TARGET plait_tcp)
-  plait_conformance_test(tcp LACKS SharedRegions DirectCopies)
-endif()
+plait_conformance_test(shm LACKS Chunks Failure Absence)
+plait_conformance_test(tcp LACKS SharedRegions DirectCopies)
+
+add_subdirectory(scarcity)
+
+plait_mpi_program(gated_gather gated_gather.cpp)
+plait_script_test(transports_backlog backlog_test.sh)

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <atomic>
 
 #include "tests/transports/conformance.hpp"
 
@@ -73,6 +74,56 @@ TEST_F(DirectCopies, RefuseAnAddressThatIsNotMapped) {
   Bytes mine(64);
   EXPECT_FALSE(rail().read_peer(mine, 8));
   EXPECT_FALSE(rail().write_peer(mine, 8));
+}
+
+TEST_F(DirectCopies, EndWhenEitherEndClosesTheRail) {
+  Bytes theirs = patterned_bytes(4096, 1);
+  const auto address = reinterpret_cast<std::uintptr_t>(theirs.data());
+  Bytes mine(theirs.size());
+  Rail& closed = receiver.rail_to(0);
+  receiver.close(closed);
+  for (Rail* end : {&rail(), &closed}) {
+    EXPECT_FALSE(end->write_peer(mine, address));
+    EXPECT_FALSE(end->read_peer(mine, address));
+    std::ranges::fill(mine, std::byte{});
+  }
+  EXPECT_TRUE(theirs == patterned_bytes(4096, 1));
+}
+
+TEST_F(DirectCopies, LeaveNoLateByteAfterAClose) {
+  Bytes theirs(16 << 20);
+  const Bytes mine(theirs.size(), std::byte{1});
+  std::atomic<int> writes = 0;
+  std::thread writer([&, &rail = rail()] {
+    while (rail.write_peer(mine, reinterpret_cast<std::uintptr_t>(theirs.data()))) ++writes;
+    ++writes;
+  });
+  while (writes == 0) std::this_thread::yield();
+  receiver.close(receiver.rail_to(0));
+  const std::byte written = std::exchange(theirs.back(), std::byte{2});
+  writer.join();
+  EXPECT_EQ(written, std::byte{1});
+  EXPECT_EQ(theirs.back(), std::byte{2});
+}
+
+TEST_F(SharedRegions, AClosedRailGoesDownAtThePeerAfterItsLastFrame) {
+  for (const auto habit : {TestRank::Habit::polls, TestRank::Habit::sleeps_deeply}) {
+    TestJob pair = make_job();
+    ASSERT_TRUE(pair.connect(0, 1));
+    pair[1].set_habit(habit);
+    ASSERT_TRUE(pair.send(0, pair[0].rail_to(1), patterned_bytes(40, 1)));
+    ASSERT_TRUE(pair.run_until([&] { return pair[1].frames.size() == 1; }));
+    if (habit == TestRank::Habit::polls) {
+      ASSERT_TRUE(pair[0].try_send(pair[0].rail_to(1), patterned_bytes(40, 2)));
+    } else {
+      ASSERT_TRUE(pair.run_until([&] { return pair[1].is_asleep() && !pair[1].is_woken(); }));
+    }
+    pair[0].close(pair[0].rail_to(1));
+    ASSERT_TRUE(pair.run_until([&] { return !pair[1].losses.empty(); }));
+    EXPECT_NE(pair[1].losses.front().cause, "");
+    EXPECT_EQ(pair[1].frames.size(), habit == TestRank::Habit::polls ? 2U : 1U);
+    EXPECT_TRUE(pair[0].losses.empty());
+  }
 }
 
 }  // namespace plait

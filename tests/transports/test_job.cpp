@@ -5,9 +5,26 @@
 #include <algorithm>
 #include <cstring>
 
+#include "base/error.hpp"
+
 namespace plait {
 
 using namespace std::chrono_literals;
+
+namespace {
+
+class Raised {
+ public:
+  explicit Raised(bool& flag) : flag_(flag), before_(std::exchange(flag, true)) {}
+  Raised(const Raised&) = delete;
+  ~Raised() { flag_ = before_; }
+
+ private:
+  bool& flag_;
+  bool before_;
+};
+
+}  // namespace
 
 Bytes patterned_bytes(std::size_t size, std::uint64_t seed) {
   Bytes bytes(size);
@@ -38,10 +55,14 @@ void TestRank::destroy_transport() {
 }
 
 bool TestRank::poll() {
-  polling_ = true;
-  const bool moved = transport().poll();
-  polling_ = false;
-  return moved;
+  const Raised polling(polling_);
+  try {
+    return transport().poll();
+  } catch (const Shortage&) {
+    if (!job_.options_.allows_shortages) throw;
+    ++shortages;
+    return false;
+  }
 }
 
 bool TestRank::step() {
@@ -123,6 +144,13 @@ std::string_view TestRank::address_of(int rank) const { return job_[rank].addres
 std::span<const std::byte, 32> TestRank::secret() const { return job_.secret_.bytes(); }
 int TestRank::bulk_threads() const { return job_.options_.bulk_threads; }
 
+void TestRank::warn(std::string_view message) { warnings.emplace_back(message); }
+
+std::thread TestRank::start_thread(std::function<void()> body) {
+  if (job_.options_.before_thread) job_.options_.before_thread();
+  return std::thread(std::move(body));
+}
+
 std::string_view TestRank::setting(std::string_view name) const {
   const auto found = job_.options_.settings.find(name);
   return found == job_.options_.settings.end() ? std::string_view{} : found->second;
@@ -134,23 +162,27 @@ void TestRank::expect_up(const Rail& rail, const char* call) const {
 }
 
 void TestRank::rail_up(Rail& rail) {
+  const Raised in_host_call(in_host_call_);
   rails_.push_back(&rail);
   expect_up(rail, "rail_up");
   if (on_rail_up) on_rail_up(rail);
 }
 
 void TestRank::rail_down(Rail& rail, std::string_view cause) {
+  const Raised in_host_call(in_host_call_);
   expect_up(rail, "rail_down");
   forget(rail);
   losses.push_back({&rail, std::string(cause)});
 }
 
 void TestRank::unreachable(int peer, std::string_view cause) {
+  const Raised in_host_call(in_host_call_);
   EXPECT_TRUE(polling_) << "unreachable outside poll";
   EXPECT_TRUE(unreachable_peers.emplace(peer, cause).second) << "unreachable twice";
 }
 
 void TestRank::frame_arrived(Rail& rail, std::span<const std::byte> frame) {
+  const Raised in_host_call(in_host_call_);
   expect_up(rail, "frame_arrived");
   EXPECT_EQ(reinterpret_cast<std::uintptr_t>(frame.data()) % 8, 0U) << "a frame must be aligned to 8 bytes";
   if (on_frame) return on_frame(rail, frame);
@@ -158,6 +190,7 @@ void TestRank::frame_arrived(Rail& rail, std::span<const std::byte> frame) {
 }
 
 std::byte* TestRank::chunk_destination(Rail& rail, const ChunkHeader& header) {
+  const Raised in_host_call(in_host_call_);
   expect_up(rail, "chunk_destination");
   ++chunks_offered;
   const auto found = transfers.find(header.transfer);
@@ -168,11 +201,13 @@ std::byte* TestRank::chunk_destination(Rail& rail, const ChunkHeader& header) {
 }
 
 void TestRank::chunk_landed(Rail& rail, const ChunkHeader& header) {
+  const Raised in_host_call(in_host_call_);
   expect_up(rail, "chunk_landed");
   landed.push_back(header);
 }
 
 void TestRank::chunk_sent(Rail& rail, const ChunkHeader& /*header*/) {
+  const Raised in_host_call(in_host_call_);
   expect_up(rail, "chunk_sent");
   ASSERT_GT(pending_by_rail_[&rail], 0U) << "chunk_sent with no chunk pending";
   --pending_by_rail_[&rail];

@@ -29,6 +29,8 @@ struct TestJobOptions {
   Environment settings;  // on top of the process's own PLAIT_* variables
   // Runs before every call into a rank's transport that the job makes, for example to enter its namespace.
   std::function<void(int rank)> enter;
+  std::function<void()> before_thread;  // may throw, as if the thread could not start
+  bool allows_shortages = false;        // a poll that throws one counts it, and does not fail the test
 };
 
 class TestJob;
@@ -60,6 +62,8 @@ class TestRank final : public TransportHost, private Wakeups {
   bool poll();
   bool step();  // polls if the rank's habit lets it
   void set_habit(Habit habit);
+  // Whether the code that runs is the transport's, in a poll.
+  bool is_in_transport() const { return polling_ && !in_host_call_; }
   bool is_asleep() const { return asleep_; }
   bool is_woken();  // whether what a sleeper armed for has happened
 
@@ -75,6 +79,7 @@ class TestRank final : public TransportHost, private Wakeups {
   std::vector<std::string> warnings;
   std::map<std::uint64_t, Bytes> transfers;  // where chunks land; those of other transfers are discarded
   std::vector<ChunkHeader> landed;
+  std::size_t shortages = 0;
   std::size_t chunks_offered = 0;  // calls of chunk_destination
   std::size_t chunks_pending = 0;  // sent, and still read by the transport
   std::function<void(Rail&)> on_rail_up;
@@ -87,10 +92,10 @@ class TestRank final : public TransportHost, private Wakeups {
   std::string_view address_of(int rank) const override;
   std::span<const std::byte, 32> secret() const override;
   std::string_view setting(std::string_view name) const override;
-  void warn(std::string_view message) override { warnings.emplace_back(message); }
+  void warn(std::string_view message) override;
   bool sleepers_fence_for_all() const override { return false; }
   int bulk_threads() const override;
-  std::thread start_thread(std::function<void()> body) override { return std::thread(std::move(body)); }
+  std::thread start_thread(std::function<void()> body) override;
 
  private:
   friend class TestJob;
@@ -118,6 +123,7 @@ class TestRank final : public TransportHost, private Wakeups {
   std::vector<Rail*> rails_;
   std::map<const Rail*, std::size_t> pending_by_rail_;
   bool polling_ = false;
+  bool in_host_call_ = false;
   Habit habit_ = Habit::polls;
   bool asleep_ = false;
   std::vector<pollfd> watched_;
