@@ -69,9 +69,12 @@ class Verdict {
       views.push_back(fmt::format("{} on {}", text, name_ranks(ranks)));
     }
     if (by_size.size() > most_parties) views.emplace_back("and others");
-    team_.call.fail(error_class, fmt::format("the ranks{} disagree on {}: {}",
-                                             team_.call.comm.is_inter() ? " (numbered as in the job)" : "",
-                                             subject, join(views, "; ")));
+    const auto message = [&] {
+      return fmt::format("the ranks{} disagree on {}: {}",
+                         team_.call.comm.is_inter() ? " (numbered as in the job)" : "", subject,
+                         join(views, "; "));
+    };
+    team_.call.fail({error_class, message});
   }
 
  private:
@@ -99,8 +102,6 @@ void judge(const Team& team, const std::vector<Claim>& claims) {
 }  // namespace
 
 Task check_agreement(Call& call, Signature signature) {
-  // Blocking calls are numbered along with nonblocking ones here, so that a mix of the two is caught.
-  if (call.tag == any_tag) call.tag = state_of(call.comm).next_tag(Form::nonblocking);
   const Team team = whole_team_of(call);
   std::vector<Claim> claims(team.size);
   claims[team.rank] = claim_of(call, signature);

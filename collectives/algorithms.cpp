@@ -11,7 +11,7 @@ bool choose(const Team& team, Collective collective, TeamState::CallCriteria of_
   criteria.commutative = of_call.commutative;
   const Algorithm algorithm = team.call.collectives.selector().choose(collective, criteria);
   const bool needs_area = algorithm == Algorithm::shared_slots || algorithm == Algorithm::shared_slices;
-  if (needs_area && !team.state.area) return false;
+  if (needs_area && !(team.state.area && team.state.area->is_open())) return false;
   team.state.latest[static_cast<std::size_t>(collective)] = {of_call, algorithm};
   return true;
 }

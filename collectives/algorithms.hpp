@@ -138,9 +138,6 @@ template <class Run>
 
 // --- Entering
 
-// In a Signature, the making of a communicator.
-inline constexpr auto construction = static_cast<Collective>(collective_kinds);
-
 // What all ranks of a collective must agree on, for Settings::check.
 struct Signature {
   Collective collective;
@@ -159,15 +156,15 @@ Task check_and_enter(Call& call, Signature signature, Body body) {
   if (!call.failure) co_await body();
 }
 
-// Every operation begins here. `body` may be called later; the operation's arguments are still there then.
+// Every operation begins here, before it does anything that can fail. `body` may be called later; the
+// operation's arguments are still there then.
 template <class Body>
 [[gnu::always_inline]] inline Task enter(Call& call, const Signature& signature, const Body& body) {
+  if (call.tag == any_tag) call.collectives.number_blocking_call(call, signature.collective);
   if (signature.reduction != nullptr)
     call.needs_program_thread = signature.reduction->operation.needs_program_thread();
   if (call.collectives.checks_agreement()) [[unlikely]]
     return check_and_enter(call, signature, body);
-  // With a tag for each operation, ranks that call different ones cannot take each other's data.
-  if (call.tag == any_tag) call.tag = any_tag - 1 - static_cast<int>(signature.collective);
   return body();
 }
 

@@ -7,8 +7,25 @@ namespace plait::coll {
 namespace {
 
 constexpr std::align_val_t block_alignment{64};
+constexpr auto room_for_link = static_cast<std::size_t>(block_alignment);
 
 }  // namespace
+
+struct BlockCache::List::Link {
+  Link* next;
+  std::size_t size;
+};
+
+void BlockCache::List::add(std::byte* memory, std::size_t size) {
+  first_ = new (memory - room_for_link) Link{first_, size};
+}
+
+void BlockCache::give_back(List& list) {
+  while (!list.empty()) {
+    List::Link* link = std::exchange(list.first_, list.first_->next);
+    give_back(reinterpret_cast<std::byte*>(link) + room_for_link, link->size);
+  }
+}
 
 BlockCache::~BlockCache() {
   for (FreeBlock* block : free_) {
@@ -18,9 +35,9 @@ BlockCache::~BlockCache() {
 
 std::byte* BlockCache::allocate(std::size_t size) {
   const std::size_t rounded = size <= most_kept ? std::size_t{1} << order_of(size) : size;
-  return static_cast<std::byte*>(::operator new(rounded, block_alignment));
+  return static_cast<std::byte*>(::operator new(room_for_link + rounded, block_alignment)) + room_for_link;
 }
 
-void BlockCache::deallocate(std::byte* memory) { ::operator delete(memory, block_alignment); }
+void BlockCache::deallocate(std::byte* memory) { ::operator delete(memory - room_for_link, block_alignment); }
 
 }  // namespace plait::coll

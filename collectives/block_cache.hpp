@@ -10,6 +10,19 @@ namespace plait::coll {
 // repeated collective neither allocates nor touches fresh pages.
 class BlockCache {
  public:
+  // Blocks that are still in use, linked in front of their bytes.
+  class List {
+   public:
+    bool empty() const { return first_ == nullptr; }
+    void add(std::byte* memory, std::size_t size);
+
+   private:
+    friend class BlockCache;
+    struct Link;
+
+    Link* first_ = nullptr;
+  };
+
   BlockCache() = default;
   BlockCache(const BlockCache&) = delete;
   ~BlockCache();
@@ -34,6 +47,8 @@ class BlockCache {
     block->next = free_[order];
     free_[order] = block;
   }
+
+  void give_back(List& list);
 
  private:
   struct FreeBlock {

@@ -1,38 +1,70 @@
 #include "collectives/call.hpp"
 
-#include <new>
+#include <utility>
 
 namespace plait::coll {
+namespace {
 
-void Call::fail(ErrorClass error_class, const std::string& message) {
-  if (!failure) failure.emplace(error_class, message);
-}
+// The rank that fails first tells all. It may have lost its way to some, so each rank that hears of it tells
+// those that are this near in each group.
+constexpr int forwarding_distance = 32;
 
-void Call::fail_with_current_exception() {
-  try {
-    throw;
-  } catch (const Error& error) {
-    fail(error.error_class(), error.what());
-  } catch (const std::bad_alloc&) {
-    fail(ErrorClass::no_mem, "there is no memory for the collective's scratch data");
-  } catch (const std::exception& error) {
-    fail(ErrorClass::other, error.what());
-  } catch (...) {
-    fail(ErrorClass::other, "the reduction's function threw an exception");
+void revoke_in(const Call& call, const Group& group, int distance) {
+  const int count = distance < group.size() / 2 ? 2 * distance + 1 : group.size();
+  const int first = group.size() + call.comm.rank() - count / 2;
+  for (int place = first; place < first + count; ++place) {
+    const int peer = group.job_rank(place % group.size());
+    call.engine.revoke(call.context, call.tag, {&peer, 1}, call.failure.message());
   }
 }
 
-void Call::fail_for_size(int job_rank, std::optional<std::size_t> given, std::size_t expected) {
-  const std::string who =
-      fmt::format("rank {} of the job, on {},", job_rank, engine.peers().host_name(job_rank));
-  if (!given) {
-    return fail(ErrorClass::other,
-                who + " had no data to give: the collective failed there, or its count is 0");
-  }
-  fail(*given > expected ? ErrorClass::truncate : ErrorClass::count,
-       fmt::format("{} gave {} bytes where this rank expects {}: the counts or datatypes do not agree{}", who,
-                   *given, expected,
-                   job().settings().check ? "" : " (PLAIT_CHECK=1 names the ranks that differ)"));
+void revoke_everywhere(const Call& call) {
+  if (const auto& bridge = call.bridge)
+    call.engine.revoke(bridge->context, bridge->tag, {&bridge->remote_leader, 1}, call.failure.message());
+  if (call.subgroup != nullptr) return revoke_in(call, *call.subgroup, call.subgroup->size());
+  const int distance = call.engine.is_revoked(call.context, call.tag) ? forwarding_distance : INT32_MAX;
+  revoke_in(call, call.comm.group(), distance);
+  if (call.comm.is_inter()) revoke_in(call, call.comm.peers(), distance);
+}
+
+}  // namespace
+
+bool Call::owns(const Request& request) const {
+  const Envelope& envelope = request.envelope();
+  if (envelope.context == context && envelope.tag == tag) return true;
+  return bridge && envelope.context == bridge->context && envelope.tag == bridge->tag;
+}
+
+void Call::fail(const Fault& fault) noexcept {
+  if (!failure) failure = fault;
+}
+
+void Call::fail_for_size(int job_rank, std::optional<std::size_t> given, std::size_t expected) noexcept {
+  const auto describe = [&] {
+    const std::string who =
+        fmt::format("rank {} of the job, on {},", job_rank, engine.peers().host_name(job_rank));
+    if (!given) return who + " had no data to give: the collective failed there, or its count is 0";
+    return fmt::format("{} gave {} bytes where this rank expects {}: the counts or datatypes do not agree{}",
+                       who, *given, expected,
+                       job().settings().check ? "" : " (PLAIT_CHECK=1 names the ranks that differ)");
+  };
+  if (!given) return fail({ErrorClass::other, describe});
+  fail({*given > expected ? ErrorClass::truncate : ErrorClass::count, describe});
+}
+
+void Call::abort(const Fault& fault) noexcept {
+  fail(fault);
+  if (std::exchange(is_aborted, true)) return;
+  // Where the job is about to end, only the rank that knows the cause should speak.
+  if (on_failure == OnFailure::carry_on && tag != any_tag) revoke_everywhere(*this);
+  engine.for_each_open_request([this](Request& request) {
+    if (owns(request)) engine.cancel(request);
+  });
+  if (observer != nullptr) engine.watch(*observer);
+}
+
+void Call::abort_if_revoked() noexcept {
+  if (const Fault* revocation = engine.revocation_of(context, tag)) abort(*revocation);
 }
 
 }  // namespace plait::coll

@@ -2,9 +2,11 @@
 
 #include <cstdint>
 #include <optional>
-#include <string>
 
+#include "base/fault.hpp"
+#include "base/intrusive_list.hpp"
 #include "collectives/block_cache.hpp"
+#include "collectives/on_failure.hpp"
 #include "comm/comm.hpp"
 #include "engine/engine.hpp"
 
@@ -14,31 +16,59 @@ class Collectives;
 
 enum class Form : std::uint8_t { blocking, nonblocking, persistent };
 
-// One run of one collective on one rank.
+// How the leader of one group reaches that of another, with which it makes an intercommunicator.
+struct Bridge {
+  Context context;
+  int tag;
+  int remote_leader;  // its rank in the job
+};
+
+// What the coroutines of one run of a collective share on one rank. There are two ways for it to go wrong.
 //
-// A failure does not stop it: the rank goes through the rest of its steps, and passes the failure on in place
-// of data. So its peers do not wait for it, and none takes a result that depends on the failure for good.
+// After `fail`, the rank goes through the rest of its steps, and passes the failure on in place of data. So
+// its peers do not wait for it, and none takes a result that depends on the failure for good.
+//
+// After `abort`, it cannot do that. It revokes the call's tag, which aborts the call wherever a rank waits.
+// No transfer begins and no coroutine is resumed any more, but all stay in place until the transfers have
+// ended.
 struct Call {
   Collectives& collectives;
   Engine& engine;
   BlockCache& memory;
   Comm& comm;
+  Form form;
+  int tag;  // of all its messages; any_tag until `enter` has numbered a blocking call
   Context context = comm.context(Traffic::collective);
-  int tag = any_tag;  // of all its messages; for a blocking call, `enter` sets it
-  Form form = Form::blocking;
+  std::uint32_t number = 0;         // among the communicator's blocking calls
+  const Group* subgroup = nullptr;  // if only these ranks take part
+  std::optional<Bridge> bridge;     // until the leaders have met
+
   // Shared regions serve one call after another, in the same order on all ranks, as blocking calls come.
   bool may_share_memory = form == Form::blocking;
-  bool needs_program_thread = false;
   bool accepts_short_blocks = false;  // as other MPI libraries do in the v forms, and programs rely on
-  std::optional<Error> failure;
+
+  bool needs_program_thread = false;
+  bool is_in_program = false;            // in the program's function, while other threads may run the engine
+  bool has_own_thread = false;           // which waits for the call, and alone may run that function
+  IntrusiveList<Waiter, Waiter> parked;  // coroutines that are ready, for that thread to resume
+
+  OnFailure on_failure = OnFailure::carry_on;
+  bool is_aborted = false;
+  Fault failure;                // the first one
+  Waiter* observer = nullptr;   // is watched from the abort on
+  BlockCache::List in_transit;  // scratch memory that a transfer may have outlived
 
   Job& job() const { return engine.job(); }
+  // Whether the request is one of its transfers.
+  bool owns(const Request& request) const;
 
-  // The first failure is the one that is reported.
-  [[gnu::cold]] void fail(ErrorClass error_class, const std::string& message);
-  [[gnu::cold]] void fail_with_current_exception();
+  [[gnu::cold]] void fail(const Fault& fault) noexcept;
   // A rank of the job gave `given` bytes, or passed a failure on, where this one expects `expected`.
-  [[gnu::cold]] void fail_for_size(int job_rank, std::optional<std::size_t> given, std::size_t expected);
+  [[gnu::cold]] void fail_for_size(int job_rank, std::optional<std::size_t> given,
+                                   std::size_t expected) noexcept;
+  [[gnu::cold]] void abort(const Fault& fault) noexcept;
+  // For a call whose tag an earlier one had.
+  void abort_if_revoked() noexcept;
 };
 
 }  // namespace plait::coll

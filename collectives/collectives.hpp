@@ -9,8 +9,10 @@
 
 #include "collectives/arguments.hpp"
 #include "collectives/on_failure.hpp"
+#include "collectives/run.hpp"
 #include "collectives/selection.hpp"
-#include "collectives/task.hpp"
+#include "collectives/tags.hpp"
+#include "collectives/team.hpp"
 
 namespace plait::coll {
 
@@ -35,14 +37,15 @@ class Collectives {
   template <class Driver, class... Parameters>
   void run(Driver& driver, Comm& comm, OnFailure on_failure, Function<Parameters...> function,
            std::type_identity_t<Parameters>... arguments) {
-    Call call = blocking_call(comm);
-    const Task task = function(call, arguments...);
-    driver.wait_until([&] { return task.done() || (call.failure && on_failure == OnFailure::stop); });
-    if (call.failure) [[unlikely]]
-      throw Error(*call.failure);
+    Run run = blocking_run(comm);
+    run.call.on_failure = on_failure;
+    run.call.has_own_thread = true;
+    run.begin([&](Call& call) { return function(call, arguments...); });
+    run.complete(driver);
   }
 
-  // The request keeps the arguments, their layouts and the communicator. It may be done already.
+  // The request keeps the arguments, their layouts and the communicator. It may be done already. If this or
+  // `prepare` throws, nothing has begun.
   template <class... Parameters>
   Request& start(Comm& comm, Function<Parameters...> function, std::decay_t<Parameters>... arguments) {
     Request& request = open(comm, Form::nonblocking, keep(function, std::move(arguments)...));
@@ -57,12 +60,21 @@ class Collectives {
     engine_.complete(request);
     return request;
   }
-  void restart(Request& request);
+  void restart(Request& request) noexcept;
+
+  // In place of a call that this rank cannot even begin: the others' calls fail, and do not wait for it.
+  void decline(Comm& comm, Form form, const Fault& cause) noexcept;
 
   // Explains status.error of a request from start or prepare.
   static std::string_view failure_of(const Request& request);
 
-  Call blocking_call(Comm& comm) { return {*this, engine_, memory_, comm}; }
+  Run blocking_run(Comm& comm) { return {*this, engine_, memory_, comm, Form::blocking, any_tag}; }
+  void number_blocking_call(Call& call, Collective kind) noexcept {
+    const std::uint64_t number = count_blocking_call(call.comm);
+    call.number = static_cast<std::uint32_t>(number);
+    call.tag =
+        blocking_tags.take(engine_, call.context, number) + (checks_agreement_ ? 0 : static_cast<int>(kind));
+  }
 
   Communicators& communicators() const { return communicators_; }
   const Selector& selector() const { return selector_; }
@@ -93,8 +105,19 @@ class Collectives {
     return kept;
   }
 
+  // A shared area's steps hold 32 bits of the number.
+  static std::uint64_t count_blocking_call(Comm& comm) noexcept {
+    const std::uint64_t number = comm.collectives_made.blocking++;
+    if (static_cast<std::uint32_t>(number) == 0) [[unlikely]]
+      close_shared_areas(comm);
+    return number;
+  }
+
   Request& open(Comm& comm, Form form, Kept kept);
-  void launch(Request& request);
+  void launch(Request& request) noexcept;
+  // Takes the communicator's next number of that form.
+  std::uint64_t count_call(Comm& comm, Form form) noexcept;
+  int take_tag(const Comm& comm, Form form, std::uint64_t number, std::uint64_t run) noexcept;
 
   Engine& engine_;
   Communicators& communicators_;

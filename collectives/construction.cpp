@@ -20,13 +20,26 @@ Buffer bytes_in(const std::vector<T>& values) {
 }
 
 // Making communicators is no reason to give the parent a shared region.
-Task enter_construction(Call& call) {
+template <class Body>
+Task enter_construction(Call& call, const Body& body) {
   call.may_share_memory = false;
-  return enter(call, {construction}, [] { return Task(); });
+  return enter(call, {construction}, body);
+}
+
+// The same where only `group` takes part. Its ranks count no calls together, so the program's tag serves.
+template <class Body>
+Task enter_subgroup(Call& call, const Group& group, int tag, const Body& body) {
+  if (!group.contains(call.job().rank())) return {};
+  call.context = call.comm.context(Traffic::group_creation);
+  call.tag = tag;
+  call.subgroup = &group;
+  call.may_share_memory = false;
+  call.on_failure = OnFailure::carry_on;  // the handler may not be the parent's
+  call.abort_if_revoked();
+  return call.is_aborted ? Task() : body();
 }
 
 Task share_context(Team team, Context* context) {
-  if (team.call.failure) co_return;  // the ranks disagree, and all know it
   if (team.rank == 0) *context = team.call.collectives.communicators().new_context();
   co_await bcast_in(team, bytes_in(*context), 0);
 }
@@ -40,10 +53,11 @@ CommRef make_comm(Call& call, Context context, Group group, const Group* remote 
 }
 
 void check_is_subgroup(const Group& group, const Comm& parent) {
-  const Group strangers = group.without(parent.group());
-  if (strangers.size() == 0) return;
-  fail(ErrorClass::group, "the group holds rank {} of the job, which is not in the communicator",
-       strangers.job_rank(0));
+  for (int rank = 0; rank < group.size(); ++rank) {
+    if (parent.group().contains(group.job_rank(rank))) continue;
+    fail(ErrorClass::group, "the group holds rank {} of the job, which is not in the communicator",
+         group.job_rank(rank));
+  }
 }
 
 struct SplitEntry {
@@ -56,14 +70,12 @@ struct SplitEntry {
 
 // Gives the ranks of the whole team that have this rank's color, in the order of their keys.
 Task exchange_split_entries(Call& call, SplitEntry own, Group* members, Context* context) {
-  co_await enter_construction(call);
-  if (call.failure) co_return;
   const Team team = whole_team_of(call);
   if (team.rank == 0) own.context = call.collectives.communicators().new_context();
   std::vector<SplitEntry> entries(team.size);
   entries[team.rank] = own;
   co_await allgather_in(team, bytes_in(entries).base, Partition::even(sizeof(SplitEntry)));
-  if (own.color == SplitEntry::none) co_return;
+  if (call.failure || own.color == SplitEntry::none) co_return;
   std::vector<int> ranks;
   for (int rank = 0; rank < team.size; ++rank) {
     if (entries[rank].color == own.color) ranks.push_back(rank);
@@ -79,18 +91,41 @@ struct GroupHeader {
   Context context;
 };
 
+Task swap_over(Call& call, Bridge bridge, Buffer outgoing, Buffer incoming) {
+  Transfer sending = Transfer::send_over(call, bridge, outgoing);
+  co_await Transfer::receive_over(call, bridge, incoming);
+  co_await sending;
+}
+
 // The leaders swap their groups, and take the context that the one with the lower rank in the job offers.
-Task meet_remote_leader(Call& call, int remote, GroupHeader* other, std::vector<int>* members) {
-  const std::vector<int> own_members = call.comm.group().job_ranks();
-  const GroupHeader own{call.comm.size(), call.collectives.communicators().new_context()};
-  Batch sends;
-  sends.add(Transfer::send(call, remote, bytes_in(own)));
-  sends.add(Transfer::send(call, remote, bytes_in(own_members)));
-  co_await Transfer::receive(call, remote, bytes_in(*other));
+Task meet_remote_leader(Team team, Bridge bridge, GroupHeader* other, std::vector<int>* members) {
+  Call& call = team.call;
+  const std::vector<int> own_members = team.state.group.job_ranks();
+  const GroupHeader own{team.size, call.collectives.communicators().new_context()};
+  co_await swap_over(call, bridge, bytes_in(own), bytes_in(*other));
   members->resize(other->size);
-  co_await Transfer::receive(call, remote, bytes_in(*members));
-  co_await sends;
-  if (call.job().rank() < remote) other->context = own.context;
+  co_await swap_over(call, bridge, bytes_in(own_members), bytes_in(*members));
+  if (call.job().rank() < bridge.remote_leader) other->context = own.context;
+}
+
+Task join_remote_group(Team team, int leader, CommRef* made) {
+  Call& call = team.call;
+  GroupHeader other{};
+  std::vector<int> members;
+  if (call.bridge) co_await meet_remote_leader(team, *call.bridge, &other, &members);
+  call.bridge.reset();
+  co_await bcast_in(team, bytes_in(other), leader);
+  if (call.failure) co_return;
+  members.resize(other.size);
+  co_await bcast_in(team, bytes_in(members), leader);
+  if (call.failure) co_return;
+  const Group remote(std::move(members));
+  const Group both = remote.intersected_with(team.state.group);
+  const auto describe_overlap = [&both] {
+    return fmt::format("rank {} of the job is in both groups of the intercommunicator", both.job_rank(0));
+  };
+  if (both.size() != 0) call.fail({ErrorClass::comm, describe_overlap});
+  *made = make_comm(call, other.context, team.state.group, &remote);
 }
 
 DistributedGraph graph_around(int rank, const std::vector<std::vector<Edge>>& edges_by_namer, bool weighted) {
@@ -106,21 +141,13 @@ DistributedGraph graph_around(int rank, const std::vector<std::vector<Edge>>& ed
   return graph;
 }
 
-Task create_with(Call& call, Group group, Topology topology, CommRef* made) {
-  co_await create(call, group, made);
-  if (*made) (*made)->topology = std::make_shared<const Topology>(std::move(topology));
-}
-
-}  // namespace
-
-Task duplicate(Call& call, const CommRef& copy) {
-  co_await enter_construction(call);
+Task give_context(Call& call, const CommRef& copy) {
   Context context = 0;
   co_await share_context(whole_team_of(call), &context);
   copy->set_context(context);
 }
 
-Task split(Call& call, std::optional<int> color, int key, CommRef* made) {
+Task split_by(Call& call, std::optional<int> color, int key, CommRef* made) {
   Group members;
   Context context = 0;
   const SplitEntry entry{color ? *color : SplitEntry::none, key, 0};
@@ -133,67 +160,7 @@ Task split(Call& call, std::optional<int> color, int key, CommRef* made) {
   }
 }
 
-Task create(Call& call, const Group& group, CommRef* made) {
-  check_is_subgroup(group, call.comm);
-  if (call.comm.is_inter()) {
-    const int rank = group.rank_of(call.job().rank());
-    const std::optional<int> color = rank == no_rank ? std::nullopt : std::optional(0);
-    co_return co_await split(call, color, rank, made);
-  }
-  co_await enter_construction(call);
-  Context context = 0;
-  co_await share_context(team_of(call), &context);
-  *made = make_comm(call, context, group);
-}
-
-Task create_group(Call& call, const Group& group, int tag, CommRef* made) {
-  check_is_subgroup(group, call.comm);
-  if (!group.contains(call.job().rank())) co_return;
-  call.context = call.comm.context(Traffic::group_creation);
-  call.tag = tag;
-  call.may_share_memory = false;
-  const std::unique_ptr<TeamState> members = make_team(call, group);
-  Context context = 0;
-  co_await share_context(Team(call, *members), &context);
-  *made = make_comm(call, context, group);
-}
-
-Task create_intercomm(Call& call, int local_leader, const Comm* bridge, int remote_leader, int tag,
-                      CommRef* made) {
-  co_await enter_construction(call);
-  if (call.failure) co_return;
-  GroupHeader other{};
-  std::vector<int> members;
-  if (call.comm.rank() == local_leader) {
-    Call meeting = call;
-    meeting.context = bridge->context(Traffic::bridging);
-    meeting.tag = tag;
-    co_await meet_remote_leader(meeting, bridge->peers().job_rank(remote_leader), &other, &members);
-    call.failure = meeting.failure;
-  }
-  const Team team = team_of(call);
-  co_await bcast_in(team, bytes_in(other), local_leader);
-  if (call.failure) co_return;
-  members.resize(other.size);
-  co_await bcast_in(team, bytes_in(members), local_leader);
-  const Group remote(std::move(members));
-  if (const Group both = remote.intersected_with(call.comm.group()); both.size() != 0) {
-    fail(ErrorClass::comm, "rank {} of the job is in both groups of the intercommunicator", both.job_rank(0));
-  }
-  *made = make_comm(call, other.context, call.comm.group(), &remote);
-}
-
-Task join_groups(Call& call, const Group& local, int local_leader, int remote_leader, int tag,
-                 CommRef* made) {
-  CommRef side;
-  co_await create_group(call, local, tag, &side);
-  if (!side) co_return;
-  Call on_side = call.collectives.blocking_call(*side);
-  co_await create_intercomm(on_side, local_leader, &call.comm, remote_leader, tag, made);
-  call.failure = on_side.failure;
-}
-
-Task merge_intercomm(Call& call, bool high, CommRef* made) {
+Task merge_groups(Call& call, bool high, CommRef* made) {
   Group all;
   Context context = 0;
   const SplitEntry entry{0, high ? 1 : 0, 0};
@@ -201,25 +168,29 @@ Task merge_intercomm(Call& call, bool high, CommRef* made) {
   *made = make_comm(call, context, std::move(all));
 }
 
-Task create_with_topology(Call& call, const Topology& topology, CommRef* made) {
-  int size = call.comm.size();
-  if (const auto* grid = std::get_if<Cartesian>(&topology)) size = grid->size();
-  if (const auto* graph = std::get_if<Graph>(&topology)) size = graph->size();
-  if (size > call.comm.size()) {
-    fail(ErrorClass::arg, "the topology needs {} ranks, and the communicator has {}", size, call.comm.size());
-  }
-  std::vector<int> ranks(size);
-  std::iota(ranks.begin(), ranks.end(), 0);
-  return create_with(call, call.comm.group().include(ranks), topology, made);
+Task create_in(Team team, const Group& group, CommRef* made) {
+  Context context = 0;
+  co_await share_context(team, &context);
+  *made = make_comm(team.call, context, group);
 }
 
-Task slice_grid(Call& call, const std::vector<int>& keep, CommRef* made) {
-  const auto& grid = std::get<Cartesian>(*call.comm.topology);
-  return create_with(call, call.comm.group().include(grid.ranks_in_slice(call.comm.rank(), keep)),
-                     grid.slice(keep), made);
+Task create_in_subgroup(Call& call, const Group& group, CommRef* made) {
+  const std::unique_ptr<TeamState> state = make_team(call, group);
+  co_await create_in(Team(call, *state), group, made);
 }
 
-Task create_from_edges(Call& call, const std::vector<Edge>& edges, bool weighted, CommRef* made) {
+Task join_from_subgroup(Call& call, const Group& group, int leader, CommRef* made) {
+  const std::unique_ptr<TeamState> state = make_team(call, group);
+  co_await join_remote_group(Team(call, *state), leader, made);
+}
+
+Task create_with(Call& call, Group group, Topology topology, CommRef* made) {
+  auto shared = std::make_shared<const Topology>(std::move(topology));
+  co_await create_in(team_of(call), group, made);
+  if (*made) (*made)->topology = std::move(shared);
+}
+
+Task spread_edges(Call& call, const std::vector<Edge>& edges, bool weighted, CommRef* made) {
   const int size = call.comm.size();
   const int rank = call.comm.rank();
   std::vector<std::vector<Edge>> outgoing(size);
@@ -232,7 +203,6 @@ Task create_from_edges(Call& call, const std::vector<Edge>& edges, bool weighted
     if (edge.destination != edge.source) outgoing[edge.destination].push_back(edge);
   }
 
-  call.may_share_memory = false;
   std::vector<Count> counts(size);
   for (int peer = 0; peer < size; ++peer) counts[peer] = std::ssize(outgoing[peer]);
   const LayoutPtr count_layout = Layout::of(Element::int64);
@@ -248,6 +218,77 @@ Task create_from_edges(Call& call, const std::vector<Edge>& edges, bool weighted
   co_await exchange_with_peers(call, edges_for, edges_from);
 
   co_await create_with(call, call.comm.group(), graph_around(rank, incoming, weighted), made);
+}
+
+}  // namespace
+
+Task duplicate(Call& call, const CommRef& copy) {
+  return enter_construction(call, [&] { return give_context(call, copy); });
+}
+
+Task split(Call& call, std::optional<int> color, int key, CommRef* made) {
+  return enter_construction(call, [=, &call] { return split_by(call, color, key, made); });
+}
+
+Task create(Call& call, const Group& group, CommRef* made) {
+  check_is_subgroup(group, call.comm);
+  return enter_construction(call, [&call, &group, made] {
+    if (!call.comm.is_inter()) return create_in(team_of(call), group, made);
+    const int rank = group.rank_of(call.job().rank());
+    return split_by(call, rank == no_rank ? std::nullopt : std::optional(0), rank, made);
+  });
+}
+
+Task create_group(Call& call, const Group& group, int tag, CommRef* made) {
+  check_is_subgroup(group, call.comm);
+  return enter_subgroup(call, group, tag, [&] { return create_in_subgroup(call, group, made); });
+}
+
+Task create_intercomm(Call& call, int local_leader, const Comm* bridge, int remote_leader, int tag,
+                      CommRef* made) {
+  if (call.comm.rank() == local_leader)
+    call.bridge = {bridge->context(Traffic::bridging), tag, bridge->peers().job_rank(remote_leader)};
+  return enter_construction(call,
+                            [=, &call] { return join_remote_group(team_of(call), local_leader, made); });
+}
+
+Task join_groups(Call& call, const Group& local, int local_leader, int remote_leader, int tag,
+                 CommRef* made) {
+  check_is_subgroup(local, call.comm);
+  if (local.job_rank(local_leader) == call.job().rank())
+    call.bridge = {call.comm.context(Traffic::bridging), tag, call.comm.peers().job_rank(remote_leader)};
+  return enter_subgroup(call, local, tag,
+                        [&] { return join_from_subgroup(call, local, local_leader, made); });
+}
+
+Task merge_intercomm(Call& call, bool high, CommRef* made) {
+  return enter_construction(call, [=, &call] { return merge_groups(call, high, made); });
+}
+
+Task create_with_topology(Call& call, const Topology& topology, CommRef* made) {
+  int size = call.comm.size();
+  if (const auto* grid = std::get_if<Cartesian>(&topology)) size = grid->size();
+  if (const auto* graph = std::get_if<Graph>(&topology)) size = graph->size();
+  if (size > call.comm.size()) {
+    fail(ErrorClass::arg, "the topology needs {} ranks, and the communicator has {}", size, call.comm.size());
+  }
+  return enter_construction(call, [&call, &topology, size, made] {
+    std::vector<int> ranks(size);
+    std::iota(ranks.begin(), ranks.end(), 0);
+    return create_with(call, call.comm.group().include(ranks), topology, made);
+  });
+}
+
+Task slice_grid(Call& call, const std::vector<int>& keep, CommRef* made) {
+  return enter_construction(call, [&call, &keep, made] {
+    const auto& grid = std::get<Cartesian>(*call.comm.topology);
+    return create_with(call, call.comm.group().include(grid.ranks_in_slice(call.comm.rank(), keep)),
+                       grid.slice(keep), made);
+  });
+}
+
+Task create_from_edges(Call& call, const std::vector<Edge>& edges, bool weighted, CommRef* made) {
+  return enter_construction(call, [=, &call, &edges] { return spread_edges(call, edges, weighted, made); });
 }
 
 }  // namespace plait::coll

@@ -32,11 +32,13 @@ void Operands::call_function(Call& call, const std::byte* left, const std::byte*
   const Layout& layout = *reduction->layout;
   const Count count = static_cast<Count>(length) / layout.size();
   const auto apply = [&](const void* first, const void* second, void* result) {
+    call.is_in_program = true;
     try {
       call.job().call_program([&] { reduction->operation.apply(first, second, result, count, layout); });
     } catch (...) {
-      call.fail_with_current_exception();
+      call.fail(Fault::of_current_exception());
     }
+    call.is_in_program = false;
   };
   call.job().charge_for_memory_work(length);
   if (layout.is_dense(std::max<Count>(count, 2))) {

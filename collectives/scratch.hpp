@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <exception>
 #include <utility>
 
 #include "collectives/call.hpp"
@@ -11,23 +12,29 @@ namespace plait::coll {
 class Scratch {
  public:
   Scratch() = default;
-  Scratch(Call& call, std::size_t size) : cache_(&call.memory), data_(cache_->take(size)), size_(size) {}
+  Scratch(Call& call, std::size_t size) : call_(&call), data_(call.memory.take(size)), size_(size) {}
   Scratch(Scratch&& other) noexcept { *this = std::move(other); }
   Scratch& operator=(Scratch&& other) noexcept {
-    std::swap(cache_, other.cache_);
+    std::swap(call_, other.call_);
     std::swap(data_, other.data_);
     std::swap(size_, other.size_);
     return *this;
   }
   ~Scratch() {
-    if (data_ != nullptr) cache_->give_back(data_, size_);
+    if (data_ == nullptr) return;
+    // An exception does not wait for the transfers that use this.
+    if (std::uncaught_exceptions() != 0) [[unlikely]] {
+      call_->in_transit.add(data_, size_);
+    } else {
+      call_->memory.give_back(data_, size_);
+    }
   }
 
   std::byte* data() const { return data_; }
   Buffer buffer() const { return Buffer::dense(data_, size_); }
 
  private:
-  BlockCache* cache_ = nullptr;
+  Call* call_ = nullptr;
   std::byte* data_ = nullptr;
   std::size_t size_ = 0;
 };

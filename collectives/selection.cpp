@@ -144,7 +144,6 @@ constexpr std::array rules{
 static_assert(std::ranges::is_sorted(rules, {}, &Rule::collective));
 
 bool can_run(Collective collective, Algorithm algorithm, const Criteria& criteria, bool reproducible) {
-  constexpr int most_sharers = 1024;
   const bool is_scan = collective == C::scan || collective == C::exscan;
   const bool reduces =
       collective == C::reduce || collective == C::allreduce || collective == C::reduce_scatter;

@@ -56,6 +56,8 @@ std::string_view name_of(Algorithm algorithm);
 std::vector<Collective> all_collectives();
 std::vector<Algorithm> algorithms_of(Collective collective);
 
+// The most ranks that share a region.
+inline constexpr int most_sharers = 1024;
 // The most that one rank puts in a shared region at a time.
 inline constexpr std::size_t largest_slot = std::size_t{128} << 10;
 

@@ -2,45 +2,13 @@
 
 #include <cstring>
 
-#include "collectives/algorithms.hpp"
+#include "collectives/operands.hpp"
 
 namespace plait::coll {
 namespace {
 
-// Past both limits, the further communicators that a rank leads use messages. Only what is used takes real
-// memory.
-constexpr std::size_t most_shared_bytes = std::size_t{512} << 20;
-constexpr std::size_t most_regions = 64;
-
 // About a microsecond.
 constexpr int looks_in_a_moment = 48;
-
-void warn_of_no_region(const Team& team, const std::exception& cause) {
-  team.call.job().warn(fmt::format("a communicator's collectives will be slower: {}", cause.what()));
-}
-
-std::unique_ptr<SharedRegion> try_to_create(const Team& team, RegionBudget& budget) {
-  const std::size_t bytes = SharedArea::bytes_for(team.size);
-  if (budget.live_bytes + bytes > std::max(most_shared_bytes, most_regions * bytes)) return nullptr;
-  const std::vector<int> members = team.state.group.job_ranks();
-  try {
-    return team.call.engine.shared_memory()->create(++budget.keys_used, bytes, std::span(members).subspan(1));
-  } catch (const std::exception& error) {
-    warn_of_no_region(team, error);
-    return nullptr;
-  }
-}
-
-// False while the offer is on its way.
-bool try_to_attach(const Team& team, std::uint64_t key, std::unique_ptr<SharedRegion>& region) {
-  try {
-    region = team.call.engine.shared_memory()->attach(team.job_rank(0), key);
-    return region != nullptr;
-  } catch (const std::exception& error) {
-    warn_of_no_region(team, error);
-    return true;
-  }
-}
 
 }  // namespace
 
@@ -57,10 +25,36 @@ SharedArea::SharedArea(const Team& team, std::unique_ptr<SharedRegion> region,
       region_(std::move(region)),
       budget_(std::move(budget)) {
   if (budget_) budget_->live_bytes += region_->bytes().size();
+  segments_[0].has_joined[rank_] = true;
 }
 
 SharedArea::~SharedArea() {
   if (budget_) budget_->live_bytes -= region_->bytes().size();
+}
+
+bool SharedArea::try_to_open() {
+  const auto ranks = std::span(segments_[0].has_joined).first(job_ranks_.size());
+  const auto missing = std::ranges::find(ranks, false, [](const auto& flag) { return flag.load(); });
+  is_open_ = missing == ranks.end();
+  awaited_ = is_open_ ? no_rank : static_cast<int>(missing - ranks.begin());
+  return is_open_;
+}
+
+void SharedArea::skip_rest_of(const Call& call) noexcept {
+  if (std::exchange(waits_for_room_, false)) --segments_[0].writers_waiting;
+  awaited_ = no_rank;
+  ring_head_ = outstanding_[(slots_published_ - 1) % cells].ring_end;  // drops a slot that is still open
+  step_ = first_step_of(call) + ((Step{1} << step_bits) - 1);
+  try {
+    finish(step_);
+  } catch (const std::exception&) {
+    return;  // a writer that could not be woken looks again within a second
+  }
+}
+
+const Fault* SharedArea::loss_of_awaited(const Call& call) const {
+  const Peer* peer = call.engine.peers().find(awaited());
+  return peer != nullptr && peer->is_lost() ? &peer->loss() : nullptr;
 }
 
 // A slot never wraps.
@@ -77,8 +71,10 @@ std::byte* SharedArea::open_in_ring(std::size_t bytes) {
 }
 
 void SharedArea::add_outstanding(int reader) {
-  prefetch_for_writing(&cell_of(step_ + 1, rank_));
+  const bool is_first = static_cast<std::uint32_t>(step_) == 0;  // and most likely the last
+  prefetch_for_writing(&cell_of(step_ + (is_first ? Step{1} << step_bits : 1), rank_));
   outstanding_[slots_published_++ % cells] = {step_, ring_head_, reader};
+  cell_free_after_[cell_index(step_)] = slots_published_;
   wake(reader);
 }
 
@@ -96,12 +92,10 @@ bool SharedArea::reclaim_slots(std::size_t bytes) {
   const std::uint64_t ring_end = fits_cell(bytes) ? ring_head_ : ring_start_for(bytes) + bytes;
   for (; slots_reclaimed_ != slots_published_; ++slots_reclaimed_) {
     const OutstandingSlot& oldest = outstanding_[slots_reclaimed_ % cells];
-    cells_free_until_ = oldest.step + cells;
-    const bool has = step_ < cells_free_until_ && ring_end - ring_tail_ <= ring_bytes;
+    const bool has = is_cell_free() && ring_end - ring_tail_ <= ring_bytes;
     if (!has_been_read(oldest, !has)) return has;
     ring_tail_ = oldest.ring_end;
   }
-  cells_free_until_ = step_ + cells;
   return true;
 }
 
@@ -129,30 +123,6 @@ void SharedArea::wake(int rank) {
 const std::byte* SharedArea::refuse(Call& call, int writer, std::uint64_t given, std::size_t expected) const {
   call.fail_for_size(job_ranks_[writer], given == failed ? std::nullopt : std::optional(given), expected);
   return segments_[rank_].ring.data();
-}
-
-Task open_area(Team team) {
-  const SetupTimer timer(team.call);
-  std::shared_ptr<RegionBudget> budget;
-  std::unique_ptr<SharedRegion> region;
-  std::uint64_t key = 0;
-  if (team.rank == 0) {
-    budget = team.call.collectives.regions();
-    region = try_to_create(team, *budget);
-    if (region) key = budget->keys_used;
-  }
-
-  Call setup = team.call;
-  setup.failure.reset();  // even a call that has failed must settle this
-  co_await bcast_by_tree(Team(setup, team.state), Buffer::dense(&key, sizeof key), 0, Fan::eight);
-  if (key != 0 && !region) co_await Until(setup.engine, [&] { return try_to_attach(team, key, region); });
-  if (!region) setup.fail(ErrorClass::no_mem, "no shared region");
-  co_await barrier_by_exchange(Team(setup, team.state), Fan::eight);  // which spreads any failure to all
-  if (setup.failure) {
-    team.state.criteria.shares_memory = false;
-    co_return;
-  }
-  team.state.area = std::make_unique<SharedArea>(team, std::move(region), std::move(budget));
 }
 
 }  // namespace plait::coll

@@ -19,21 +19,24 @@ inline constexpr int everyone = -4;  // in place of a rank
 
 // The regions that one rank has made and still holds.
 struct RegionBudget {
-  std::uint64_t keys_used = 0;
   std::size_t live_bytes = 0;
 };
 
 // A call's data is never cut into pieces shorter than this.
 inline constexpr std::size_t least_piece = 4 << 10;
 
-// The memory that the ranks of a team share. Every line of it but `writers_waiting` has one writer.
+// The memory that the ranks of a team share. Every line of it but `writers_waiting` has one writer, once it
+// is open.
 //
 // All ranks count the same steps. In each, a rank may publish one slot, and it says when it has finished with
 // the slots of the others. A small slot lies in the cache line of its stamp, and a larger one in the writer's
 // ring. So a writer can be many steps ahead, and waits only when it needs room that is still being read.
+//
+// Steps count from their call's number, so ranks that abort a call at different steps agree again in the
+// next.
 class SharedArea {
  public:
-  using Step = std::uint64_t;
+  using Step = std::uint64_t;  // the call's number, and below that the step's within the call
 
   static std::size_t bytes_for(int ranks) { return ranks * sizeof(Segment); }
 
@@ -41,23 +44,34 @@ class SharedArea {
   SharedArea(const Team& team, std::unique_ptr<SharedRegion> region, std::shared_ptr<RegionBudget> budget);
   ~SharedArea();
 
+  // It opens when all ranks have made theirs, and then does so for all.
+  bool is_open() const { return is_open_; }
+  bool try_to_open();
+  // A rank of the team, or everyone else.
+  void wake(int rank);
+
   // How much of `bytes` to pass in one step. Ranks that run side by side gain from short steps, which
   // overlap. Ranks that take turns on a core lose by them.
   std::size_t piece_for(std::size_t bytes) const {
     return crowded_ ? largest_slot : std::clamp(bytes / 4 / 64 * 64, least_piece, largest_slot / 2);
   }
 
-  Step begin_step() { return ++step_; }
+  Step begin_step(const Call& call) { return step_ = std::max(step_ + 1, first_step_of(call)); }
+  void skip_rest_of(const Call& call) noexcept;
   // For reports: a rank of the job that this one is waiting for here, or no_rank.
   int awaited() const { return awaited_ == no_rank ? no_rank : job_ranks_[awaited_]; }
 
+  // The loss of the awaited rank ends the wait too.
+  template <class Condition>
+  auto until(Call& call, Condition condition) {
+    return Until(call, condition, [this, &call] { return loss_of_awaited(call); });
+  }
+
   // A writer awaits room, fills the slot that `open` gives, and publishes it for one reader or everyone.
   // `total` stands for the call's size, on which readers must agree.
-  bool has_room(std::size_t bytes) {
-    return (fits_cell(bytes) && step_ < cells_free_until_) || make_room(bytes);
-  }
+  bool has_room(std::size_t bytes) { return (fits_cell(bytes) && is_cell_free()) || make_room(bytes); }
   auto room(Call& call, std::size_t bytes) {
-    return Until(call.engine, [this, bytes] { return has_room(bytes); });
+    return until(call, [this, bytes] { return has_room(bytes); });
   }
   std::byte* open(std::size_t bytes) {
     ring_slot_ = in_cell;
@@ -85,7 +99,7 @@ class SharedArea {
     return true;
   }
   auto arrivals(Call& call, Step step, Span writers) {
-    return Until(call.engine, [this, step, writers]() mutable {
+    return until(call, [this, step, writers]() mutable {
       awaited_ = have_arrived(step, writers) ? no_rank : writers.first;
       return awaited_ == no_rank;
     });
@@ -105,7 +119,9 @@ class SharedArea {
   }
 
  private:
-  static constexpr std::size_t cells = 128;
+  static constexpr int step_bits = 32;
+  // The first steps of calls take one half of the cells in turn, and the further steps the other half.
+  static constexpr std::size_t cells = 256;
   // At least four: a writer may hold two slots, with padding, and a slot never wraps.
   static constexpr std::size_t ring_bytes = 8 * largest_slot;
   static constexpr std::uint64_t failed = ~std::uint64_t{0};   // in place of a total
@@ -125,6 +141,7 @@ class SharedArea {
   struct Segment {
     alignas(128) std::atomic<Step> finished;
     alignas(128) std::atomic<int> writers_waiting;  // for room; the first segment counts them all
+    alignas(128) std::array<std::atomic<bool>, most_sharers> has_joined;  // likewise
     alignas(128) std::array<Cell, cells> cell;
     alignas(4096) std::array<std::byte, ring_bytes> ring;
   };
@@ -136,7 +153,16 @@ class SharedArea {
   };
 
   static bool fits_cell(std::size_t bytes) { return bytes <= sizeof(Cell::payload); }
-  Cell& cell_of(Step step, int writer) const { return segments_[writer].cell[step % cells]; }
+  static Step first_step_of(const Call& call) { return Step{call.number} << step_bits; }
+  static std::size_t cell_index(Step step) {
+    constexpr std::size_t half = cells / 2;
+    constexpr std::size_t call_stride = 17;  // past as many slots of a long call as the ring holds
+    const Step call = step >> step_bits;
+    const auto within = static_cast<std::uint32_t>(step);
+    return within == 0 ? call % half : half + (call * call_stride + within) % half;
+  }
+  Cell& cell_of(Step step, int writer) const { return segments_[writer].cell[cell_index(step)]; }
+  bool is_cell_free() const { return cell_free_after_[cell_index(step_)] <= slots_reclaimed_; }
   // Drops the writers that have, from the front.
   bool have_arrived(Step step, Span& writers) const {
     for (; writers.size() > 0; ++writers.first) {
@@ -146,13 +172,13 @@ class SharedArea {
     }
     return true;
   }
+  const Fault* loss_of_awaited(const Call& call) const;
   std::uint64_t ring_start_for(std::size_t bytes) const;
   std::byte* open_in_ring(std::size_t bytes);
   void add_outstanding(int reader);
   bool make_room(std::size_t bytes);
   bool reclaim_slots(std::size_t bytes);
   bool has_been_read(const OutstandingSlot& slot, bool look);
-  void wake(int rank);
   [[gnu::cold]] const std::byte* refuse(Call& call, int writer, std::uint64_t given,
                                         std::size_t expected) const;
 
@@ -161,11 +187,11 @@ class SharedArea {
   int looks_;
   bool crowded_;
   bool needs_fence_;  // between a store and the look at who waits for it
+  bool is_open_ = false;
   bool waits_for_room_ = false;
   int awaited_ = no_rank;
   std::uint32_t ring_slot_ = in_cell;  // of the open slot; readers poll the cell, so that gets it last
   Step step_ = 0;
-  Step cells_free_until_ = 0;
   std::uint64_t ring_head_ = 0;  // both only grow
   std::uint64_t ring_tail_ = 0;
   std::uint64_t slots_published_ = 0;
@@ -177,10 +203,11 @@ class SharedArea {
   std::unique_ptr<SharedRegion> region_;
   std::shared_ptr<RegionBudget> budget_;
   std::array<OutstandingSlot, cells> outstanding_{};
+  std::array<std::uint64_t, cells> cell_free_after_{};  // so many slots have been reclaimed
 };
 
-// Gives the team's team an area, or else settles that it shares no memory. All its ranks get the same
-// outcome.
+// Gives the team an open area, or else settles that it shares no memory. All its ranks get the same outcome.
+// A rank whose call is aborted first goes on from there in its next call.
 Task open_area(Team team);
 
 }  // namespace plait::coll

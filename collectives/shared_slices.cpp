@@ -116,7 +116,7 @@ Task reduce_by_slices(Team team, Operands operands, int root) {
     const bool sums = owns && is_step && round > 0;
     const bool collects = sliced.wants_result() && round > 1;
     sliced.begin_round(round);
-    if (is_step) step = area.begin_step();
+    if (is_step) step = area.begin_step(call);
     std::byte* slot = nullptr;
     if (sums || round < sliced.pieces()) {
       co_await area.room(call, sliced.own_slot_bytes());

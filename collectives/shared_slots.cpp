@@ -57,7 +57,7 @@ Task run_pieces(Exchange exchange, SharedArea::Step first) {
   SharedArea& area = exchange.area;
   const std::size_t pieces = exchange.pieces();
   for (std::size_t piece = 0; piece <= pieces; ++piece) {
-    if (piece > 0 && piece < pieces) area.begin_step();
+    if (piece > 0 && piece < pieces) area.begin_step(exchange.call);
     if (piece < pieces && exchange.writes()) {
       co_await area.room(exchange.call, exchange.slot_bytes(piece));
       write_piece(exchange, piece);
@@ -72,7 +72,7 @@ Task run_pieces(Exchange exchange, SharedArea::Step first) {
 template <class Exchange>
 [[gnu::always_inline]] inline Task run_exchange(const Exchange& exchange) {
   SharedArea& area = exchange.area;
-  const SharedArea::Step step = area.begin_step();
+  const SharedArea::Step step = area.begin_step(exchange.call);
   if (exchange.pieces() > 1) return run_pieces(exchange, step);
   if (exchange.writes()) {
     if (!area.has_room(exchange.slot_bytes(0))) [[unlikely]]

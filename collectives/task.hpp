@@ -14,6 +14,9 @@ inline Call& call_of(Call& call) { return call; }
 // A coroutine that starts at once and runs until it first has to wait; Engine::progress does the rest. So two
 // that are made before either is awaited run side by side. Its first parameter leads to the Call, whose cache
 // holds the frame. What it takes by reference must outlive it. The default Task is done.
+//
+// An exception aborts the Call, but only after it has destroyed the coroutine's locals. Scratch memory
+// outlasts that. Any other buffer must belong to a coroutine that merely awaits the one with the transfers.
 class [[nodiscard]] Task {
  public:
   class promise_type;
@@ -32,7 +35,7 @@ class [[nodiscard]] Task {
   // Resumes `waiter` at the end of a task that is not done yet.
   void notify(Waiter& waiter) const;
 
-  bool await_ready() const { return done(); }
+  bool await_ready() const;
   void await_suspend(std::coroutine_handle<promise_type> parent) const;
   void await_resume() const {}
 
@@ -67,20 +70,26 @@ class Task::promise_type final : public Waiter {
     struct Ending : std::suspend_always {
       // The waiter may destroy this frame. The stack grows by the depth of the tasks' nesting only.
       static void await_suspend(std::coroutine_handle<promise_type> frame) noexcept {
-        if (Waiter* waiter = frame.promise().waiter_) waiter->resume();
+        const promise_type& promise = frame.promise();
+        if (promise.waiter_ != nullptr && !promise.call_.is_aborted) promise.waiter_->resume();
       }
     };
     return Ending{};
   }
   void return_void() {}
-  void unhandled_exception() { call_.fail_with_current_exception(); }
+  void unhandled_exception() { call_.abort(Fault::of_current_exception()); }
 
-  bool is_ready() override { return !call_.needs_program_thread || call_.job().on_program_thread(); }
+  bool is_ready() override { return call_.job().on_program_thread() && !call_.is_in_program; }
   void resume() override {
-    if (!is_ready()) [[unlikely]]
-      return call_.engine.watch(*this);
-    handle().resume();
+    if (call_.is_aborted) [[unlikely]]
+      return;
+    if (call_.needs_program_thread) [[unlikely]] {
+      if (call_.has_own_thread) return call_.parked.push_back(*this);
+      if (!is_ready()) return call_.engine.watch(*this);
+    }
+    proceed();
   }
+  void proceed() { handle().resume(); }
 
  private:
   friend class Task;
@@ -96,28 +105,44 @@ class Task::promise_type final : public Waiter {
 using TaskFrame = std::coroutine_handle<Task::promise_type>;
 
 inline void Task::notify(Waiter& waiter) const { frame_.promise().waiter_ = &waiter; }
+inline bool Task::await_ready() const {
+  return !frame_ || (frame_.done() && !frame_.promise().call_.is_aborted);
+}
 inline void Task::await_suspend(TaskFrame parent) const { notify(parent.promise()); }
 
-// Awaits something that no request stands for, such as a store to shared memory.
-template <class Condition>
+// Awaits something that no request stands for, such as a store to shared memory. `obstacle` gives the Fault
+// that makes it no use to wait, or null; that aborts the call, as its revocation does. Neither may throw.
+template <class Condition, class Obstacle>
 class Until final : Waiter {
  public:
-  Until(Engine& engine, Condition condition) : engine_(engine), condition_(condition) {}
+  Until(Call& call, Condition condition, Obstacle obstacle)
+      : call_(call), condition_(condition), obstacle_(obstacle) {}
 
   bool await_ready() { return condition_(); }
   void await_suspend(TaskFrame frame) {
     task_ = &frame.promise();
-    engine_.watch(*this);
+    call_.engine.watch(*this);
   }
   void await_resume() const {}
 
  private:
-  bool is_ready() override { return condition_(); }
-  void resume() override { task_->resume(); }
+  bool is_ready() override {
+    if (condition_()) return true;
+    const Fault* fault = call_.engine.revocation_of(call_.context, call_.tag);
+    if (fault == nullptr) fault = obstacle_();
+    if (fault != nullptr) fault_ = *fault;
+    return fault != nullptr;
+  }
+  void resume() override {
+    if (fault_) return call_.abort(fault_);
+    task_->resume();
+  }
 
-  Engine& engine_;
+  Call& call_;
   Condition condition_;
+  Obstacle obstacle_;
   Waiter* task_ = nullptr;
+  Fault fault_;
 };
 
 }  // namespace plait::coll

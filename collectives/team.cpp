@@ -54,6 +54,7 @@ std::unique_ptr<Levels> make_levels(const PeerDirectory& peers, const TeamState&
   levels->order = Group(std::move(order));
   levels->local =
       std::make_unique<TeamState>(peers, Group(std::move(mates)), levels->place_of(state.rank).rank);
+  levels->local->number = state.number + 2;
   levels->leaders = std::make_unique<TeamState>(peers, Group(std::move(leaders)), own);
   levels->leaders->criteria.shares_memory = false;  // a root may take any leader's place
   return levels;
@@ -65,6 +66,16 @@ const Levels& levels_of(const Team& team) {
     team.state.levels = make_levels(team.call.engine.peers(), team.state);
   }
   return *team.state.levels;
+}
+
+// All that may share memory.
+template <class Action>
+void for_each_team(Comm& comm, const Action& action) {
+  const auto* kept = static_cast<const CommState*>(comm.collective_state.get());
+  if (kept == nullptr) return;
+  for (TeamState* state : {kept->own.get(), kept->both.get()}) {
+    for (; state != nullptr; state = state->levels ? state->levels->local.get() : nullptr) action(*state);
+  }
 }
 
 }  // namespace
@@ -110,11 +121,24 @@ Subteams::Subteams(const Team& team, int root)
   leads = local.rank == local_root;
 }
 
-int CommState::next_tag(Form form) {
-  constexpr std::uint32_t tags = 1 << 30;
-  constexpr int first_persistent = -64;  // blocking calls have those above
-  if (form == Form::persistent) return first_persistent - static_cast<int>(calls_prepared++ % tags);
-  return static_cast<int>(calls_started++ % tags);
+int TeamState::awaited() const {
+  if (awaits_region) return group.job_rank(0);
+  if (area && area->awaited() != no_rank) return area->awaited();
+  return levels ? levels->local->awaited() : no_rank;
+}
+
+void skip_shared_steps(const Call& call) noexcept {
+  for_each_team(call.comm, [&call](TeamState& state) {
+    state.awaits_region = false;
+    if (state.area) state.area->skip_rest_of(call);
+  });
+}
+
+void close_shared_areas(Comm& comm) noexcept {
+  for_each_team(comm, [](TeamState& state) {
+    state.area.reset();
+    state.latest = {};
+  });
 }
 
 std::unique_ptr<TeamState> make_team(Call& call, Group members) {
@@ -135,6 +159,7 @@ Team whole_team_of(Call& call) {
     const Group& other = call.comm.peers();
     both = make_team(call,
                      own.job_rank(0) < other.job_rank(0) ? own.united_with(other) : other.united_with(own));
+    both->number = 1;
   }
   return {call, *both};
 }

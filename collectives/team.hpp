@@ -33,8 +33,13 @@ struct TeamState {
     Algorithm algorithm{};
   };
 
+  // For reports: a rank of the job that this one waits for in shared memory, or no_rank.
+  int awaited() const;
+
   Group group;
   int rank;
+  int number = 0;  // below 8; tells a communicator's teams on one rank apart
+  bool awaits_region = false;
   Criteria criteria;  // as far as it is the same for all calls
   std::array<Choice, collective_kinds> latest{};
   std::unique_ptr<Levels> levels;    // made on first use
@@ -97,11 +102,6 @@ struct Subteams {
 
 // What the collectives keep with a communicator, from its first one on.
 struct CommState final : CommExtension {
-  // Persistent calls may start in any order, so each has a tag for good.
-  int next_tag(Form form);
-
-  std::uint32_t calls_started = 0;
-  std::uint32_t calls_prepared = 0;
   std::unique_ptr<TeamState> own;
   std::unique_ptr<TeamState> both;  // of an intercommunicator
   std::unique_ptr<Neighbors> neighbors;
@@ -124,5 +124,10 @@ std::unique_ptr<TeamState> make_team(Call& call, Group members);
 
 // That too, or both groups of an intercommunicator, in an order that both sides agree on.
 Team whole_team_of(Call& call);
+
+// Puts this rank at the end of an aborted call in each of the communicator's shared areas.
+void skip_shared_steps(const Call& call) noexcept;
+// All ranks must do it between the same two calls. The next one opens new areas.
+void close_shared_areas(Comm& comm) noexcept;
 
 }  // namespace plait::coll

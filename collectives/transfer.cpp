@@ -14,11 +14,11 @@ bool Transfer::try_finish() {
   return true;
 }
 
-void Transfer::report() const {
+void Transfer::report() const noexcept {
   const Status& status = request_->status;
   const std::size_t expected = request_->buffer.bytes;
   if (status.error != ErrorClass::success && status.error != ErrorClass::truncate) {
-    return call_->fail(status.error, std::string(Engine::failure_of(*request_)));
+    return call_->abort({status.error, [this] { return std::string(Engine::failure_of(*request_)); }});
   }
   if (status.bytes == sign_of_failure(request_->buffer).bytes) {
     call_->fail_for_size(request_->peer, std::nullopt, expected);
@@ -27,7 +27,8 @@ void Transfer::report() const {
   }
 }
 
-void Transfer::abandon() {
+// The transfer may go on. Run waits for that.
+void Transfer::abandon() noexcept {
   if (request_->waiter != nullptr) request_->waiter->stop_waiting();
   if (request_->stage == RequestStage::posted) call_->engine.cancel(*request_);
   call_->engine.release(*request_);

@@ -14,11 +14,16 @@ namespace plait::coll {
 class [[nodiscard]] Transfer {
  public:
   static Transfer send(Call& call, int job_rank, const Buffer& data) {
-    const Envelope envelope{call.context, call.job().rank(), call.tag};
-    return {call, call.engine.send(job_rank, envelope, call.failure ? sign_of_failure(data) : data)};
+    return send_with(call, call.context, call.tag, job_rank, data);
   }
   static Transfer receive(Call& call, int job_rank, const Buffer& buffer) {
-    return {call, &call.engine.receive(job_rank, {call.context, job_rank, call.tag}, buffer)};
+    return receive_with(call, call.context, call.tag, job_rank, buffer);
+  }
+  static Transfer send_over(Call& call, const Bridge& bridge, const Buffer& data) {
+    return send_with(call, bridge.context, bridge.tag, bridge.remote_leader, data);
+  }
+  static Transfer receive_over(Call& call, const Bridge& bridge, const Buffer& buffer) {
+    return receive_with(call, bridge.context, bridge.tag, bridge.remote_leader, buffer);
   }
 
   Transfer() = default;
@@ -54,10 +59,22 @@ class [[nodiscard]] Transfer {
  private:
   Transfer(Call& call, Request* request) : call_(&call), request_(request) {}
 
+  static Transfer send_with(Call& call, Context context, int tag, int job_rank, const Buffer& data) {
+    if (call.is_aborted) [[unlikely]]
+      return {};
+    const Envelope envelope{context, call.job().rank(), tag};
+    return {call, call.engine.send(job_rank, envelope, call.failure ? sign_of_failure(data) : data)};
+  }
+  static Transfer receive_with(Call& call, Context context, int tag, int job_rank, const Buffer& buffer) {
+    if (call.is_aborted) [[unlikely]]
+      return {};
+    return {call, &call.engine.receive(job_rank, {context, job_rank, tag}, buffer)};
+  }
+
   // A message of the wrong size: empty, or one byte where an empty one is due.
   static Buffer sign_of_failure(const Buffer& data) { return Buffer::dense("", data.bytes == 0 ? 1 : 0); }
-  [[gnu::cold]] void report() const;
-  void abandon();
+  [[gnu::cold]] void report() const noexcept;
+  void abandon() noexcept;
 
   Call* call_ = nullptr;
   Request* request_ = nullptr;

@@ -1,6 +1,7 @@
 // What the chapters of collectives share: the form that was called, and the arguments.
 #pragma once
 
+#include "api/collective_call.hpp"
 #include "api/communicators.hpp"
 #include "api/datatype_object.hpp"
 #include "api/objects/run_collective.hpp"

@@ -6,11 +6,11 @@ namespace plait::api {
 namespace {
 
 int barrier(const Invocation& invocation) {
-  return engine_call(invocation.call(), [&] { invocation.launch(coll::barrier); });
+  return collective_call(invocation.call(), invocation.form, [&] { invocation.launch(coll::barrier); });
 }
 
 int bcast(const Invocation& invocation, void* address, Count count, MPI_Datatype datatype, int root) {
-  return engine_call(invocation.call(count, datatype, root), [&] {
+  return collective_call(invocation.call(count, datatype, root), invocation.form, [&] {
     const Role role(invocation.core(), root);
     is_in_place(address, false, "buffer");
     invocation.launch(coll::bcast, role.root == no_rank ? Buffer{} : buffer_of(address, count, datatype),
@@ -32,7 +32,7 @@ struct RootedData {
 
 int gather(const Invocation& invocation, const Side& send, const Side& receive, int root) {
   const Side& own = send.unless_in_place(receive);
-  return engine_call(invocation.call(own.count(), own.datatype(), root), [&] {
+  return collective_call(invocation.call(own.count(), own.datatype(), root), invocation.form, [&] {
     const RootedData data(invocation.core(), root, send, receive);
     invocation.launch(receive.is_uniform() ? coll::gather : coll::gatherv, data.own, data.all,
                       data.role.root);
@@ -41,7 +41,7 @@ int gather(const Invocation& invocation, const Side& send, const Side& receive, 
 
 int scatter(const Invocation& invocation, const Side& send, const Side& receive, int root) {
   const Side& own = receive.unless_in_place(send);
-  return engine_call(invocation.call(own.count(), own.datatype(), root), [&] {
+  return collective_call(invocation.call(own.count(), own.datatype(), root), invocation.form, [&] {
     const RootedData data(invocation.core(), root, receive, send);
     invocation.launch(send.is_uniform() ? coll::scatter : coll::scatterv, data.all, data.own, data.role.root);
   });
@@ -49,7 +49,7 @@ int scatter(const Invocation& invocation, const Side& send, const Side& receive,
 
 int allgather(const Invocation& invocation, const Side& send, const Side& receive) {
   const Side& own = send.unless_in_place(receive);
-  return engine_call(invocation.call(own.count(), own.datatype()), [&] {
+  return collective_call(invocation.call(own.count(), own.datatype()), invocation.form, [&] {
     const Comm& comm = invocation.core();
     invocation.launch(receive.is_uniform() ? coll::allgather : coll::allgatherv,
                       send.own_block(!comm.is_inter()), receive.blocks(comm.peers().size()));
@@ -57,7 +57,7 @@ int allgather(const Invocation& invocation, const Side& send, const Side& receiv
 }
 
 int alltoall(const Invocation& invocation, const Side& send, const Side& receive) {
-  return engine_call(invocation.call(receive.count(), receive.datatype()), [&] {
+  return collective_call(invocation.call(receive.count(), receive.datatype()), invocation.form, [&] {
     const Comm& comm = invocation.core();
     const coll::Blocks outgoing = send.blocks(comm.peers().size(), !comm.is_inter());
     const coll::Blocks incoming = receive.blocks(comm.peers().size());
@@ -69,7 +69,7 @@ int alltoall(const Invocation& invocation, const Side& send, const Side& receive
 Neighbors neighbors_of(const Comm& comm) { return neighbors_in(topology_of(comm), comm.rank()); }
 
 int neighbor_allgather(const Invocation& invocation, const Side& send, const Side& receive) {
-  return engine_call(invocation.call(send.count(), send.datatype()), [&] {
+  return collective_call(invocation.call(send.count(), send.datatype()), invocation.form, [&] {
     const Neighbors neighbors = neighbors_of(invocation.core());
     invocation.launch(coll::neighbor_allgather, neighbors.destinations.empty() ? Buffer{} : send.buffer(),
                       receive.blocks(neighbors.sources.size()));
@@ -77,7 +77,7 @@ int neighbor_allgather(const Invocation& invocation, const Side& send, const Sid
 }
 
 int neighbor_alltoall(const Invocation& invocation, const Side& send, const Side& receive) {
-  return engine_call(invocation.call(send.count(), send.datatype()), [&] {
+  return collective_call(invocation.call(send.count(), send.datatype()), invocation.form, [&] {
     const Neighbors neighbors = neighbors_of(invocation.core());
     const coll::Blocks outgoing = send.blocks(neighbors.destinations.size());
     if (process.is_observed) observe_bytes(outgoing.listed_bytes());

@@ -119,32 +119,32 @@ Resource resource_for(int split_type, const Comm& comm, const Info* hints) {
 }  // namespace
 
 PLAIT_API(Comm_dup) {
-  return engine_call({function, comm}, [&] { duplicate(comm, MPI_INFO_NULL, newcomm, nullptr); });
+  return collective_call({function, comm}, [&] { duplicate(comm, MPI_INFO_NULL, newcomm, nullptr); });
 }
 
 PLAIT_API(Comm_dup_with_info) {
-  return engine_call({function, comm}, [&] { duplicate(comm, info, newcomm, nullptr); });
+  return collective_call({function, comm}, [&] { duplicate(comm, info, newcomm, nullptr); });
 }
 
 PLAIT_API(Comm_idup) {
-  return engine_call({function, comm},
-                     [&] { duplicate(comm, MPI_INFO_NULL, newcomm, &required(request, "request")); });
+  return collective_call({function, comm}, coll::Form::nonblocking,
+                         [&] { duplicate(comm, MPI_INFO_NULL, newcomm, &required(request, "request")); });
 }
 
 PLAIT_API(Comm_idup_with_info) {
-  return engine_call({function, comm},
-                     [&] { duplicate(comm, info, newcomm, &required(request, "request")); });
+  return collective_call({function, comm}, coll::Form::nonblocking,
+                         [&] { duplicate(comm, info, newcomm, &required(request, "request")); });
 }
 
 PLAIT_API(Comm_split) {
-  return engine_call({function, comm}, [&] {
+  return collective_call({function, comm}, [&] {
     const auto chosen = color == MPI_UNDEFINED ? std::nullopt : std::optional(non_negative(color, "color"));
     construct(newcomm, communicator_of(comm), nullptr, coll::split, chosen, key);
   });
 }
 
 PLAIT_API(Comm_split_type) {
-  return engine_call({function, comm}, [&] {
+  return collective_call({function, comm}, [&] {
     const Communicator& parent = communicator_of(comm);
     const Info* hints = hints_of(info);
     const Resource resource = resource_for(split_type, *parent.core, hints);
@@ -165,7 +165,7 @@ PLAIT_API(Get_hw_resource_info) {
 }
 
 PLAIT_API(Comm_create) {
-  return engine_call({function, comm}, [&] {
+  return collective_call({function, comm}, [&] {
     const Communicator& parent = communicator_of(comm);
     construct(newcomm, parent, nullptr, coll::create, subgroup_of(*parent.core, group));
   });

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "api/collective_call.hpp"
 #include "api/communicators.hpp"
 #include "api/objects/arguments.hpp"
 #include "api/objects/process.hpp"

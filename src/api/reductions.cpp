@@ -36,7 +36,7 @@ std::optional<Count> count_if(bool condition, Count count) {
 }
 
 int reduce(const Invocation& invocation, const Operands& operands, int root) {
-  return engine_call(invocation.call(operands.count, operands.datatype, root), [&] {
+  return collective_call(invocation.call(operands.count, operands.datatype, root), invocation.form, [&] {
     const Role role(invocation.core(), root);
     if (role.root == no_rank) return invocation.launch(coll::reduce, coll::Reduction{}, role.root);
     const coll::Reduction reduction =
@@ -47,14 +47,14 @@ int reduce(const Invocation& invocation, const Operands& operands, int root) {
 }
 
 int allreduce(const Invocation& invocation, const Operands& operands) {
-  return engine_call(invocation.call(operands.count, operands.datatype), [&] {
+  return collective_call(invocation.call(operands.count, operands.datatype), invocation.form, [&] {
     invocation.launch(coll::allreduce,
                       operands.checked(operands.count, operands.count, !invocation.core().is_inter()));
   });
 }
 
 int scan(const Invocation& invocation, const Operands& operands, bool is_inclusive) {
-  return engine_call(invocation.call(operands.count, operands.datatype), [&] {
+  return collective_call(invocation.call(operands.count, operands.datatype), invocation.form, [&] {
     const Comm& comm = invocation.core();
     require_intracommunicator(comm);
     const Count outputs = is_inclusive || comm.rank() != 0 ? operands.count : 0;
@@ -64,14 +64,14 @@ int scan(const Invocation& invocation, const Operands& operands, bool is_inclusi
 }
 
 int reduce_scatter_block(const Invocation& invocation, const Operands& operands) {
-  return engine_call(invocation.call(operands.count, operands.datatype), [&] {
+  return collective_call(invocation.call(operands.count, operands.datatype), invocation.form, [&] {
     invocation.launch(coll::reduce_scatter_block,
                       operands.checked(operands.count, operands.count, !invocation.core().is_inter()));
   });
 }
 
 int reduce_scatter(const Invocation& invocation, const Operands& operands, Integers given_counts) {
-  return engine_call(invocation.call(0, operands.datatype), [&] {
+  return collective_call(invocation.call(0, operands.datatype), invocation.form, [&] {
     const Comm& comm = invocation.core();
     if (given_counts.is_null()) refuse_null("recvcounts");
     std::vector<Count> counts(comm.size());

@@ -104,7 +104,7 @@ PLAIT_API(Dims_create) {
 
 PLAIT_API(Cart_create) {
   ignore(reorder);
-  return engine_call({function, comm_old}, [&] {
+  return collective_call({function, comm_old}, [&] {
     const Cartesian grid = make_grid(ndims, dims, periods);
     construct(comm_cart, parent_for(comm_old, grid.size()), nullptr, coll::create_with_topology,
               Topology(grid));
@@ -112,7 +112,7 @@ PLAIT_API(Cart_create) {
 }
 
 PLAIT_API(Cart_sub) {
-  return engine_call({function, comm}, [&] {
+  return collective_call({function, comm}, [&] {
     const std::vector<int> keep = list_of(remain_dims, int(grid_of(comm).axes().size()), "remain_dims");
     construct(newcomm, communicator_of(comm), nullptr, coll::slice_grid, keep);
   });
@@ -165,7 +165,7 @@ PLAIT_API(Cart_shift) {
 
 PLAIT_API(Graph_create) {
   ignore(reorder);
-  return engine_call({function, comm_old}, [&] {
+  return collective_call({function, comm_old}, [&] {
     construct(comm_graph, parent_for(comm_old, nnodes), nullptr, coll::create_with_topology,
               Topology(make_graph(nnodes, index, edges)));
   });
@@ -203,7 +203,7 @@ PLAIT_API(Graph_neighbors) {
 
 PLAIT_API(Dist_graph_create_adjacent) {
   ignore(reorder);
-  return engine_call({function, comm_old}, [&] {
+  return collective_call({function, comm_old}, [&] {
     const Communicator& parent = parent_for(comm_old, 0);
     DistributedGraph graph{
         .neighbors = {neighbor_list(*parent.core, sources, non_negative(indegree, "indegree"), "a source"),
@@ -219,7 +219,7 @@ PLAIT_API(Dist_graph_create_adjacent) {
 
 PLAIT_API(Dist_graph_create) {
   ignore(reorder);
-  return engine_call({function, comm_old}, [&] {
+  return collective_call({function, comm_old}, [&] {
     const Communicator& parent = parent_for(comm_old, 0);
     const std::vector<int> origins = neighbor_list(*parent.core, sources, non_negative(n, "n"), "a source");
     std::vector<coll::Edge> edges;

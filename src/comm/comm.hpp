@@ -21,6 +21,15 @@ class CommExtension {
   virtual ~CommExtension() = default;
 };
 
+// All ranks count alike, even a call that has no memory for anything else.
+struct CollectiveCounts {
+  std::uint64_t blocking = 0;
+  std::uint64_t nonblocking = 0;
+  std::uint64_t persistent = 0;
+
+  std::uint64_t total() const { return blocking + nonblocking + persistent; }
+};
+
 // Communicators::make gives one, and it lasts as long as any CommRef to it.
 class Comm {
  public:
@@ -45,6 +54,7 @@ class Comm {
   std::string name;
   Attributes attributes;
   std::shared_ptr<const Topology> topology;  // null if it has none
+  CollectiveCounts collectives_made;
   std::unique_ptr<CommExtension> collective_state;
 
  private:

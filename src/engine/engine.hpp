@@ -41,6 +41,11 @@ class Engine final : public EngineCore {
   // Why, if it is.
   const Fault* revocation_of(Context context, int tag) const { return revocation_.find(context, tag); }
 
+  // So that these tags can be used again.
+  void forget_revocations(Context context, int first_tag, int last_tag) noexcept {
+    revocation_.forget(context, first_tag, last_tag);
+  }
+
   DrainProtocol& drain() { return drain_; }
 
  private:

@@ -93,8 +93,9 @@ class EngineCore {
     }
   }
   const Matcher& matcher() const { return matcher_; }
-  // From now on, Protocol::screen is called. Until then that costs one test of a flag.
-  void begin_screening() { is_screening_ = true; }
+  // Brackets the time in which Protocol::screen is called. Outside all of them, that costs one test.
+  void begin_screening() { ++screeners_; }
+  void end_screening() { --screeners_; }
 
   // --- Progress (progress.cpp)
 
@@ -170,7 +171,7 @@ class EngineCore {
   IntrusiveList<Waiter, Waiter> resumable_;
   IntrusiveList<Waiter, Waiter> watched_;
   std::size_t background_work_ = 0;
-  bool is_screening_ = false;
+  unsigned screeners_ = 0;
   bool has_failures_to_tell_ = false;
   PeerDirectory peers_;
   Pool<Request> requests_;

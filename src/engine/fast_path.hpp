@@ -38,7 +38,7 @@ namespace plait {
   }
   matcher_.post(request);
   if (buffer.bytes >= large_receive) count_as_background_work(request);
-  if (is_screening_) [[unlikely]]
+  if (screeners_ != 0) [[unlikely]]
     screen(request);
   return request;
 }

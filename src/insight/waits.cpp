@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "collectives/shared_area.hpp"
+#include "collectives/team.hpp"
 
 namespace plait::insight {
 namespace {
@@ -24,12 +24,6 @@ State state_of_queued_send(const Peer& peer) {
   if (rail == nullptr) return State::connecting;
   // A full ring means that the peer does not read. A full socket mostly means that the network is busy.
   return rail->rail.traits().can_fail ? State::moving : State::queued;
-}
-
-int awaited_in_shared_area(const coll::TeamState* state) {
-  if (state == nullptr) return no_rank;
-  if (state->area && state->area->awaited() != no_rank) return state->area->awaited();
-  return state->levels ? awaited_in_shared_area(state->levels->local.get()) : no_rank;
 }
 
 // Empty unless exactly one thing keeps the receive from taking the message.
@@ -79,7 +73,7 @@ void WaitReader::add_collective(const Comm& comm, std::vector<Awaited>& awaited)
   Awaited step{.kind = Awaited::Kind::collective, .context = comm.context()};
   if (const auto* state = static_cast<const coll::CommState*>(comm.collective_state.get())) {
     for (const coll::TeamState* team : {state->own.get(), state->both.get()}) {
-      if (const int peer = awaited_in_shared_area(team); peer != no_rank) step.peer = peer;
+      if (team != nullptr && team->awaited() != no_rank) step.peer = team->awaited();
     }
   }
   if (step.peer != Awaited::any || awaited.size() == before) awaited.push_back(step);

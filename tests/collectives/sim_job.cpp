@@ -10,37 +10,64 @@ namespace {
 
 Task invoke_body(Call& call, const SimJob::Body* body) { return (*body)(call); }
 
-struct BlockingRun final : Waiter {
-  BlockingRun(sim::Simulation& of_simulation, Call of_call)
-      : simulation(of_simulation), call(std::move(of_call)) {}
-  void resume() override { end = simulation.clock_of(call.job().rank()); }
-
-  sim::Simulation& simulation;
-  Call call;
-  Task task;
-  double end = 0;
-};
-
-std::deque<BlockingRun> start_blocking(SimJob& job, const SimJob::Comms& comms, const SimJob::Body& body) {
-  std::deque<BlockingRun> runs;
-  for (int rank = 0; rank < job.size(); ++rank) {
-    if (!comms[rank]) continue;
-    BlockingRun& run = runs.emplace_back(job.simulation, job.collectives(rank).blocking_call(*comms[rank]));
-    try {
-      run.task = body(run.call);
-    } catch (const Error& error) {
-      run.call.failure = error;
-    }
-    if (run.task.done()) {
-      run.resume();
-    } else {
-      run.task.notify(run);
-    }
+std::deque<SimCall> start_all(SimJob& job, const SimJob::Comms& comms, const SimJob::Body& body, Form form) {
+  std::deque<SimCall> calls;
+  for (const CommRef& comm : comms) {
+    if (comm) calls.emplace_back(job, *comm, body, form).start();
   }
-  return runs;
+  return calls;
 }
 
 }  // namespace
+
+SimCall::SimCall(SimJob& job, Comm& comm, const SimJob::Body& body, Form form)
+    : job_(job), comm_(comm), body_(body), form_(form), rank_(comm.group().job_rank(comm.rank())) {
+  if (form == Form::persistent) request_ = &job.collectives(rank_).prepare(comm, invoke_body, &body);
+}
+
+SimCall::~SimCall() {
+  if (request_ != nullptr) job_.simulation.engine(rank_).release(*request_);
+}
+
+void SimCall::start() {
+  const sim::RunningAs running(rank_);
+  Collectives& collectives = job_.collectives(rank_);
+  has_ended = false;
+  if (form_ == Form::blocking) {
+    Run& run = blocking_.emplace(collectives, comm_).run;
+    run.begin(body_);
+    return run.is_over() ? resume() : run.notify(*this);
+  }
+  if (form_ == Form::persistent) {
+    collectives.restart(*request_);
+  } else {
+    if (request_ != nullptr) job_.simulation.engine(rank_).release(*std::exchange(request_, nullptr));
+    try {
+      request_ = &collectives.start(comm_, invoke_body, &body_);
+    } catch (const std::bad_alloc&) {
+      collectives.decline(comm_, form_, Fault::out_of_memory());
+      return end(ErrorClass::no_mem, "it could not begin");
+    }
+  }
+  return request_->done() ? resume() : request_->notify(*this);
+}
+
+void SimCall::resume() {
+  if (!blocking_) return end(request_->status.error, Collectives::failure_of(*request_));
+  blocking_->run.end();
+  const Fault fault = blocking_->run.call.failure;
+  blocking_.reset();
+  end(fault.error_class(), fault.message());
+}
+
+void SimCall::end(ErrorClass error_class, std::string_view message) {
+  const sim::RunningAs test(sim::RunningAs::nobody);
+  failure.reset();
+  if (error_class != ErrorClass::success) failure.emplace(error_class, std::string(message));
+  has_ended = true;
+  end_time = job_.simulation.clock_of(rank_);
+  if (on_end) on_end();
+}
 
 sim::Scenario placed(int ranks, Placement placement) {
   sim::Scenario scenario = sim::Scenario::blocked(ranks, placement == Placement::one_each ? 1 : ranks);
@@ -67,56 +94,27 @@ SimJob::Comms SimJob::worlds() {
 
 double SimJob::time(const Body& body, double limit) {
   const double start = simulation.now();
-  const std::deque<BlockingRun> runs = start_blocking(*this, worlds(), body);
+  const std::deque<SimCall> calls = start_all(*this, worlds(), body, Form::blocking);
   simulation.run_until([&] { return simulation.now() > start + limit; });
   double end = start;
-  for (const BlockingRun& run : runs) {
-    if (!run.task.done()) return INFINITY;
-    if (run.call.failure) throw Error(*run.call.failure);
-    end = std::max(end, run.end);
+  for (const SimCall& call : calls) {
+    if (!call.has_ended) return INFINITY;
+    if (call.failure) throw Error(*call.failure);
+    end = std::max(end, call.end_time);
   }
   simulation.settle();
   return end - start;
 }
 
-SimJob::Outcomes SimJob::run_blocking(const Comms& comms, const Body& body) {
-  const std::deque<BlockingRun> runs = start_blocking(*this, comms, body);
-  simulation.settle();
-  Outcomes outcomes(size());
-  for (const BlockingRun& run : runs) {
-    if (!run.task.done()) fail("rank {} waits for ever", run.call.job().rank());
-    outcomes[run.call.job().rank()] = run.call.failure;
-  }
-  return outcomes;
-}
-
-SimJob::Outcomes SimJob::run_requests(const Comms& comms, const Body& body, Form form) {
-  std::vector<Request*> requests(size());
-  for (int rank = 0; rank < size(); ++rank) {
-    if (!comms[rank]) continue;
-    if (form == Form::nonblocking) {
-      requests[rank] = &collectives(rank).start(*comms[rank], invoke_body, &body);
-    } else {
-      requests[rank] = &collectives(rank).prepare(*comms[rank], invoke_body, &body);
-      collectives(rank).restart(*requests[rank]);
-    }
-  }
-  simulation.settle();
-  Outcomes outcomes(size());
-  for (int rank = 0; rank < size(); ++rank) {
-    Request* request = requests[rank];
-    if (request == nullptr) continue;
-    if (!request->done()) fail("rank {} waits for ever", rank);
-    if (request->status.error != ErrorClass::success) {
-      outcomes[rank].emplace(request->status.error, std::string(Collectives::failure_of(*request)));
-    }
-    simulation.engine(rank).release(*request);
-  }
-  return outcomes;
-}
-
 SimJob::Outcomes SimJob::try_run(const Comms& comms, const Body& body, Form form) {
-  return form == Form::blocking ? run_blocking(comms, body) : run_requests(comms, body, form);
+  const std::deque<SimCall> calls = start_all(*this, comms, body, form);
+  simulation.settle();
+  Outcomes outcomes(size());
+  for (const SimCall& call : calls) {
+    if (!call.has_ended) fail("rank {} waits for ever", call.rank());
+    outcomes[call.rank()] = call.failure;
+  }
+  return outcomes;
 }
 
 void SimJob::run(const Comms& comms, const Body& body, Form form) {

@@ -54,10 +54,41 @@ class SimJob {
     Collectives collectives;
   };
 
-  Outcomes run_blocking(const Comms& comms, const Body& body);
-  Outcomes run_requests(const Comms& comms, const Body& body, Form form);
-
   std::deque<Rank> ranks_;
+};
+
+// One rank's call, which the simulation drives. It may be started again once it has ended.
+class SimCall final : Waiter {
+ public:
+  SimCall(SimJob& job, Comm& comm, const SimJob::Body& body, Form form);
+  SimCall(const SimCall&) = delete;
+  ~SimCall();
+
+  int rank() const { return rank_; }
+  void start();
+
+  std::function<void()> on_end;  // at the moment when a real call would return
+  bool has_ended = false;
+  double end_time = 0;
+  std::optional<Error> failure;
+
+ private:
+  struct Blocking {
+    Blocking(Collectives& collectives, Comm& comm) : run(collectives.blocking_run(comm)) {}
+    Run run;
+  };
+
+  bool is_ready() override { return blocking_ && blocking_->run.is_over(); }
+  void resume() override;
+  void end(ErrorClass error_class, std::string_view message);
+
+  SimJob& job_;
+  Comm& comm_;
+  const SimJob::Body& body_;
+  Form form_;
+  int rank_;
+  std::optional<Blocking> blocking_;
+  Request* request_ = nullptr;
 };
 
 // An intercommunicator between the job's first ranks and the rest.

@@ -1,5 +1,7 @@
 #include "tests/collectives/trial.hpp"
 
+#include <sanitizer/asan_interface.h>
+
 #include <numeric>
 
 #include "collectives/operations.hpp"
@@ -56,7 +58,13 @@ class Memory {
     expect(block, values);
   }
   void expect(int block, const Values& values) { write(expected_, block, values); }
+  void take_back() {
+    words_.assign(words_.size(), ~untouched);
+    expected_ = words_;
+    ASAN_POISON_MEMORY_REGION(words_.data(), words_.size() * sizeof words_[0]);
+  }
   void verify(int rank) const {
+    ASAN_UNPOISON_MEMORY_REGION(words_.data(), words_.size() * sizeof words_[0]);
     if (words_ == expected_) return;
     const auto wrong = std::mismatch(words_.begin(), words_.end(), expected_.begin());
     fail("word {} of {} on rank {} is {:x}, not {:x}", wrong.first - words_.begin(), words_.size(), rank,
@@ -77,8 +85,7 @@ class Memory {
   Values expected_;
 };
 
-// One rank's part in a trial.
-class Player {
+class Player final : public Part {
  public:
   Player(const Trial& trial, const Comm& comm)
       : trial_(trial),
@@ -88,35 +95,41 @@ class Player {
         in_place_(trial.in_place && !comm.is_inter()),
         root_(comm.peers().rank_of(trial.root)) {
     if (comm.is_inter() && self_ == trial.root) root_ = root_is_here;
+    body_ = prepare();
   }
 
-  Task play(Call& call) {
+  Task begin(Call& call) override { return body_(call); }
+
+  SimJob::Body prepare() {
     switch (trial_.collective) {
       case Collective::barrier:
-        return barrier(call);
+        return barrier;
       case Collective::bcast:
-        return play_bcast(call);
+        return set_up_bcast();
       case Collective::gather:
       case Collective::gatherv:
-        return play_gather(call);
+        return set_up_gather();
       case Collective::scatter:
       case Collective::scatterv:
-        return play_scatter(call);
+        return set_up_scatter();
       case Collective::allgather:
       case Collective::allgatherv:
-        return play_allgather(call);
+        return set_up_allgather();
       case Collective::alltoall:
       case Collective::alltoallv:
-        return play_alltoall(call);
+        return set_up_alltoall();
       case Collective::reduce_scatter:
-        return play_reduce_scatter(call);
+        return set_up_reduce_scatter();
       default:
-        return play_reduction(call);
+        return set_up_reduction();
     }
   }
 
-  void verify() const {
+  void verify() const override {
     for (const Memory& memory : memories_) memory.verify(self_);
+  }
+  void take_back() override {
+    for (Memory& memory : memories_) memory.take_back();
   }
 
  private:
@@ -136,13 +149,13 @@ class Player {
     return memories_.emplace_back(counts, has_gaps(), varies() && self_ % 2 == 1);
   }
 
-  Task play_bcast(Call& call) {
-    if (root_ == no_rank) return bcast(call, buffer_, root_);
+  SimJob::Body set_up_bcast() {
+    if (root_ == no_rank) return [=, this](Call& call) { return bcast(call, buffer_, root_); };
     Memory& data = one_block(trial_.count);
     data.expect(0, data_of(trial_.root, -1, trial_.count));
     if (is_root()) data.put(0, data_of(self_, -1, trial_.count));
     buffer_ = data.buffer();
-    return bcast(call, buffer_, root_);
+    return [=, this](Call& call) { return bcast(call, buffer_, root_); };
   }
 
   void give_own_block(Memory* all) {
@@ -160,18 +173,18 @@ class Player {
     return all;
   }
 
-  Task play_gather(Call& call) {
+  SimJob::Body set_up_gather() {
     Memory* all = is_root() ? &expect_all_blocks() : nullptr;
     if (root_ >= 0) give_own_block(all);
-    return (varies() ? gatherv : gather)(call, own_, receive_, root_);
+    return [=, this](Call& call) { return (varies() ? gatherv : gather)(call, own_, receive_, root_); };
   }
 
-  Task play_allgather(Call& call) {
+  SimJob::Body set_up_allgather() {
     give_own_block(&expect_all_blocks());
-    return (varies() ? allgatherv : allgather)(call, own_, receive_);
+    return [=, this](Call& call) { return (varies() ? allgatherv : allgather)(call, own_, receive_); };
   }
 
-  Task play_scatter(Call& call) {
+  SimJob::Body set_up_scatter() {
     if (is_root()) {
       Memory& all = block_for_each(0);
       for (int peer = 0; peer < std::ssize(peers_); ++peer)
@@ -183,10 +196,10 @@ class Player {
       own.expect(0, data_of(trial_.root, self_, count_for(self_)));
       own_ = own.buffer();
     }
-    return (varies() ? scatterv : scatter)(call, send_, own_, root_);
+    return [=, this](Call& call) { return (varies() ? scatterv : scatter)(call, send_, own_, root_); };
   }
 
-  Task play_alltoall(Call& call) {
+  SimJob::Body set_up_alltoall() {
     Memory& incoming = block_for_each(self_);
     Memory& outgoing = in_place_ ? incoming : block_for_each(self_);
     for (int peer = 0; peer < std::ssize(peers_); ++peer) {
@@ -195,7 +208,7 @@ class Player {
     }
     if (!in_place_) send_ = outgoing.blocks(varies());
     receive_ = incoming.blocks(varies());
-    return (varies() ? alltoallv : alltoall)(call, send_, receive_);
+    return [=, this](Call& call) { return (varies() ? alltoallv : alltoall)(call, send_, receive_); };
   }
 
   std::uint32_t combine(std::uint32_t left, std::uint32_t right) const {
@@ -221,13 +234,14 @@ class Player {
     const auto function = [this, stride = input.stride()](const void* in, void* inout, Count items) {
       const auto* left = static_cast<const std::uint32_t*>(in);
       auto* right = static_cast<std::uint32_t*>(inout);
+      if (self_ == trial_.throwing_rank) throw std::runtime_error("the operation threw");
       for (Count at = 0; at < items * stride; at += stride) right[at] = combine(left[at], right[at]);
     };
     reduction_.operation = Operation(function, trial_.reducer == Trial::Reducer::own_sum);
     return output;
   }
 
-  Task play_reduction(Call& call) {
+  SimJob::Body set_up_reduction() {
     const Collective kind = trial_.collective;
     int terms = static_cast<int>(peers_.size());
     if (kind == Collective::reduce && !is_root()) terms = 0;
@@ -235,13 +249,15 @@ class Player {
       terms = comm_.rank() + (kind == Collective::scan ? 1 : 0);
     Memory& output = prepare_reduction(trial_.count, in_place_ && (kind != Collective::reduce || is_root()));
     if (terms > 0) output.expect(0, sum_of_first(terms, trial_.count));
-    if (kind == Collective::reduce) return reduce(call, reduction_, root_);
-    return (kind == Collective::allreduce ? allreduce
-            : kind == Collective::scan    ? scan
-                                          : exscan)(call, reduction_);
+    if (kind == Collective::reduce) return [=, this](Call& call) { return reduce(call, reduction_, root_); };
+    return [=, this](Call& call) {
+      return (kind == Collective::allreduce ? allreduce
+              : kind == Collective::scan    ? scan
+                                            : exscan)(call, reduction_);
+    };
   }
 
-  Task play_reduce_scatter(Call& call) {
+  SimJob::Body set_up_reduce_scatter() {
     // The two sides of an intercommunicator need one total.
     const int each = trial_.count * (comm_.is_inter() ? comm_.peers().size() : 1);
     counts_.assign(comm_.size(), each);
@@ -253,10 +269,13 @@ class Player {
         sum.begin() + std::accumulate(counts_.begin(), counts_.begin() + comm_.rank(), Count{0});
     output.expect(0, Values(first, first + counts_[comm_.rank()]));
     reduction_.count = each;
-    return trial_.uneven ? reduce_scatter(call, reduction_, counts_) : reduce_scatter_block(call, reduction_);
+    return [=, this](Call& call) {
+      return trial_.uneven ? reduce_scatter(call, reduction_, counts_)
+                           : reduce_scatter_block(call, reduction_);
+    };
   }
 
-  const Trial& trial_;
+  Trial trial_;
   const Comm& comm_;
   int self_;
   std::vector<int> peers_;
@@ -269,6 +288,7 @@ class Player {
   Blocks receive_;
   Reduction reduction_;
   std::vector<Count> counts_;
+  SimJob::Body body_;
 };
 
 std::string describe(const Trial& trial) {
@@ -280,11 +300,15 @@ std::string describe(const Trial& trial) {
 
 }  // namespace
 
+std::unique_ptr<Part> part_in(const Trial& trial, const Comm& comm) {
+  return std::make_unique<Player>(trial, comm);
+}
+
 void carry_out(SimJob& job, const SimJob::Comms& comms, const Trial& trial) {
   std::deque<Player> players;
   try {
     job.run(
-        comms, [&](Call& call) { return players.emplace_back(trial, call.comm).play(call); }, trial.form);
+        comms, [&](Call& call) { return players.emplace_back(trial, call.comm).begin(call); }, trial.form);
     for (const Player& player : players) player.verify();
   } catch (const Error& error) {
     fail("{}, on {} ranks: {}", describe(trial), job.size(), error.what());

@@ -15,8 +15,23 @@ struct Trial {
   bool in_place = false;
   bool gaps = false;  // some ranks describe their data with a derived type
   Reducer reducer = Reducer::sum;
-  bool uneven = false;  // reduce_scatter with counts
+  bool uneven = false;          // reduce_scatter with counts
+  int throwing_rank = no_rank;  // whose own operation throws
 };
+
+// One rank's arguments to a call, and what must become of them.
+class Part {
+ public:
+  virtual ~Part() = default;
+
+  virtual Task begin(Call& call) = 0;
+  // Throws on a wrong result, or a write outside it.
+  virtual void verify() const = 0;
+  // The program uses its buffers for something else. From now on, `verify` throws if they were touched.
+  virtual void take_back() {}
+};
+
+std::unique_ptr<Part> part_in(const Trial& trial, const Comm& comm);
 
 // Throws on a wrong result, a write outside the result, a failure or a deadlock. `comms` may be the two sides
 // of an intercommunicator.

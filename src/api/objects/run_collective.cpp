@@ -9,29 +9,44 @@ namespace {
 
 class CollectiveActivity : public Activity {
  public:
-  CollectiveActivity(Communicator& comm, Life life, Request& request)
-      : Activity(Ref(comm), life), request_(request) {}
-  ~CollectiveActivity() override { process.engine->release(request_); }
-
-  bool is_done() const override { return request_.done(); }
-  std::array<const Request*, 2> parts() const override { return {&request_}; }
-  Outcome outcome() override {
-    if (request_.status.error == ErrorClass::success) return {};
-    return {{.error = request_.status.error},
-            Failure{.message = std::string(coll::Collectives::failure_of(request_))}};
+  CollectiveActivity(Communicator& comm, Life life) : Activity(Ref(comm), life) {}
+  ~CollectiveActivity() override {
+    if (request != nullptr) process.engine->release(*request);
   }
-  void start() override { process.world->collectives.restart(request_); }
+
+  bool is_done() const override { return request->done(); }
+  std::array<const Request*, 2> parts() const override { return {request}; }
+  Outcome outcome() override {
+    if (request->status.error == ErrorClass::success) return {};
+    return {{.error = request->status.error},
+            Failure{.message = std::string(coll::Collectives::failure_of(*request))}};
+  }
+  void start() override { process.world->collectives.restart(*request); }
   void cancel() override { fail(ErrorClass::request, "a collective cannot be cancelled"); }
 
- private:
-  Request& request_;
+  Request* request = nullptr;
 };
 
-Request* hold_collective(Communicator& comm, Activity::Life life, Request& request) {
-  return &hold(std::make_unique<CollectiveActivity>(comm, life, request));
+// All that can fail comes before `begin`: a call that returns an error must not go on.
+template <class Begin>
+Request* hold_collective(Communicator& comm, Activity::Life life, const Begin& begin) {
+  auto activity = std::make_unique<CollectiveActivity>(comm, life);
+  Request*& collective = activity->request;
+  Request& holder = hold(std::move(activity));
+  try {
+    collective = &begin();
+  } catch (...) {
+    process.engine->release(holder);
+    throw;
+  }
+  return &holder;
 }
 
 }  // namespace
+
+void decline_for_want_of_memory(Comm& comm, coll::Form form) {
+  process.world->collectives.decline(comm, form, Fault::out_of_memory());
+}
 
 template <class... Parameters>
 Request* launch(coll::Form form, Communicator& comm, coll::Task (*function)(coll::Call&, Parameters...),
@@ -42,11 +57,13 @@ Request* launch(coll::Form form, Communicator& comm, coll::Task (*function)(coll
     return nullptr;
   }
   if (form == coll::Form::nonblocking) {
-    return hold_collective(comm, Activity::Life::single_use,
-                           collectives.start(*comm.core, function, arguments...));
+    return hold_collective(comm, Activity::Life::single_use, [&]() -> Request& {
+      return collectives.start(*comm.core, function, arguments...);
+    });
   }
-  return hold_collective(comm, Activity::Life::persistent,
-                         collectives.prepare(*comm.core, function, arguments...));
+  return hold_collective(comm, Activity::Life::persistent, [&]() -> Request& {
+    return collectives.prepare(*comm.core, function, arguments...);
+  });
 }
 
 using coll::Blocks, coll::OwnBlock, coll::Reduction;

@@ -28,6 +28,12 @@ const Fault* RevocationProtocol::find(Context context, int tag) const noexcept {
   return found != revoked_.end() ? &found->second : nullptr;
 }
 
+void RevocationProtocol::forget(Context context, int first_tag, int last_tag) noexcept {
+  if (revoked_.empty()) return;
+  revoked_.erase(revoked_.lower_bound({context, first_tag}), revoked_.upper_bound({context, last_tag}));
+  if (revoked_.empty()) engine_.end_screening();
+}
+
 void RevocationProtocol::revocation_arrived(Peer& peer, const RevokeFrame& frame, Frame cause) {
   apply(frame.context, frame.tag, peer.id(), {reinterpret_cast<const char*>(cause.data()), cause.size()});
 }
@@ -38,7 +44,7 @@ void RevocationProtocol::apply(Context context, int tag, int revoker, std::strin
     return fmt::format("it failed at rank {} on {}: {}", revoker, engine_.peers().host_name(revoker), cause);
   };
   revoked_.try_emplace({context, tag}, ErrorClass::other, describe);
-  engine_.begin_screening();
+  if (revoked_.size() == 1) engine_.begin_screening();
   engine_.for_each_open_request([&](Request& request) {
     if (request.stage == RequestStage::posted) screen(request);
   });

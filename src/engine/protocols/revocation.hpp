@@ -15,7 +15,7 @@ struct RevokeFrame {
   std::uint32_t unused = 0;
 };
 
-// Ends all traffic with one context and tag, for good, when a rank cannot play its part in it. Receives fail
+// Ends all traffic with one context and tag, when a rank cannot play its part in it. Receives fail
 // and messages are discarded, now and later, so nobody waits for that rank. Matched messages still arrive.
 class RevocationProtocol final : public Protocol {
  public:
@@ -25,6 +25,7 @@ class RevocationProtocol final : public Protocol {
   void revoke(Context context, int tag, std::span<const int> peers, std::string_view cause) noexcept;
   // Null unless it has been revoked here.
   const Fault* find(Context context, int tag) const noexcept;
+  void forget(Context context, int first_tag, int last_tag) noexcept;
 
  private:
   void revocation_arrived(Peer& peer, const RevokeFrame& frame, Frame cause);

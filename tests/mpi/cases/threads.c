@@ -209,6 +209,40 @@ CASE_FOR(with_threads, callbacks_run_on_the_thread_that_made_the_call) {
   MPI_Errhandler_free(&handler);
 }
 
+static _Thread_local bool is_caller;
+
+static void add_on_caller(void* in, void* inout, int* count, MPI_Datatype* datatype) {
+  (void)datatype;
+  CHECK(is_caller || !is_plait);
+  for (int i = 0; i < *count; ++i) ((int*)inout)[i] += ((int*)in)[i];
+}
+
+static void* listen_until_told(void* unused) {
+  MPI_Recv(NULL, 0, MPI_INT, rank, 0, world, MPI_STATUS_IGNORE);
+  return unused;
+}
+
+// The listener waits longest, so it is the one that polls.
+CASE_FOR(with_threads, a_blocking_reduction_calls_the_operation_on_its_own_thread) {
+  MPI_Op add;
+  pthread_t listener;
+  MPI_Op_create(add_on_caller, 1, &add);
+  CHECK_EQUAL(pthread_create(&listener, NULL, listen_until_told, NULL), 0);
+  is_caller = true;
+  for (int round = 0; round < 12; ++round) {
+    const int count = message_counts[round % 4] + 1;
+    int *in = blanks(count), *out = blanks(count);
+    if (round % size == rank) usleep(5000);  // so that the others have to wait
+    MPI_Allreduce(in, out, count, MPI_INT, add, world);
+    CHECK_EQUAL(out[count - 1], -size);
+    MPI_Scan(in, out, count, MPI_INT, add, world);
+    CHECK_EQUAL(out[count - 1], -rank - 1);
+  }
+  MPI_Send(NULL, 0, MPI_INT, rank, 0, world);
+  pthread_join(listener, NULL);
+  MPI_Op_free(&add);
+}
+
 #if MPI_VERSION >= 4
 static int* partitioned_data;
 
