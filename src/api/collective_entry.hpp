@@ -89,7 +89,7 @@ class Side {
   Count count() const { return count_; }
   MPI_Datatype datatype() const { return datatype_; }
   // For observers: with MPI_IN_PLACE, the count and the datatype may be anything.
-  const Side& unless_in_place(const Side& other) const { return address_ == MPI_IN_PLACE ? other : *this; }
+  bool is_mpi_in_place() const { return address_ == MPI_IN_PLACE; }
 
   Buffer buffer() const;
   coll::OwnBlock own_block(bool may_be_in_place) const;

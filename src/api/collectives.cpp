@@ -31,7 +31,7 @@ struct RootedData {
 };
 
 int gather(const Invocation& invocation, const Side& send, const Side& receive, int root) {
-  const Side& own = send.unless_in_place(receive);
+  const Side& own = send.is_mpi_in_place() ? receive : send;
   return collective_call(invocation.call(own.count(), own.datatype(), root), invocation.form, [&] {
     const RootedData data(invocation.core(), root, send, receive);
     invocation.launch(receive.is_uniform() ? coll::gather : coll::gatherv, data.own, data.all,
@@ -40,7 +40,7 @@ int gather(const Invocation& invocation, const Side& send, const Side& receive, 
 }
 
 int scatter(const Invocation& invocation, const Side& send, const Side& receive, int root) {
-  const Side& own = receive.unless_in_place(send);
+  const Side& own = receive.is_mpi_in_place() ? send : receive;
   return collective_call(invocation.call(own.count(), own.datatype(), root), invocation.form, [&] {
     const RootedData data(invocation.core(), root, receive, send);
     invocation.launch(send.is_uniform() ? coll::scatter : coll::scatterv, data.all, data.own, data.role.root);
@@ -48,7 +48,7 @@ int scatter(const Invocation& invocation, const Side& send, const Side& receive,
 }
 
 int allgather(const Invocation& invocation, const Side& send, const Side& receive) {
-  const Side& own = send.unless_in_place(receive);
+  const Side& own = send.is_mpi_in_place() ? receive : send;
   return collective_call(invocation.call(own.count(), own.datatype()), invocation.form, [&] {
     const Comm& comm = invocation.core();
     invocation.launch(receive.is_uniform() ? coll::allgather : coll::allgatherv,

@@ -73,12 +73,12 @@ std::optional<std::string> latest_message_for(int code) {
 }
 
 void end_job(int exit_code, std::string_view message) {
-  std::string host = "this host";
+  std::string host;
   try {
     if (process.world != nullptr) process.world->runtime.abort(exit_code, message);
     host = host_name();
-  } catch (
-      const std::exception&) {  // NOLINT(bugprone-empty-catch): the launcher ends the job when this exits
+  } catch (const std::exception&) {
+    host = "this host";  // and the launcher ends the job when this process exits
   }
   std::fprintf(stderr, "plait: process %d on %s: %.*s\n", int(::getpid()), host.c_str(), int(message.size()),
                message.data());

@@ -35,9 +35,11 @@ class AttributeValues {
   std::unordered_set<void*> addresses_;
 };
 
-// Never destroyed, since a program may finalize from an exit handler.
+// Never destroyed, since a program may finalize from an exit handler. Not allocated either, since a
+// destructor may be the first to ask for it.
 AttributeValues& attribute_values() {
-  static auto* values = new AttributeValues;
+  alignas(AttributeValues) static std::byte room[sizeof(AttributeValues)];
+  static auto* values = new (room) AttributeValues;
   return *values;
 }
 

@@ -15,7 +15,7 @@ namespace {
 // Runs call(&room), where C counts the terminating zero in `room` and Fortran does not.
 template <class Call>
 int with_c_length(MPI_Fint* length, Length variable, Call call) {
-  const int given = *length > 0 ? std::min<int>(*length, variable) + 1 : *length;
+  const int given = *length > 0 ? std::min(*length, int(variable)) + 1 : *length;
   int room = given;
   const auto [code, found] = call(&room);
   if (code == MPI_SUCCESS && found) *length = room - 1;

@@ -7,7 +7,7 @@ namespace plait::api::abi {
 namespace {
 
 // Executables hold copies of the objects, so the loader expects these sizes.
-constexpr std::size_t object_bytes(Kind kind) {
+constexpr std::size_t object_bytes(Kind kind) noexcept {
   switch (kind) {
     case Kind::comm:
     case Kind::datatype:
