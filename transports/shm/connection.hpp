@@ -19,7 +19,7 @@ struct alignas(2 * cache_line) EndState {
   alignas(2 * cache_line) std::atomic<bool> writes_peer;  // is inside write_peer
 };
 
-// The memory has a half for each rank, the caller's first: its EndState, and then the ring that it writes.
+// The memory has a half for each rank, the caller's first: the ring that it writes, and then its EndState.
 struct Connection {
   PendingSocket socket;
   pid_t process = 0;

@@ -30,12 +30,12 @@ bool copy_between_processes(Copy copy, pid_t process, std::span<const std::byte>
 ShmRail::ShmRail(Context& context, int peer, RailTraits traits, Connection connection, RingShape shape,
                  bool writers_fence)
     : Rail(peer, std::move(traits)),
-      out_(connection.own_half() + sizeof(EndState), shape),
-      in_(connection.peers_half() + sizeof(EndState), shape),
+      out_(connection.own_half(), shape),
+      in_(connection.peers_half(), shape),
       writers_fence_(writers_fence),
       context_(context),
-      own_state_(*reinterpret_cast<EndState*>(connection.own_half())),
-      peers_state_(*reinterpret_cast<EndState*>(connection.peers_half())),
+      own_state_(*reinterpret_cast<EndState*>(connection.own_half() + shape.memory_size())),
+      peers_state_(*reinterpret_cast<EndState*>(connection.peers_half() + shape.memory_size())),
       process_(connection.process),
       memory_(std::move(connection.memory)),
       socket_(context.poller, [this] { read_socket(); }) {

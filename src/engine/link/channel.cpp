@@ -26,7 +26,7 @@ void Channel::use(RailState* rail) {
   rail_ = rail;
   direct_ = nullptr;
   log_.rewind();
-  next_number_ = oldest_number_;
+  window_.rewind_to(window_.oldest());
   fragment_offset_ = 0;
   if (rail == nullptr) return;
   const RailTraits& traits = rail->rail.traits();
@@ -69,7 +69,7 @@ bool Channel::send_plain(Frame frame) {
 }
 
 bool Channel::send_numbered(Frame frame) {
-  const Sequence sequence{next_number_, received_};
+  const Sequence sequence{window_.next(), window_.expected()};
   if (frame.size() <= max_frame_) {
     if (!put(*rail_, bytes_of(sequence), frame)) return false;
   } else {
@@ -83,7 +83,7 @@ bool Channel::send_numbered(Frame frame) {
     fragment_offset_ = 0;
   }
   log_.mark_sent();
-  ++next_number_;
+  window_.mark_sent();
   bytes_unacknowledged_ = 0;
   return true;
 }
@@ -104,7 +104,8 @@ bool Channel::put(RailState& rail, Frame header, Frame body) {
 }
 
 void Channel::send_acknowledgment() {
-  if (!put(*acknowledge_on_, bytes_of(Sequence{0, received_}), bytes_of(AcknowledgmentFrame{}))) return;
+  if (!put(*acknowledge_on_, bytes_of(Sequence{0, window_.expected()}), bytes_of(AcknowledgmentFrame{})))
+    return;
   acknowledge_on_ = nullptr;
   bytes_unacknowledged_ = 0;
 }
@@ -119,31 +120,30 @@ Frame Channel::accept(RailState& from, Frame frame) {
 
   bytes_unacknowledged_ += frame.size();
   if (bytes_unacknowledged_ >= acknowledgment_interval) acknowledge_on_ = &from;
-  const auto ahead = static_cast<std::int32_t>(sequence.number - received_);
+  const auto ahead = window_.ahead_of_expected(sequence.number);
   if (ahead < 0) return {};
-  if (ahead > 0) fail(ErrorClass::intern, "frame {} came when {} was due", sequence.number, received_);
+  if (ahead > 0)
+    fail(ErrorClass::intern, "frame {} came when {} was due", sequence.number, window_.expected());
   if (type == frame_type_of<FragmentFrame>) frame = reassemble(frame);
-  if (!frame.empty()) ++received_;
+  if (!frame.empty()) window_.mark_received();
   return frame;
 }
 
 void Channel::drop_acknowledged(std::uint32_t received) {
-  for (; static_cast<std::int32_t>(received - oldest_number_) > 0; ++oldest_number_) {
-    if (log_.empty()) fail(ErrorClass::intern, "frame {} was acknowledged but never sent", oldest_number_);
-    if (!log_.drop_oldest()) continue;
-    ++next_number_;
-    fragment_offset_ = 0;
+  for (auto frames = window_.acknowledge(received); frames > 0; --frames) {
+    if (log_.empty()) fail(ErrorClass::intern, "frame {} was acknowledged but never sent", received - frames);
+    if (log_.drop_oldest()) fragment_offset_ = 0;
   }
 }
 
 Frame Channel::reassemble(Frame fragment) {
   const auto header = read_header<FragmentFrame>(fragment);
   const Frame piece = fragment.subspan(sizeof header);
-  if (fragments_number_ != received_) fragments_.clear();
-  fragments_number_ = received_;
+  if (fragments_number_ != window_.expected()) fragments_.clear();
+  fragments_number_ = window_.expected();
   // Two rails may each bring a copy, cut in different places.
   const std::size_t have = fragments_.size();
-  if (header.offset > have) fail(ErrorClass::intern, "a fragment of frame {} is missing", received_);
+  if (header.offset > have) fail(ErrorClass::intern, "a fragment of frame {} is missing", window_.expected());
   if (header.offset + piece.size() > have) {
     fragments_.insert(fragments_.end(), piece.begin() + std::ptrdiff_t(have - header.offset), piece.end());
   }

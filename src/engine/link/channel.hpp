@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "base/sequence_window.hpp"
 #include "engine/link/frame_log.hpp"
 #include "engine/link/frames.hpp"
 #include "engine/link/rail_state.hpp"
@@ -70,7 +71,7 @@ class Channel {
 
   bool awaits_acknowledgment() const { return !log_.empty(); }
   // Changes whenever a frame is known to have got through, in either direction.
-  std::uint64_t frames_delivered() const { return std::uint64_t(oldest_number_) + received_; }
+  std::uint64_t frames_delivered() const { return std::uint64_t(window_.oldest()) + window_.expected(); }
 
  private:
   std::byte* reserve_in_log(std::size_t size);
@@ -90,11 +91,9 @@ class Channel {
   const RailState* used_before_ = nullptr;
 
   FrameLog log_;
-  std::uint32_t oldest_number_ = 0;
-  std::uint32_t next_number_ = 0;  // of the frame at the log's cursor
+  SequenceWindow<std::uint32_t> window_;  // its next frame is the one at the log's cursor
   std::size_t fragment_offset_ = 0;
 
-  std::uint32_t received_ = 0;
   std::size_t bytes_unacknowledged_ = 0;
   RailState* acknowledge_on_ = nullptr;
   std::vector<std::byte> fragments_;
