@@ -134,7 +134,7 @@ test_strays_do_no_harm() {
   make_hosts 2
   start_traffic
   await_rounds 1
-  port=$(on h1 ss -Hltnp | sed -En "s/.*:([0-9]+) .*pid=$(<"$control/pid.0"),.*/\1/p")
+  port=$(on h1 ss -Hltnp | sed -En "s/.*:([0-9]+) .*pid=$(<"$control/pid.0"),.*/\1/p" | uniq)
   exec {silent}<>"/dev/tcp/10.1.0.1/$port" {noisy}<>"/dev/tcp/10.1.0.1/$port"
   printf 'Plait\0\1\0' >&"$silent"
   printf 'GET / HTTP/1.0\r\n' >&"$noisy"
