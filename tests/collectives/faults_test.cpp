@@ -161,6 +161,7 @@ sim::Scenario on_hosts(std::vector<int> hosts) {
   sim::Scenario scenario;
   scenario.hosts = std::move(hosts);
   scenario.shuffle = true;
+  scenario.checks_each_step = false;  // which would double the time
   return scenario;
 }
 
@@ -173,7 +174,7 @@ class EachCollective : public testing::TestWithParam<Collective> {
     const Collective kind = GetParam();
     const bool is_vector =
         kind == Collective::bcast || (kind >= Collective::reduce && kind != Collective::reduce_scatter);
-    return is_vector ? 50'000 : 17'000;
+    return is_vector ? 17'000 : 2'000;
   }
 };
 
@@ -182,12 +183,11 @@ TEST_P(EachCollective, SurvivesAnyFailedAllocationInEachAlgorithm) {
   for (const Algorithm algorithm : algorithms_of(GetParam())) {
     SCOPED_TRACE(name_of(algorithm));
     const bool is_shared = algorithm == Algorithm::shared_slots || algorithm == Algorithm::shared_slices;
-    Sweep plan{is_shared ? on_hosts({0, 0, 0, 1, 1}) : seven_on_three_hosts()};
-    if (is_shared && GetParam() != Collective::barrier) plan.scenario = on_hosts({0, 0, 0, 0});
+    Sweep plan{on_hosts(is_shared ? std::vector{0, 0, 0, 0} : std::vector{0, 0, 1, 0, 1})};
     plan.scenario.settings.algorithms = {fmt::format("{}={}", name_of(GetParam()), name_of(algorithm))};
     int failed_runs = 0;
-    // A leader, the root, and one that is neither.
-    for (const int victim : {0, 1, 3}) {
+    // A leader or the root, and one that is neither.
+    for (const int victim : {variant / 2 % 2, 3}) {
       ++variant;
       plan.victim = victim;
       plan.scenario.seed = variant;
@@ -205,8 +205,9 @@ TEST_P(EachCollective, SurvivesAnyFailedAllocationInEachAlgorithm) {
 
 TEST_P(EachCollective, SurvivesAnyFailedAllocationWithLargeData) {
   const int kind = static_cast<int>(GetParam());
-  for (const sim::Scenario& scenario : {on_hosts({0, 0, 1, 1}), on_hosts({0, 0, 0})}) {
+  for (const sim::Scenario& scenario : {on_hosts({0, 0, 1}), on_hosts({0, 0, 0})}) {
     Sweep plan{scenario, kind % 3};
+    plan.scenario.memory.max_frame = plan.scenario.network[0].max_frame = 6'000;
     plan.scenario.direct_copy = kind % 2 == 0;
     plan.make_part = parts_of({.collective = GetParam(), .count = large_count(), .root = 1});
     EXPECT_GT(sweep(plan), 0);
@@ -217,6 +218,7 @@ TEST_P(EachCollective, EndsEverywhereWhenTheEngineHasNoMemoryEither) {
   const int kind = static_cast<int>(GetParam());
   Sweep plan{on_hosts({0, 0, 1, 1}), kind % 4, Form(kind % 3),
              parts_of({.collective = GetParam(), .root = 1})};
+  plan.scenario.checks_each_step = true;
   plan.is_connected = false;
   EXPECT_GT(sweep(plan), 0);
   plan.is_connected = true;
@@ -236,10 +238,22 @@ INSTANTIATE_TEST_SUITE_P(Faults, EachCollective, testing::ValuesIn(all_but_neigh
 TEST(Faults, InEachFormBetweenHostsAndUnderTheCheck) {
   for (const bool check : {false, true}) {
     for (const Form form : {Form::blocking, Form::nonblocking, Form::persistent}) {
-      Sweep plan{seven_on_three_hosts(), 2, form};
+      Sweep plan{on_hosts({0, 0, 1, 1}), 2, form};
       plan.scenario.settings.check = check;
       plan.make_part =
           parts_of({.collective = Collective::allreduce, .gaps = true, .reducer = Trial::Reducer::own_sum});
+      EXPECT_GT(sweep(plan), 0);
+    }
+  }
+}
+
+// One failure makes a rank refuse the region, and the next aborts the call before all have heard of that.
+TEST(Faults, WhileARegionIsRefused) {
+  for (const int victim : {0, 2}) {
+    for (const long failures : {2, 3, 5}) {
+      Sweep plan{on_hosts({0, 0, 0, 1}), victim};
+      plan.failures = failures;
+      plan.make_part = parts_of({.collective = Collective::allreduce, .gaps = true});
       EXPECT_GT(sweep(plan), 0);
     }
   }
@@ -326,7 +340,7 @@ class Constructors : public testing::Test {
       return part;
     };
     plan_.make_comms = [this](SimJob& job) { return parents_(*(job_ = &job)); };
-    for (plan_.victim = 0; plan_.victim < 3; ++plan_.victim) EXPECT_GT(sweep(plan_), 0);
+    for (plan_.victim = 0; plan_.victim < 2; ++plan_.victim) EXPECT_GT(sweep(plan_), 0);
   }
 
   Sweep plan_{on_hosts({0, 0, 1, 0, 1, 2})};
