@@ -448,6 +448,26 @@ TEST(Faults, ARankThatDeclinesKeepsItsTurn) {
   carry_out(job, job.worlds(), {.collective = Collective::allreduce});
 }
 
+// The root's slots fill its ring, and rank 1 never reads them.
+TEST(Faults, LeaveNoSlotOutstanding) {
+  for (const int count : {200'000, 400'000}) {
+    SimJob job(on_hosts({0, 0, 0}));
+    const Trial trial{.collective = Collective::bcast, .count = count};
+    job.run(barrier);
+    SimJob::Comms others = job.worlds();
+    const CommRef late = std::exchange(others[1], {});
+    job.simulation.at(job.simulation.now() + 1, [&] {
+      job.collectives(1).decline(*late, Form::blocking, Fault::out_of_memory());
+      job.simulation.wake(1);
+    });
+    const std::array parts{part_in(trial, *others[0]), part_in(trial, *late), part_in(trial, *others[2])};
+    const auto outcomes =
+        job.try_run(others, [&](Call& call) { return parts[call.comm.rank()]->begin(call); });
+    if (!outcomes[2]) parts[2]->verify();
+    carry_out(job, job.worlds(), trial);
+  }
+}
+
 void set_counts(SimJob& job, const CollectiveCounts& counts) {
   for (const CommRef& world : job.worlds()) world->collectives_made = counts;
 }
