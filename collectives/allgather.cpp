@@ -56,7 +56,8 @@ Task allgather_by_levels(Team team, std::byte* all, Partition partition) {
 bool is_one_run(const Blocks& blocks, const Partition& partition, int count) {
   for (int block = 0; block < count; ++block) {
     if (!blocks[block].is_dense() ||
-        blocks[block].base != Layout::displaced(blocks[0].base, partition.offset(block))) {
+        blocks[block].base !=
+            Layout::displaced(blocks[0].base, static_cast<Count>(partition.offset(block)))) {
       return false;
     }
   }

@@ -41,7 +41,8 @@ Task reduce_blocks_by_halving(Team team, Operands operands, Partition partition)
 
 Task reduce_blocks_by_ring(Team team, Operands operands, Partition partition) {
   constexpr std::size_t cached_bytes = 256 << 10;
-  const int window = std::clamp<int>(cached_bytes / (operands.bytes / team.size + 1), 2, ring_window);
+  const int window = static_cast<int>(
+      std::clamp<std::size_t>(cached_bytes / (operands.bytes / team.size + 1), 2, ring_window));
   std::array<Scratch, ring_window> incoming;
   std::array<Transfer, ring_window> receives;
   Batch sends;
