@@ -78,7 +78,7 @@ class Decoder {
     if constexpr (!std::is_trivially_copyable_v<Value>) {
       std::apply([this](auto&... member) { (this->get(member), ...); }, members(value));
     } else if constexpr (!std::is_empty_v<Value>) {
-      std::memcpy(&value, take(sizeof value).data(), sizeof value);
+      take(sizeof value).copy(reinterpret_cast<char*>(&value), sizeof value);
     }
   }
   void get(std::string& text) { text = take(next<std::size_t>()); }

@@ -1,6 +1,6 @@
 #include "transports/fabric/wire.hpp"
 
-#include <cstring>
+#include <utility>
 
 #include "base/error.hpp"
 
@@ -23,7 +23,7 @@ struct WireWriter {
 struct WireReader {
   template <class Plain>
   void field(Plain& value) {
-    std::memcpy(&value, take(sizeof value).data(), sizeof value);
+    take(sizeof value).copy(reinterpret_cast<char*>(&value), sizeof value);
   }
   void field(std::string& text) {
     std::uint16_t size = 0;
