@@ -68,7 +68,7 @@ TEST(Records, ArriveWholeHoweverTheStreamIsCut) {
 
 TEST(Records, OfAnUnknownKindOrSizeAreGarbage) {
   for (const RecordHeader header :
-       {RecordHeader{RecordKind{}, 8}, RecordHeader{RecordKind::frame, max_frame + 1},
+       {RecordHeader{RecordKind{1}, 8}, RecordHeader{RecordKind::frame, max_frame + 1},
         RecordHeader{RecordKind::goodbye, 8}}) {
     RecordDecoder decoder;
     std::memcpy(decoder.room().data(), &header, sizeof header);

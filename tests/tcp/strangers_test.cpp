@@ -63,7 +63,7 @@ TEST_F(Strangers, AreDroppedForAMalformedHello) {
   hellos[2].from_rank = 2;
   hellos[3].from_rank = 0;
   hellos[4].to_rank = 1;
-  hellos[5].purpose = Purpose{};
+  hellos[5].purpose = Purpose{3};
   hellos[6].from_dialer = 0;
   for (const Hello& hello : hellos) {
     Stranger stranger(job);

@@ -38,12 +38,12 @@ TEST_F(SharedRegions, AreZeroedAlignedAndSeenByAll) {
 TEST_F(SharedRegions, AreToldApartByOwnerAndKey) {
   const std::pair<int, std::uint64_t> offers[] = {{0, 1}, {0, 2}, {1, 1}};
   for (const auto& [owner, key] : offers) {
-    memory(owner).create(key, 64, std::vector{2})->bytes()[0] = std::byte(owner * 10 + key);
+    memory(owner).create(key, 64, std::vector{2})->bytes()[0] = std::byte(owner * 10UL + key);
   }
   for (const auto& [owner, key] : offers) {
     const auto region = attach(2, owner, key);
     ASSERT_TRUE(region);
-    EXPECT_EQ(region->bytes()[0], std::byte(owner * 10 + key));
+    EXPECT_EQ(region->bytes()[0], std::byte(owner * 10UL + key));
   }
 }
 
