@@ -5,6 +5,7 @@
 
 namespace plait {
 
+#ifndef __clang_analyzer__  // for which error.hpp has stand-ins
 void throw_error(ErrorClass error_class, fmt::string_view format, fmt::format_args args) {
   throw Error(error_class, fmt::vformat(format, args));
 }
@@ -25,6 +26,7 @@ void fail_with_errno(std::string_view action) {
       throw Error(ErrorClass::other, message);
   }
 }
+#endif
 
 bool is_shortage(int error) {
   return error == EMFILE || error == ETOOMANYREFS || error == ENFILE || error == ENOMEM || error == ENOBUFS;

@@ -87,4 +87,10 @@ Result checked(Result result, std::string_view action) {
   return result;
 }
 
+#ifdef __clang_analyzer__
+// clang-tidy reads one source at a time. These show it that a destructor which calls `fail` can throw.
+inline void throw_error(ErrorClass, fmt::string_view, fmt::format_args) { throw Error({}, ""); }
+inline void fail_with_errno(std::string_view) { throw Error({}, ""); }
+#endif
+
 }  // namespace plait
