@@ -1,5 +1,5 @@
 # A thin cover over the CMake presets. PRESET picks the build that `make test` runs: test, debug, asan, ubsan
-# or tsan.
+# or tsan. CTEST_OPTIONS can choose among the tests.
 PRESET ?= test
 PREFIX ?= /opt/plait
 BIN := build/release/bin
@@ -19,7 +19,7 @@ test:
 	scripts/install-packages build test
 	cmake --preset $(PRESET)
 	cmake --build build/$(PRESET)
-	ctest --test-dir build/$(PRESET) --output-on-failure --parallel $$(nproc)
+	ctest --test-dir build/$(PRESET) --output-on-failure --parallel $$(nproc) $(CTEST_OPTIONS)
 
 races:
 	scripts/install-packages build test
@@ -39,7 +39,7 @@ cross-arm64 cross-ppc64el: cross-%:
 	scripts/install-packages build cross
 	scripts/unpack-libraries $* build/$*/libraries
 	cmake --preset $*
-	cmake --build build/$* --target mpi_abi mpirun datatype_test
+	cmake --build build/$* --target plait_api_objects datatype_test
 	ctest --test-dir build/$* --output-on-failure --no-tests=error --tests-regex '^datatype_test$$'
 
 lint:
