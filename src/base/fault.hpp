@@ -22,6 +22,8 @@ class Fault {
       message_ = std::make_shared<const std::string>(describe());
     } catch (const std::bad_alloc&) {
       fixed_message_ = no_memory;
+    } catch (...) {
+      fixed_message_ = "an operation failed, and so did the attempt to describe why";
     }
   }
 

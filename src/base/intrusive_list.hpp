@@ -10,8 +10,10 @@ namespace plait {
 template <class Tag = void>
 class ListHook {
  public:
+  // NOLINTBEGIN(bugprone-crtp-constructor-accessibility): Tag only names a list, even where it is the item
   ListHook() = default;
   ListHook(const ListHook& /*other*/) noexcept {}
+  // NOLINTEND(bugprone-crtp-constructor-accessibility)
   ListHook& operator=(const ListHook&) = delete;
   ~ListHook() { unlink(); }
 

@@ -65,6 +65,7 @@ void pass_round(int round, int rank, int size, const char* command) {
   }
   if (command != nullptr && rank == 0) {
     MPI_Wait(&requests[requests.size() - 4], MPI_STATUS_IGNORE);  // by now the largest are under way
+    // NOLINTNEXTLINE(bugprone-command-processor): the test names a shell command, to cut a rail
     require(std::system(command) == 0, command);
   }
   MPI_Waitall(int(requests.size()), requests.data(), MPI_STATUSES_IGNORE);

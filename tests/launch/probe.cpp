@@ -14,6 +14,7 @@
 #include "base/codec.hpp"
 #include "base/error.hpp"
 #include "base/report_channel.hpp"
+#include "base/text.hpp"
 #include "base/wait_report.hpp"
 #include "runtime/bootstrap.hpp"
 
@@ -23,7 +24,7 @@ namespace {
 using Arguments = std::vector<std::string>;
 
 std::string card_for(int rank, int length) {
-  std::string card(length * (rank % 3), '\0');
+  std::string card(std::size_t(length) * (rank % 3), '\0');
   for (std::size_t index = 0; index < card.size(); ++index) card[index] = static_cast<char>(index * 7 + rank);
   return card;
 }
@@ -54,7 +55,7 @@ int probe(const Arguments& arguments) {
   const std::string mode = arguments.empty() ? "20" : arguments[0];
   const int chosen = arguments.size() > 1 ? std::stoi(arguments[1]) : -1;
   const int code = arguments.size() > 2 ? std::stoi(arguments[2]) : 0;
-  const int card_length = std::atoi(mode.c_str());
+  const int card_length = parse_number<int>(mode).value_or(0);
 
   const auto job = join_job(current_environment());
   job->exchange(card_for(job->rank(), card_length));

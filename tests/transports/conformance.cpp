@@ -118,6 +118,11 @@ int main(int argc, char** argv) {
   }
   plait::tested_name = argv[1];
   if (argc == 3) plait::tested_plugin = argv[2];
-  plait::open_hosts();
-  return RUN_ALL_TESTS();
+  try {
+    plait::open_hosts();
+    return RUN_ALL_TESTS();
+  } catch (const std::exception& error) {
+    std::fprintf(stderr, "transport_conformance: %s\n", error.what());
+    return 1;
+  }
 }

@@ -8,11 +8,12 @@ CancellationProtocol::CancellationProtocol(EngineCore& engine) : Protocol(engine
 }
 
 void CancellationProtocol::cancel(Request& request) noexcept {
-  if (request.stage == RequestStage::posted || request.stage == RequestStage::queued) {
-    complete_as_cancelled(request);
-  } else if (request.stage == RequestStage::announced && request.peer != engine_.job().rank()) {
+  if (request.stage == RequestStage::posted || request.stage == RequestStage::queued)
+    return complete_as_cancelled(request);
+  if (request.stage != RequestStage::announced) return;
+  if (request.peer != engine_.job().rank()) {
     engine_.peers().find(request.peer)->send_control(CancelFrame{.send = request.bulk});
-  } else if (request.stage == RequestStage::announced && take_back(request.peer, request.bulk)) {
+  } else if (take_back(request.peer, request.bulk)) {
     complete_as_cancelled(request);
   }
 }
