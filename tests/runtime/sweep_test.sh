@@ -1,0 +1,37 @@
+#!/bin/bash
+# sweep_test.sh KIND: fails one rank's k-th acquisition of that kind, for every k. Each k is a job of three
+# ranks, which talk over shared memory and over two TCP rails.
+# shellcheck source=tests/harness/hosts.sh
+source "$(dirname "$0")/../harness/hosts.sh"
+make_hosts 2 --rails 2
+
+kind=$1
+# Most of a job with a shortage is waiting, so several run side by side.
+readonly lanes=4
+export PLAIT_PROGRESS_THREADS=2
+
+# sweep_lane RANK FIRST_COUNT
+sweep_lane() {
+  local count
+  for ((count = $2; ; count += lanes)); do
+    cd "$(mktemp -d)"
+    expect_success mpirun --host h1:2,h2 --bind-to none fault_sweep "$kind" "$count" "$1"
+    expect_lines 3 '^rank . had [0-9]+ errors'
+    echo "$output" >>"$scratch/log.$1"
+    [[ $output == *struck* ]] || return 0
+  done
+}
+
+# Rank 0 makes the shared regions and speaks first; rank 1 maps and accepts.
+for rank in 0 1; do
+  jobs=()
+  for ((lane = 0; lane < lanes; lane++)); do
+    sweep_lane "$rank" "$lane" &
+    jobs+=($!)
+  done
+  for job in "${jobs[@]}"; do wait "$job"; done
+  output=$(<"$scratch/log.$rank")
+  expect_line '^struck'
+  echo "rank $rank: $(grep -c '^struck' <<<"$output") faults, $(grep -c "^rank $rank had [1-9]" <<<"$output") of them with errors"
+  [[ $kind != descriptor && $kind != memory ]] || expect_line "^rank $rank had [1-9]"
+done
