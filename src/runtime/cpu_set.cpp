@@ -14,6 +14,11 @@ namespace {
 // Room for 8,192 processors.
 using KernelMask = std::array<unsigned long, 128>;
 
+// For the result of a function that may have to enlarge a bitmap.
+void grown(int result) {
+  if (result != 0) throw std::bad_alloc();
+}
+
 // Loading hwloc's topology in every rank would take longer than the rest of MPI_Init.
 int package_of_cpu(int cpu) {
   int package = -1;
@@ -37,6 +42,7 @@ void keep_nearest(hwloc_bitmap_t cpus, hwloc_const_bitmap_t near) {
 }  // namespace
 
 CpuSet::CpuSet(const std::string& list) : bits_(hwloc_bitmap_alloc(), hwloc_bitmap_free) {
+  if (!bits_) throw std::bad_alloc();
   if (hwloc_bitmap_list_sscanf(bits_.get(), list.c_str()) != 0 || count() < 0) hwloc_bitmap_zero(bits_.get());
 }
 
@@ -44,7 +50,7 @@ CpuSet CpuSet::of_this_thread() {
   KernelMask mask{};
   checked(sched_getaffinity(0, sizeof mask, reinterpret_cast<cpu_set_t*>(mask.data())), "read the CPU mask");
   CpuSet cpus;
-  hwloc_bitmap_from_ulongs(cpus.bits_.get(), mask.size(), mask.data());
+  grown(hwloc_bitmap_from_ulongs(cpus.bits_.get(), mask.size(), mask.data()));
   return cpus;
 }
 
@@ -55,8 +61,10 @@ std::string CpuSet::list() const {
 }
 
 int CpuSet::count() const { return hwloc_bitmap_weight(bits_.get()); }
-void CpuSet::add(const CpuSet& other) { hwloc_bitmap_or(bits_.get(), bits_.get(), other.bits_.get()); }
-void CpuSet::remove(const CpuSet& other) { hwloc_bitmap_andnot(bits_.get(), bits_.get(), other.bits_.get()); }
+void CpuSet::add(const CpuSet& other) { grown(hwloc_bitmap_or(bits_.get(), bits_.get(), other.bits_.get())); }
+void CpuSet::remove(const CpuSet& other) {
+  grown(hwloc_bitmap_andnot(bits_.get(), bits_.get(), other.bits_.get()));
+}
 
 int CpuSet::package() const {
   const int first = package_of_cpu(hwloc_bitmap_first(bits_.get()));

@@ -34,10 +34,12 @@ test_silence_in_one_direction() { survives_and_returns drop_arrivals 2; }
 test_a_rail_that_drops_only_large_packets() {
   start_on 2
   drop_arrivals h2 2 'meta length > 1000'
-  await_log "warning.*rail2"
+  await_log "warning.*rail2.*keeps failing.*MTU"
   await_rounds 2
   restore_rail h2 2
+  await_use h1 2
   stop_traffic
+  expect_lines 1 "keeps failing"
 }
 
 test_one_percent_loss_is_not_death() {

@@ -67,7 +67,9 @@ bool out_of_memory() {
   std::vector<int> numbers(1000, rank);
   MPI_Barrier(MPI_COMM_WORLD);
   if (rank == 1) {
-    set_limit(RLIMIT_AS, 0);
+    rlim_t pages = 0;
+    std::ifstream("/proc/self/statm") >> pages;
+    set_limit(RLIMIT_AS, pages * getpagesize());
     for (void* volatile taken = &rank; taken != nullptr;) taken = std::malloc(64);
     mknod("starving", S_IFREG | 0600, 0);
   }
