@@ -49,15 +49,23 @@ std::string Card::write() const {
 }
 
 Card Card::read(std::string_view text) {
-  text = fields_of(text);
-  Card card{.host_key = take_field(text),
-            .host_name = take_field(text),
-            .cpus = take_field(text),
-            .package = parse_number<int>(take_field(text)).value_or(-1),
-            .membarrier = !take_field(text).empty(),
-            .is_profiled = !take_field(text).empty()};
-  while (!text.empty()) card.transports.push_back({take_field(text), take_field(text), take_field(text)});
+  Card card = take_head(text);
+  while (!text.empty()) card.transports.push_back(take_transport(text));
   return card;
+}
+
+Card Card::take_head(std::string_view& text) {
+  text = fields_of(text);
+  return {.host_key = take_field(text),
+          .host_name = take_field(text),
+          .cpus = take_field(text),
+          .package = parse_number<int>(take_field(text)).value_or(-1),
+          .membarrier = !take_field(text).empty(),
+          .is_profiled = !take_field(text).empty()};
+}
+
+Card::TransportEntry Card::take_transport(std::string_view& text) {
+  return {take_field(text), take_field(text), take_field(text)};
 }
 
 std::string_view Card::read_host_key(std::string_view text) {

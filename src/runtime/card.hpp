@@ -25,6 +25,10 @@ struct Card {
   std::string write() const;
   // Throws if the card is from a release with another wire format.
   static Card read(std::string_view text);
+  // These allocate nothing. The first takes all but the transports off the text, and the second the next of
+  // those.
+  static Card take_head(std::string_view& text);
+  static TransportEntry take_transport(std::string_view& text);
   static std::string_view read_host_key(std::string_view text);
 };
 

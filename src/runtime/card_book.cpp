@@ -19,13 +19,13 @@ void CardBook::exchange(const Card& own) {
 
   // On a crowded host ranks sleep too often for that to pay.
   sleepers_fence_for_all_ = !is_crowded(rank()) && std::ranges::all_of(neighbours(), [&](int peer) {
-    return card_of(peer).membarrier;
+    return head_of(peer).membarrier;
   });
 }
 
 CpuSet CardBook::cpus_of_ranks_on(int host) const {
   CpuSet cpus;
-  for (const int peer : ranks_by_host_[host]) cpus.add(CpuSet(std::string(card_of(peer).cpus)));
+  for (const int peer : ranks_by_host_[host]) cpus.add(CpuSet(std::string(head_of(peer).cpus)));
   return cpus;
 }
 
@@ -41,16 +41,22 @@ bool CardBook::is_crowded(int rank) const {
 }
 
 // A list that puts another transport before shm holds for collectives too.
-bool CardBook::shares_memory(int rank) const {
-  for (const Card::TransportEntry& entry : card_of(rank).transports) {
-    if (!entry.address.empty()) return entry.name == "shm";
-  }
-  return false;
-}
+bool CardBook::shares_memory(int rank) const { return find_transport(rank, {}).name == "shm"; }
 
 std::string_view CardBook::address_of(int rank, std::string_view transport) const {
-  for (const Card::TransportEntry& entry : card_of(rank).transports) {
-    if (entry.name == transport) return entry.address;
+  return find_transport(rank, transport).address;
+}
+
+Card CardBook::head_of(int rank) const {
+  std::string_view text = bootstrap_.card_of(rank);
+  return Card::take_head(text);
+}
+
+Card::TransportEntry CardBook::find_transport(int rank, std::string_view name) const {
+  std::string_view text = bootstrap_.card_of(rank);
+  for (Card::take_head(text); !text.empty();) {
+    const Card::TransportEntry entry = Card::take_transport(text);
+    if (!entry.address.empty() && (name.empty() || entry.name == name)) return entry;
   }
   return {};
 }

@@ -9,7 +9,8 @@
 
 namespace plait {
 
-// The address book of a real job: the cards that its ranks exchange through their launcher.
+// The address book of a real job: the cards that its ranks exchange through their launcher. Transports ask
+// it from inside their polls, so only is_crowded allocates.
 class CardBook final : public AddressBook {
  public:
   explicit CardBook(Bootstrap& bootstrap) : bootstrap_(bootstrap), job_{0, bootstrap.size()} {}
@@ -29,8 +30,8 @@ class CardBook final : public AddressBook {
   int host_of(int rank) const override { return hosts_[rank]; }
   int host_count() const override { return int(ranks_by_host_.size()); }
   std::string_view host_key(int host) const override;
-  std::string_view host_name(int rank) const override { return card_of(rank).host_name; }
-  int package_of(int rank) const override { return card_of(rank).package; }
+  std::string_view host_name(int rank) const override { return head_of(rank).host_name; }
+  int package_of(int rank) const override { return head_of(rank).package; }
   bool is_crowded(int rank) const override;
   bool shares_memory(int rank) const override;
   std::string_view address_of(int rank, std::string_view transport) const override;
@@ -38,6 +39,10 @@ class CardBook final : public AddressBook {
   bool sleepers_fence_for_all() const override { return sleepers_fence_for_all_; }
 
  private:
+  Card head_of(int rank) const;
+  // The first of the rank's transports that runs and has this name, or any name if that is empty.
+  Card::TransportEntry find_transport(int rank, std::string_view name) const;
+
   Bootstrap& bootstrap_;
   JobEntry job_;
   std::vector<int> hosts_;  // by rank

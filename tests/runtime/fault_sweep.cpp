@@ -20,7 +20,7 @@
 namespace {
 
 constexpr int small = 2;
-constexpr int large = 400'000;
+constexpr int large = 280'000;  // over 1 MiB, so that copying threads start
 constexpr int retired = -77;
 
 int rank = 0;

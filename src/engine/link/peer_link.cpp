@@ -139,7 +139,8 @@ void PeerLink::fail_with(Fault loss) noexcept {
   context_.troubled.push_back(*this);
 }
 
-// A rail that is closed here comes up again if it can, and then carries the goodbye.
+// A rail that is closed here comes up again if it can, and then carries the goodbye. A link that never had
+// one connects for that.
 void PeerLink::close() noexcept {
   ListHook<TroubledLinks>::unlink();
   for (RailState& rail : rails_) {
@@ -152,6 +153,11 @@ void PeerLink::close() noexcept {
   receiver_.close();
   prober_.probes().chunks.clear();
   for (Bulk& bulk : bulks_) drop_bulk(bulk);
+  try {
+    if (!connect_time_ && !is_connecting_) try_next_carrier();
+  } catch (...) {
+    is_connecting_ = false;
+  }
 }
 
 void PeerLink::shut_down() noexcept {

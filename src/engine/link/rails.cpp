@@ -43,11 +43,12 @@ void PeerLink::connect() {
 }
 
 bool PeerLink::try_next_carrier() {
-  while (carriers_tried_ < target_.carriers.size()) {
-    const Carrier& next = *target_.carriers[carriers_tried_++];
+  for (; carriers_tried_ < target_.carriers.size(); ++carriers_tried_) {
+    const Carrier& next = *target_.carriers[carriers_tried_];
     if (next.is_broken || target_.book.address_of(target_.rank, next.name).empty() ||
         !next.transport->may_reach(target_.rank))
       continue;
+    ++carriers_tried_;
     is_connecting_ = true;
     next.transport->connect(target_.rank);
     return true;
