@@ -114,8 +114,12 @@ void FailurePath::give_up_stuck_peers(Instant now) noexcept {
 void FailurePath::retire(Carrier& carrier, const Fault& cause) noexcept {
   engine_.stop_polling(carrier);
   unless_out_of_memory([&] {
-    engine_.job().warn(
-        fmt::format("the {} transport has failed, and is used no more: {}", carrier.name, cause.message()));
+    const bool is_cut_off = engine_.peers().depends_on(carrier);
+    const Fault news(cause.error_class(), [&] {
+      return fmt::format("the {} transport has failed, and {}: {}", carrier.name,
+                         is_cut_off ? "no other leads to every rank" : "is used no more", cause.message());
+    });
+    is_cut_off ? engine_.job().cut_off(news) : engine_.job().warn(news.message());
   });
   for (Peer* peer : engine_.peers().known()) peer->drop_carrier(carrier, cause.message());
 }

@@ -37,6 +37,9 @@ class Job {
   virtual void warn_for_all(std::string_view /*topic*/, std::string_view message) { warn(message); }
   // There is no way left to a peer. If this returns, whatever involves that peer fails.
   virtual void peer_lost(int peer, const Fault& loss) = 0;
+  // A transport has broken, and no other leads to some ranks. Nothing could tell them, and they might wait
+  // for ever, so a real job ends.
+  virtual void cut_off(const Fault& cause) = 0;
   // The lost peer, if any, for which a receive from any source fails in this context.
   virtual std::optional<int> loss_that_ends_wildcards(Context /*context*/) const { return std::nullopt; }
 

@@ -45,6 +45,7 @@ class ProcessJob final : public Job {
     reporter_.warn_for_all(topic, message);
   }
   void peer_lost(int peer, const Fault& loss) override;
+  void cut_off(const Fault& cause) override { reporter_.abort(1, cause.message()); }
   std::optional<int> loss_that_ends_wildcards(Context context) const override;
   int bulk_threads() const override { return threads_.bulk_threads(); }
   std::thread start_thread(std::function<void()> body) override;

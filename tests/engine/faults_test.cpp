@@ -219,6 +219,15 @@ TEST(BrokenTransport, GivesWayToTheNext) {
               Contains(AllOf(HasSubstr("net0 transport has failed"), HasSubstr("corrupt"))));
 }
 
+TEST(BrokenTransport, ThatWasTheOnlyWayCutsTheRankOff) {
+  sim::Simulation simulation(two_hosts({link_of(10)}));
+  simulation.break_transport(1, 1);
+  simulation.engine(0).send(1, {1, 0, 0}, {});
+  simulation.settle();
+  EXPECT_THAT(simulation.warnings(),
+              Contains(HasSubstr("no other leads to every rank: its queue is corrupt")));
+}
+
 TEST(LostPeer, LearnsOfItWhenTheNetworkReturns) {
   sim::Simulation simulation(two_hosts({link_of(1)}));
   Traffic greeting(simulation);

@@ -15,8 +15,15 @@ sweep_lane() {
   local count
   for ((count = $2; ; count += lanes)); do
     cd "$(mktemp -d)"
-    expect_success mpirun --host h1:2,h2 --bind-to none fault_sweep "$kind" "$count" "$1"
-    expect_lines 3 '^rank . had [0-9]+ errors'
+    capture mpirun --host h1:2,h2 --bind-to none fault_sweep "$kind" "$count" "$1"
+    if [[ $kind == memory && $output == *"error: rank $1 on h1: the tcp transport has failed"*"out of memory"* ]]; then
+      # The rank has no way left to tell the other host.
+      expect_equal "$status" 1
+      output="struck, and cut off"
+    else
+      ((status == 0)) || fail "$kind $count of rank $1 ended with $status:"$'\n'"$output"
+      expect_lines 3 '^rank . had [0-9]+ errors'
+    fi
     echo "$output" >>"$scratch/log.$1"
     [[ $output == *struck* ]] || return 0
   done
@@ -32,6 +39,7 @@ for rank in 0 1; do
   for job in "${jobs[@]}"; do wait "$job"; done
   output=$(<"$scratch/log.$rank")
   expect_line '^struck'
-  echo "rank $rank: $(grep -c '^struck' <<<"$output") faults, $(grep -c "^rank $rank had [1-9]" <<<"$output") of them with errors"
+  echo "rank $rank: $(grep -c '^struck' <<<"$output") faults, $(grep -c "^rank $rank had [1-9]" <<<"$output") with errors," \
+    "$(grep -c "cut off" <<<"$output") ended the job"
   [[ $kind != descriptor && $kind != memory ]] || expect_line "^rank $rank had [1-9]"
 done

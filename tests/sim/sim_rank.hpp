@@ -30,6 +30,7 @@ class SimRank final : public Job, private Wakeups {
   }
   void warn(std::string_view message) override;
   void peer_lost(int, const Fault& loss) override { warn(loss.message()); }
+  void cut_off(const Fault& cause) override { warn(cause.message()); }
   int bulk_threads() const override { return 0; }
   std::thread start_thread(std::function<void()>) override { fail("the simulator has one thread"); }
   bool on_program_thread() const override { return true; }

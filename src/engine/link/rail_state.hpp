@@ -5,6 +5,7 @@
 #include <string>
 
 #include "base/clock.hpp"
+#include "engine/address_book.hpp"
 #include "engine/link/bulk.hpp"
 #include "engine/link/path.hpp"
 #include "engine/link/rate_meter.hpp"
@@ -14,6 +15,10 @@ namespace plait {
 
 // A running transport, as links see it.
 struct Carrier {
+  bool leads_to(const AddressBook& book, int rank) const {
+    return !is_broken && !book.address_of(rank, name).empty() && transport->may_reach(rank);
+  }
+
   std::string name;
   int preference;  // its place in the list; lower is better
   Transport* transport = nullptr;

@@ -45,9 +45,7 @@ void PeerLink::connect() {
 bool PeerLink::try_next_carrier() {
   for (; carriers_tried_ < target_.carriers.size(); ++carriers_tried_) {
     const Carrier& next = *target_.carriers[carriers_tried_];
-    if (next.is_broken || target_.book.address_of(target_.rank, next.name).empty() ||
-        !next.transport->may_reach(target_.rank))
-      continue;
+    if (!next.leads_to(target_.book, target_.rank)) continue;
     ++carriers_tried_;
     is_connecting_ = true;
     next.transport->connect(target_.rank);

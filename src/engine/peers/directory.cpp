@@ -100,6 +100,20 @@ bool PeerDirectory::shares_memory(int peer) const {
   return domain.book.shares_memory(rank);
 }
 
+bool PeerDirectory::depends_on(const Carrier& broken) const {
+  for (int peer = 0; peer < size(); ++peer) {
+    const Place place = place_of(peer);
+    const auto leads_there = [&](const Carrier* carrier) {
+      return carrier->leads_to(place.domain.book, place.rank);
+    };
+    const std::vector<Carrier*>& carriers = place.domain.carriers;
+    if (peer != links.job.rank() && std::ranges::count(carriers, &broken) != 0 &&
+        std::ranges::none_of(carriers, leads_there))
+      return true;
+  }
+  return false;
+}
+
 void PeerDirectory::give_up_for_want_of_memory(int peer) noexcept {
   if (peers_[peer]) return peers_[peer]->give_up(Fault::out_of_memory());
   is_owed_record_[peer] = true;

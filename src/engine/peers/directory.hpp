@@ -53,6 +53,9 @@ class PeerDirectory {
   bool is_crowded(int peer) const;
   bool shares_memory(int peer) const;
 
+  // Whether some peer that this broken transport was made for can be reached through no other.
+  bool depends_on(const Carrier& broken) const;
+
   // For when not even the peer's record can be made. Its link fails as soon as there is one.
   void give_up_for_want_of_memory(int peer) noexcept;
   bool owes_records() const { return owes_records_; }
