@@ -2,6 +2,7 @@
 #include "api/communicators.hpp"
 
 #include "api/engine_entry.hpp"
+#include "api/errors.hpp"
 #include "api/objects/world.hpp"
 #include "collectives/operations.hpp"
 
@@ -14,6 +15,22 @@ const Comm& intercommunicator_of(MPI_Comm handle) {
   return comm;
 }
 
+struct KeptCommunicator final : RequestExtension {
+  explicit KeptCommunicator(Communicator& kept) : comm(kept) {}
+  Ref<Communicator> comm;
+};
+
+// A plain send or receive holds no reference to its communicator, yet its error belongs to that one's
+// handler. Without one it goes to a predefined communicator's, so the search is needed only if that differs.
+void keep_for_its_requests(Communicator& comm) {
+  if (comm.errhandler.get() == default_communicator().errhandler.get()) return;
+  for (std::uint32_t id = 0; id < process.engine->requests().size(); ++id) {
+    Request* request = process.engine->find_request(id);
+    if (request != nullptr && !request->extension && request->envelope().context == comm.core->context())
+      request->extension = std::make_unique<KeptCommunicator>(comm);
+  }
+}
+
 int free_communicator(const char* function, MPI_Comm* handle, bool waits_for_all) {
   return engine_call({function, handle != nullptr ? *handle : MPI_COMM_NULL}, [&] {
     const Communicator& comm = communicator_of(required(handle, "comm"));
@@ -21,6 +38,7 @@ int free_communicator(const char* function, MPI_Comm* handle, bool waits_for_all
     comm.core->attributes.clear(comm.id());
     if (waits_for_all)
       process.world->collectives.run(*process.driver, *comm.core, comm.on_failure(), coll::barrier);
+    keep_for_its_requests(communicator_of(*handle));
     free_handle<Communicator>(*handle, "comm");
   });
 }

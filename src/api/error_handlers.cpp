@@ -18,24 +18,9 @@ struct LatestError {
 };
 thread_local LatestError latest_error;
 
-// An error that belongs to no communicator goes to MPI_COMM_SELF since MPI 4, and went to MPI_COMM_WORLD
-// before. Programs of both ages get what they expect.
 const Communicator& communicator_in_charge(const Failure& failure) {
-  if (failure.comm_id) {
-    if (const auto* comm = find_object<Communicator>(*failure.comm_id)) return *comm;
-  }
-  return communicator_of(process.world->self_has_own_errhandler ? MPI_COMM_SELF : MPI_COMM_WORLD);
-}
-
-// Without memory for the whole message, the start that latest_error holds must do.
-[[noreturn]] void end_job_for(const char* function, const Failure& failure) {
-  try {
-    std::string message = fmt::format("{} failed: {}", function + 1, failure.message);
-    if (const ErrorName* known = name_of_error(failure.code)) message += fmt::format(" ({})", known->name);
-    end_job(EXIT_FAILURE, message);
-  } catch (const std::bad_alloc&) {
-    end_job(EXIT_FAILURE, latest_error.message);
-  }
+  const auto* comm = failure.comm_id ? find_object<Communicator>(*failure.comm_id) : nullptr;
+  return comm != nullptr ? *comm : default_communicator();
 }
 
 int create_errhandler(const char* function, MPI_Comm_errhandler_function* callback,
@@ -64,6 +49,12 @@ int get_errhandler(const char* function, MPI_Comm comm, MPI_Errhandler* errhandl
 }
 
 }  // namespace
+
+// An error that belongs to no communicator goes to MPI_COMM_SELF since MPI 4, and went to MPI_COMM_WORLD
+// before. Programs of both ages get what they expect.
+const Communicator& default_communicator() {
+  return communicator_of(process.world->self_has_own_errhandler ? MPI_COMM_SELF : MPI_COMM_WORLD);
+}
 
 bool is_fatal(const Failure& failure) { return communicator_in_charge(failure).errhandler->is_fatal(); }
 

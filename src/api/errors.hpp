@@ -10,6 +10,8 @@
 
 namespace plait::api {
 
+struct Communicator;
+
 int code_of(ErrorClass error_class);
 AddedErrors& added_errors();
 
@@ -28,6 +30,7 @@ Failure current_failure();
 // program's own handler may throw.
 void call_error_handler(const char* function, const Failure& failure);
 // Inside a Guard.
+const Communicator& default_communicator();
 bool is_fatal(const Failure& failure);
 // The message of the calling thread's latest error, if that had this code.
 std::optional<std::string> latest_message_for(int code);

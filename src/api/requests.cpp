@@ -2,6 +2,7 @@
 #include "api/requests.hpp"
 
 #include "api/errors.hpp"
+#include "api/objects/world.hpp"
 
 namespace plait::api {
 namespace {
@@ -95,7 +96,7 @@ int set_status_field(const char* function, MPI_Status* status, int MPI_Status::*
 
 constinit SharedRequests shared_requests{};
 
-void report(const Outcome& outcome, const Communicator* comm, MPI_Status* status) {
+void report(const Outcome& outcome, Communicator* comm, MPI_Status* status) {
   store_status(outcome.status, status);
   if (outcome.is_verbatim && !is_ignored(status)) {
     status->MPI_SOURCE = outcome.status.source;
@@ -104,7 +105,10 @@ void report(const Outcome& outcome, const Communicator* comm, MPI_Status* status
   if (!outcome.failure) return;
   Failure failure = *outcome.failure;
   if (outcome.status.error != ErrorClass::success) failure.code = code_of(outcome.status.error);
-  if (comm != nullptr) failure.comm_id = comm->id();
+  if (comm != nullptr) {
+    failure.comm_id = comm->id();
+    process.world->latest_to_fail = Ref(*comm);
+  }
   throw Failure(failure);
 }
 

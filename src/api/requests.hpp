@@ -43,7 +43,7 @@ inline void store_status(const Status& from, MPI_Status* status) {
 }
 
 // Stores the status, and throws if it holds an error, for the handler of `comm` unless that is null.
-void report(const Outcome& outcome, const Communicator* comm, MPI_Status* status);
+void report(const Outcome& outcome, Communicator* comm, MPI_Status* status);
 
 [[gnu::cold]] void conclude_failed(Request& request, MPI_Status* status);
 

@@ -7,8 +7,10 @@ namespace {
 
 using namespace std::chrono_literals;
 
-// A transport tries again and again. A shortage that passes within this time fails nothing.
+// A transport tries again and again. A shortage that passes within this time, or these
+// attempts, fails nothing.
 constexpr Duration shortage_grace = 500ms;
+constexpr int attempts_of_grace = 8;
 // After a longer gap, a shortage is a new one.
 constexpr Duration longest_gap_in_shortage = 2s;
 
@@ -81,12 +83,14 @@ void FailurePath::note_shortage(const Fault& shortage) noexcept {
   const Instant now = engine_.job().now();
   if (!latest_shortage_ || now - *latest_shortage_ > longest_gap_in_shortage) {
     short_since_ = now;
+    failed_attempts_ = 0;
     traffic_noted_at_ = {};
   }
   latest_shortage_ = now;
-  if (now - short_since_ < shortage_grace) return;
+  if (++failed_attempts_ < attempts_of_grace || now - short_since_ < shortage_grace) return;
 
   short_since_ = now;
+  failed_attempts_ = 0;
   shortage_ = shortage;
   engine_.note_failure();
   unless_out_of_memory([&] {

@@ -12,14 +12,12 @@ class EngineCore;
 struct Carrier;
 struct Peer;
 
-// The one way from a fault to the requests that it ends. Nothing here throws, and nothing decides what
-// becomes of the job: that is for the error handler of each request's communicator.
+// The one way from a fault to the requests that it ends. Nothing here throws. What becomes of the job is for
+// the error handler of each request's communicator to decide.
 //
-// | Fault                              | What fails                                 | Afterwards | | A link
-// fails                       | Every request that names its peer          | The peer stays lost     | | A
-// transport is short of something  | Those that wait for a peer's first contact | All goes on             |
-// | A transport throws anything else   | Nothing, until a link has no other         | It is never used again
-// |
+// A link that fails ends every request that names its peer, which stays lost. A transport's shortage ends
+// those that wait for a first contact, and then all goes on. A transport that throws anything else is never
+// used again, and its links fall back.
 class FailurePath {
  public:
   explicit FailurePath(EngineCore& engine) : engine_(engine) {}
@@ -48,6 +46,7 @@ class FailurePath {
   unsigned shortages_ = 0;
   std::optional<Instant> latest_shortage_;
   Instant short_since_{};
+  int failed_attempts_ = 0;
   Instant traffic_noted_at_{};
 };
 

@@ -60,14 +60,14 @@ void Driver::watch_rails_from_now() {
   if (options_.progress_thread && start_progress_thread()) progress_thread_->note_rails();
 }
 
-// Returns whether it runs.
+// Returns whether it runs. What kept it from starting may pass, so it is tried again now and then.
 bool Driver::start_progress_thread() noexcept {
+  if (progress_thread_) return true;
+  if (Clock::now() < next_thread_attempt_) return false;
   try {
-    if (!progress_thread_) progress_thread_ = std::make_unique<ProgressThread>(*this);
-    return true;
+    progress_thread_ = std::make_unique<ProgressThread>(*this);
   } catch (const std::exception& error) {
-    options_.progress_thread = false;
-    engine_.peers().links.frames_may_wait = false;
+    next_thread_attempt_ = Clock::now() + thread_attempts_.next();
     unless_out_of_memory([&] {
       engine_.peers().links.warn_once(
           "progress thread",
@@ -75,8 +75,8 @@ bool Driver::start_progress_thread() noexcept {
                       "calls; check `ulimit -u`, `ulimit -v` and `ulimit -n`",
                       error.what()));
     });
-    return false;
   }
+  return engine_.peers().links.frames_may_wait = progress_thread_ != nullptr;
 }
 
 void Driver::hand_work_over() noexcept {

@@ -6,6 +6,7 @@
 #include <memory>
 #include <mutex>
 
+#include "base/backoff.hpp"
 #include "base/function_ref.hpp"
 #include "engine/engine.hpp"
 #include "runtime/sleep.hpp"
@@ -165,6 +166,8 @@ class Driver {
   bool poller_sleeps_ = false;
   IntrusiveList<Follower> followers_;
   std::unique_ptr<ProgressThread> progress_thread_;
+  Backoff thread_attempts_{std::chrono::milliseconds(100), std::chrono::seconds(10)};
+  Instant next_thread_attempt_{};
 };
 
 }  // namespace plait

@@ -13,7 +13,7 @@ namespace {
 using namespace std::chrono_literals;
 
 // After a peer was lost, others may wait for ever for what was sent to it.
-constexpr Duration longest_barrier_after_loss = 5s;
+constexpr Duration longest_finalize_after_loss = 5s;
 
 void start_transports(ProcessJob& job, Engine& engine) {
   std::list<std::string> texts;
@@ -105,21 +105,27 @@ std::vector<int> Runtime::profiled_ranks() const {
   return ranks;
 }
 
+void Runtime::end_job_if_hopeless(Instant waiting_since) {
+  if (job_->has_lost_a_peer() && Clock::now() - waiting_since > longest_finalize_after_loss)
+    abort(1, "the job cannot finish, since this rank lost a peer");
+}
+
 void Runtime::pass_barrier() {
   Bootstrap& bootstrap = job_->bootstrap();
   const Instant began = Clock::now();
   bootstrap.begin_barrier();
   driver_.wait_for_outsider(bootstrap.descriptor(), [&] {
-    if (job_->has_lost_a_peer() && Clock::now() - began > longest_barrier_after_loss) {
-      abort(1, "the job cannot finish, since this rank lost a peer");
-    }
+    end_job_if_hopeless(began);
     return bootstrap.barrier_ended();
   });
 }
 
 void Runtime::drain() {
   engine_.drain().begin();
-  driver_.wait_until([this] { return engine_.drain().is_drained(); });
+  driver_.wait_until([this, began = Clock::now()] {
+    end_job_if_hopeless(began);
+    return engine_.drain().is_drained();
+  });
   if constexpr (checks_invariants) engine_.check_invariants();
 }
 

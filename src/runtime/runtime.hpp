@@ -43,6 +43,7 @@ class Runtime {
  private:
   DriverOptions start(bool many_threads);
   void connect_to_all();
+  void end_job_if_hopeless(Instant waiting_since);
   void drain();
   void pass_barrier();
 

@@ -169,6 +169,20 @@ TEST(Shortage, ThatPassesSoonFailsNothing) {
   EXPECT_THAT(simulation.warnings(), ElementsAre());
 }
 
+TEST(Shortage, ThatComesTwiceForAMomentFailsNothing) {
+  sim::Simulation simulation(two_hosts({link_of(10)}));
+  const Request& from_anyone = simulation.engine(1).receive(any_source, {1, any_source, 5}, {});
+  for (const double start : {0.0, 1.0}) {
+    simulation.at(start, [&] {
+      simulation.starve(1, true);
+      simulation.engine(0).send(1, {1, 0, 0}, {});
+    });
+    simulation.at(start + 0.02, [&] { simulation.starve(1, false); });
+  }
+  simulation.settle();
+  EXPECT_FALSE(from_anyone.done());
+}
+
 TEST(Shortage, ThatLastsFailsFirstContactsAndLeavesTheirMessagesForLater) {
   sim::Simulation simulation(sim::Scenario::blocked(3, 1));
   Engine& starved = simulation.engine(1);
@@ -304,6 +318,7 @@ TEST(Draining, DeliversMessagesWhoseRequestsBothEndsHaveReleased) {
     ASSERT_TRUE(simulation.run_until([&] { return receiver.drain().is_drained(); }));
     EXPECT_TRUE(memory == data);
     EXPECT_TRUE(simulation.run_until([&] { return sender.drain().is_drained(); }));
+    EXPECT_NE(receiver.probe({1, 0, 3}), nullptr) << "what nobody receives is left for the report";
   }
 }
 

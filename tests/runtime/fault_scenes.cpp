@@ -124,6 +124,40 @@ bool free_both_ends(int count, int source) {
   return true;
 }
 
+// The standard's own example: the peer is in MPI_Finalize by the time that the send is cancelled.
+bool cancel_at_finalize() {
+  if (rank == 1) {
+    announce("finalizing");
+    return true;
+  }
+  compute_until("finalizing");
+  MPI_Request request = MPI_REQUEST_NULL;
+  MPI_Issend(&rank, 1, MPI_INT, 1, 0, MPI_COMM_WORLD, &request);
+  int is_done = 0;
+  for (int look = 0; look < 100 && is_done == 0; ++look, usleep(1000))
+    MPI_Test(&request, &is_done, MPI_STATUS_IGNORE);
+  if (is_done != 0) return false;
+  MPI_Status status;
+  MPI_Cancel(&request);
+  MPI_Wait(&request, &status);
+  int is_cancelled = 0;
+  MPI_Test_cancelled(&status, &is_cancelled);
+  return is_cancelled != 0;
+}
+
+// MPI_COMM_WORLD stays fatal.
+bool fail_on_freed_communicator() {
+  MPI_Comm comm = MPI_COMM_NULL;
+  MPI_Comm_dup(MPI_COMM_WORLD, &comm);
+  MPI_Comm_set_errhandler(comm, MPI_ERRORS_RETURN);
+  std::array<int, 2> numbers{};
+  MPI_Request request = MPI_REQUEST_NULL;
+  if (rank == 0) MPI_Isend(numbers.data(), 2, MPI_INT, 1, 0, comm, &request);
+  if (rank == 1) MPI_Irecv(numbers.data(), 1, MPI_INT, 0, 0, comm, &request);
+  MPI_Comm_free(&comm);
+  return print_error("MPI_Wait", MPI_Wait(&request, MPI_STATUS_IGNORE)) == (rank == 1);
+}
+
 bool has_raised_descriptor_limit() {
   rlimit limit{};
   getrlimit(RLIMIT_NOFILE, &limit);
@@ -141,6 +175,8 @@ int main(int argc, char** argv) try {
       {"lost_peer_fatally", [] { return lose_peer(MPI_ANY_SOURCE, false); }},
       {"freed_small", [] { return free_both_ends(1, MPI_ANY_SOURCE); }},
       {"freed_large", [] { return free_both_ends(1 << 20, 0); }},
+      {"cancel_at_finalize", cancel_at_finalize},
+      {"freed_communicator", fail_on_freed_communicator},
       {"descriptor_limit", has_raised_descriptor_limit}};
   MPI_Init(&argc, &argv);
   MPI_Comm_rank(MPI_COMM_WORLD, &rank);

@@ -21,6 +21,9 @@ test_freed_requests_arrive_by_finalize() {
   expect_scene freed_large
 }
 
+test_a_send_to_a_rank_in_finalize_can_be_cancelled() { expect_scene cancel_at_finalize; }
+test_a_freed_communicator_keeps_its_handler() { expect_scene freed_communicator 'MPI_Wait gave: .*holds only'; }
+
 test_a_low_soft_limit_on_descriptors_is_raised() {
   ulimit -Sn 100
   expect_success mpirun -n 2 fault_scenes descriptor_limit

@@ -23,6 +23,8 @@ struct World {
   Communicators communicators;
   coll::Collectives collectives;
   std::shared_ptr<SendBuffer> send_buffer;  // null unless one is attached
+  // A freed communicator goes with its last request, and must last until that one's error is handled.
+  Ref<Communicator> latest_to_fail;
   std::thread::id main_thread = std::this_thread::get_id();
   int thread_level = 0;  // in the binary interface's numbers
   bool self_has_own_errhandler = false;

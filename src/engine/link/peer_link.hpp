@@ -46,8 +46,12 @@ class PeerLink : public ListHook<ActiveLinks>, public ListHook<TroubledLinks> {
   void fill(std::span<std::byte> room, const Buffer& data, std::size_t offset) {
     copier_.fill(room, data, offset, channel_.writes_in_place());
   }
-  void commit(std::size_t size) {
-    if (channel_.commit(size)) activate();
+  void commit(std::size_t size) noexcept {
+    try {
+      if (channel_.commit(size)) activate();
+    } catch (...) {
+      give_up(Fault::of_current_exception());
+    }
   }
   // Sends a frame of at most least_max_frame bytes, without waiting for room.
   template <class Header>

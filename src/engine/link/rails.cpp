@@ -156,7 +156,8 @@ void PeerLink::choose_frame_rail() {
   RailState* current = frame_rail();
   RailState* best = current != nullptr && current->up ? current : nullptr;
   for (RailState& rail : rails_) {
-    if (rail.up && channel_.can_use(rail) && (best == nullptr || is_clearly_better(rail, *best)))
+    if (rail.up && !rail.carrier.is_broken && channel_.can_use(rail) &&
+        (best == nullptr || is_clearly_better(rail, *best)))
       best = &rail;
   }
   if (best != current) channel_.use(best);

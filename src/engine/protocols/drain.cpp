@@ -9,13 +9,11 @@ DrainProtocol::DrainProtocol(EngineCore& engine) : Protocol(engine) {
 
 void DrainProtocol::begin() {
   has_begun_ = true;
-  engine_.begin_screening();
-  engine_.for_each_message([&](Message& message) { engine_.discard(message); });
-  for (const int peer : askers_) engine_.peers().find(peer)->ask_for_turn();
+  for (const int peer : to_answer_) engine_.peers().find(peer)->ask_for_turn();
 
   bool takes_any_source = false;
   engine_.for_each_open_request([&](const Request& request) {
-    if (request.stage != RequestStage::posted || !request.orphaned) return;
+    if (request.stage == RequestStage::posted && !request.orphaned) return;
     takes_any_source |= request.peer == any_source;
     if (request.peer != any_source) ask(request.peer);
   });
@@ -24,43 +22,43 @@ void DrainProtocol::begin() {
 
 void DrainProtocol::ask(int peer) {
   if (peer == engine_.job().rank()) return;
-  Peer& source = engine_.peers().reach(peer);
-  if (!source.is_lost() && asked_.insert(peer).second) source.send_control(DrainFrame{});
+  Peer& other = engine_.peers().reach(peer);
+  if (other.is_lost()) return;
+  to_ask_.insert(peer);
+  unanswered_.insert(peer);
+  other.ask_for_turn();
 }
 
 bool DrainProtocol::is_drained() {
-  if (!asked_.empty()) return false;
+  if (!unanswered_.empty()) return false;
   for (; next_request_ < engine_.requests().size(); ++next_request_) {
-    const Request& request = *engine_.requests().find(next_request_);
-    if (!request.done() && (request.is_send || request.stage == RequestStage::receiving)) return false;
+    const RequestStage stage = engine_.requests().find(next_request_)->stage;
+    if (stage == RequestStage::sending || stage == RequestStage::receiving) return false;
   }
   return true;
 }
 
 void DrainProtocol::drain_arrived(Peer& peer, const DrainFrame& /*frame*/, Frame /*payload*/) {
-  askers_.insert(peer.id());
+  to_answer_.insert(peer.id());
   if (has_begun_) peer.ask_for_turn();
 }
 
-// The answer must not overtake a send that waits for room.
+void DrainProtocol::drained_arrived(Peer& peer, const DrainedFrame& /*frame*/, Frame /*payload*/) {
+  unanswered_.erase(peer.id());
+}
+
+// Neither frame may overtake a send that waits for room.
 bool DrainProtocol::advance(Peer& peer) {
-  if (!has_begun_ || !askers_.contains(peer.id())) return false;
+  if (!has_begun_) return false;
   if (!peer.queue.empty()) {
     peer.ask_for_turn();
     return false;
   }
-  askers_.erase(peer.id());
-  peer.send_control(DrainedFrame{});
-  return true;
-}
-
-void DrainProtocol::drained_arrived(Peer& peer, const DrainedFrame& /*frame*/, Frame /*payload*/) {
-  asked_.erase(peer.id());
-}
-
-bool DrainProtocol::screen(Message& message) noexcept {
-  if (has_begun_) engine_.discard(message);
-  return has_begun_;
+  const bool asks = to_ask_.erase(peer.id()) != 0;
+  const bool answers = to_answer_.erase(peer.id()) != 0;
+  if (asks) peer.send_control(DrainFrame{});
+  if (answers) peer.send_control(DrainedFrame{});
+  return asks || answers;
 }
 
 }  // namespace plait

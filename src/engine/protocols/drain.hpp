@@ -6,11 +6,12 @@
 
 namespace plait {
 
-// Asks for a DrainedFrame, once the receiver will send no more messages.
+// The sender has announced its last message, and asks for a DrainedFrame.
 struct DrainFrame {
   std::uint64_t type = 17;
 };
 
+// The sender has announced its last message too, and has answered all that it ever will.
 struct DrainedFrame {
   std::uint64_t type = 18;
 };
@@ -18,9 +19,9 @@ struct DrainedFrame {
 // Brings a rank's messages to an end at finalize. A program may free a request and count on its message all
 // the same, or leave a message or a receive unmatched for ever, and neither end can tell which it is.
 //
-// So a rank that has begun to drain discards what no receive takes, which lets every send complete. If it has
-// released a receive that is still posted, it asks each possible source whether all has come. A program that
-// has waited for its requests sends nothing for this.
+// So a rank with an open send, or a released receive that is still posted, asks the peer to say when it has
+// finished too. What is unmatched after that stays so. A program that has waited for its requests sends
+// nothing for this.
 class DrainProtocol final : public Protocol {
  public:
   explicit DrainProtocol(EngineCore& engine);
@@ -35,12 +36,12 @@ class DrainProtocol final : public Protocol {
   void drained_arrived(Peer& peer, const DrainedFrame&, Frame);
   void ask(int peer);
   bool advance(Peer& peer) override;
-  void peer_lost(Peer& peer) noexcept override { asked_.erase(peer.id()); }
-  bool screen(Message& message) noexcept override;
+  void peer_lost(Peer& peer) noexcept override { unanswered_.erase(peer.id()); }
 
   bool has_begun_ = false;
-  std::set<int> asked_;
-  std::set<int> askers_;
+  std::set<int> to_ask_;
+  std::set<int> to_answer_;
+  std::set<int> unanswered_;
   std::uint32_t next_request_ = 0;  // those before it need no more waiting for
 };
 
