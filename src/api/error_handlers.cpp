@@ -23,6 +23,17 @@ const Communicator& communicator_in_charge(const Failure& failure) {
   return comm != nullptr ? *comm : default_communicator();
 }
 
+// Without memory for the whole message, the start that latest_error holds must do.
+[[noreturn]] void end_job_for(const char* function, const Failure& failure) {
+  try {
+    std::string message = fmt::format("{} failed: {}", function + 1, failure.message);
+    if (const ErrorName* known = name_of_error(failure.code)) message += fmt::format(" ({})", known->name);
+    end_job(EXIT_FAILURE, message);
+  } catch (const std::bad_alloc&) {
+    end_job(EXIT_FAILURE, latest_error.message);
+  }
+}
+
 int create_errhandler(const char* function, MPI_Comm_errhandler_function* callback,
                       MPI_Errhandler* errhandler) {
   return anytime_call(function, [&] {

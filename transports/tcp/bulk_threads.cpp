@@ -4,7 +4,9 @@
 
 #include <algorithm>
 
+#include "base/deferred_errors.hpp"
 #include "base/error.hpp"
+#include "base/fault.hpp"
 
 namespace plait::tcp {
 namespace {
@@ -63,6 +65,11 @@ void BulkThread::run() {
   std::vector<pollfd> waits;
   while (take_given(items)) {
     waits.clear();
+    unless_out_of_memory([&] { waits.reserve(items.size() + 1); });
+    if (waits.capacity() <= items.size()) {
+      std::this_thread::sleep_for(DeferredErrors::pause);
+      continue;
+    }
     if (work_on(items, waits)) continue;
     waits.push_back({.fd = wake_signal_.get(), .events = POLLIN});
     ::poll(waits.data(), waits.size(), -1);
@@ -72,28 +79,28 @@ void BulkThread::run() {
 
 bool BulkThread::take_given(WorkItems& items) {
   const std::lock_guard lock(mutex_);
-  items.insert(items.end(), given_.begin(), given_.end());
-  given_.clear();
+  items.splice(items.end(), given_);
   return !stopping_;
 }
 
 // Gives each socket's first work item a turn. Returns whether anything happened.
 bool BulkThread::work_on(WorkItems& items, std::vector<pollfd>& unfinished) {
   bool happened = false;
-  for (std::shared_ptr<WorkItem>& item : items) {
+  for (auto next = items.begin(); next != items.end();) {
+    const auto place = next++;
+    WorkItem* item = place->get();
     if (std::ranges::find(unfinished, item->socket, &pollfd::fd) != unfinished.end()) continue;
     const Progress progress = advance(*item);
     happened |= progress != Progress::none;
     if (progress == Progress::ended) {
       const std::lock_guard lock(mutex_);
-      ended_.push_back(std::move(item));
+      ended_.splice(ended_.end(), items, place);
       eventfd_write(ended_signal_, 1);
     } else {
       unfinished.push_back(
           {.fd = item->socket, .events = item->copy.is_outgoing() ? short{POLLOUT} : short{POLLIN}});
     }
   }
-  std::erase(items, nullptr);
   return happened;
 }
 

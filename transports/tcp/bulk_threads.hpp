@@ -5,6 +5,7 @@
 #include <poll.h>
 
 #include <atomic>
+#include <list>
 #include <memory>
 #include <mutex>
 #include <vector>
@@ -26,7 +27,8 @@ struct WorkItem {
   bool withdrawn = false;
 };
 
-using WorkItems = std::vector<std::shared_ptr<WorkItem>>;
+// A list, so that passing items between threads cannot fail.
+using WorkItems = std::list<std::shared_ptr<WorkItem>>;
 
 class BulkThread {
  public:
