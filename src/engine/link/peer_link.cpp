@@ -139,8 +139,8 @@ void PeerLink::fail_with(Fault loss) noexcept {
   context_.troubled.push_back(*this);
 }
 
-// A rail that is closed here comes up again if it can, and then carries the goodbye. A link that never had
-// one connects for that.
+// A rail that is closed here comes up again if it can, and then carries the goodbye. If none can, the link
+// connects anew for that.
 void PeerLink::close() noexcept {
   ListHook<TroubledLinks>::unlink();
   for (RailState& rail : rails_) {
@@ -153,8 +153,11 @@ void PeerLink::close() noexcept {
   receiver_.close();
   prober_.probes().chunks.clear();
   for (Bulk& bulk : bulks_) drop_bulk(bulk);
+  const auto can_come_back = [](const RailState& rail) {
+    return rail.rail.traits().can_fail && !rail.carrier.is_broken;
+  };
   try {
-    if (!connect_time_ && !is_connecting_) try_next_carrier();
+    if (!is_connecting_ && std::ranges::none_of(rails_, can_come_back)) try_next_carrier();
   } catch (...) {
     is_connecting_ = false;
   }
