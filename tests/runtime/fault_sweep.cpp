@@ -2,8 +2,11 @@
 // series of calls. Each call must give the right result or an error, through its own communicator's handler.
 // No buffer may be touched after its call, and later calls must work. The current folder must be empty.
 #include <mpi.h>
-#include <sanitizer/asan_interface.h>
 #include <unistd.h>
+
+#ifdef __SANITIZE_ADDRESS__
+#include <sanitizer/asan_interface.h>
+#endif
 
 #include <algorithm>
 #include <array>
@@ -57,7 +60,9 @@ class Numbers {
   Numbers(const Numbers&) = delete;
   ~Numbers() {
     std::ranges::fill(numbers_, retired);
+#ifdef __SANITIZE_ADDRESS__
     ASAN_POISON_MEMORY_REGION(numbers_.data(), numbers_.size_bytes());
+#endif
   }
 
   int* data() const { return numbers_.data(); }
@@ -67,7 +72,9 @@ class Numbers {
 
   static void expect_all_untouched() {
     for (const std::vector<int>& numbers : all_) {
+#ifdef __SANITIZE_ADDRESS__
       ASAN_UNPOISON_MEMORY_REGION(numbers.data(), numbers.size() * sizeof(int));
+#endif
       expect(are_all(numbers, retired), "no buffer is touched after its call");
     }
   }
