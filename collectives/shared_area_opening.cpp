@@ -1,6 +1,8 @@
 // How a team gets its shared area. Its first rank makes a region and offers it, and each rank either joins it
 // or refuses. The area opens once all have joined, and a refusal tells all that it never will. Both facts
 // last, so no rank depends on another's being in the same call.
+//
+// Whoever else refuses, a rank waits for the first one's answer. An offer that nobody took would stay mapped.
 
 #include "collectives/algorithms.hpp"
 
@@ -20,16 +22,17 @@ std::uint64_t region_key(const Team& team) {
 }
 
 void refuse_region(const Team& team) {
+  const int tag = tag_for_refusal(team.state.number, team.rank == 0 ? Refuser::leader : Refuser::member);
   for (int rank = 0; rank < team.size; ++rank) {
     const int peer = team.job_rank(rank);
-    team.call.engine.revoke(team.call.context, tag_for_refusal(team.state.number), {&peer, 1}, {});
+    team.call.engine.revoke(team.call.context, tag, {&peer, 1}, {});
   }
   team.state.criteria.shares_memory = false;
 }
 
-// Takes note if some rank has refused.
-bool is_region_refused(const Team& team) {
-  if (team.call.engine.is_revoked(team.call.context, tag_for_refusal(team.state.number))) {
+// Takes note if such a rank has refused. Also true if this one has.
+bool is_region_refused(const Team& team, Refuser refuser) {
+  if (team.call.engine.is_revoked(team.call.context, tag_for_refusal(team.state.number, refuser))) {
     team.state.criteria.shares_memory = false;
   }
   return !team.state.criteria.shares_memory;
@@ -63,7 +66,7 @@ bool join_or_refuse(const Team& team) noexcept {
       team.call.job().warn(fmt::format("a communicator's collectives will be slower: {}", cause.message()));
     });
   }
-  team.state.awaits_region = !team.state.area && !is_region_refused(team);
+  team.state.awaits_region = !team.state.area && !is_region_refused(team, Refuser::leader);
   return !team.state.awaits_region;
 }
 
@@ -84,7 +87,9 @@ Task open_area(Team team) {
   TeamState& state = team.state;
   const SetupTimer timer(call);
   const auto has_answered = [&team] { return join_or_refuse(team); };
-  const auto is_settled = [&team] { return team.state.area->try_to_open() || is_region_refused(team); };
+  const auto is_settled = [&team] {
+    return team.state.area->try_to_open() || is_region_refused(team, Refuser::member);
+  };
   const auto obstacle = [&team, shortages = call.engine.failures().shortages()] {
     return obstacle_to_opening(team, shortages);
   };
@@ -94,8 +99,8 @@ Task open_area(Team team) {
   if (state.area) co_await Until(call, is_settled, obstacle);
   if (state.criteria.shares_memory) co_return;
   state.area.reset();
-  const int refusal = tag_for_refusal(state.number);
-  call.engine.forget_revocations(call.context, refusal, refusal);
+  call.engine.forget_revocations(call.context, tag_for_refusal(state.number, Refuser::member),
+                                 tag_for_refusal(state.number, Refuser::leader));
 }
 
 }  // namespace plait::coll

@@ -20,14 +20,8 @@ void RegionOffers::add(int owner, const ReceivedControl& offer) {
 std::unique_ptr<SharedRegion> RegionOffers::take(Id id) {
   const auto offer = offers_.extract(id);
   if (!offer) return nullptr;
-  awaited_.erase(id);
   if (offer.mapped().error) std::rethrow_exception(offer.mapped().error);
   return std::move(offer.mapped().mapping);
-}
-
-void RegionOffers::give_up(Id id) {
-  awaited_.erase(id);
-  given_up_.insert(id);
 }
 
 }  // namespace plait::shm

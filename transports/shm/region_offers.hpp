@@ -3,7 +3,9 @@
 #include <exception>
 #include <map>
 #include <memory>
+#include <optional>
 #include <set>
+#include <utility>
 
 #include "transports/shm/control_socket.hpp"
 #include "transports/shm/mapping.hpp"
@@ -19,11 +21,10 @@ class RegionOffers {
   void add(int owner, const ReceivedControl& offer);
   // Null if the offer has not come. Throws what kept it from being mapped.
   std::unique_ptr<SharedRegion> take(Id id);
-  // Returns whether that is news.
-  bool await(Id id) { return awaited_.insert(id).second; }
-  bool any_awaited() const { return !awaited_.empty(); }
+  // Returns whether another was asked for last.
+  bool note_request(Id id) { return std::exchange(latest_request_, id) != id; }
   // The offer is dropped if it still comes.
-  void give_up(Id id);
+  void give_up(Id id) { given_up_.insert(id); }
 
  private:
   struct Offer {
@@ -32,7 +33,7 @@ class RegionOffers {
   };
 
   std::map<Id, Offer> offers_;
-  std::set<Id> awaited_;
+  std::optional<Id> latest_request_;
   std::set<Id> given_up_;
 };
 

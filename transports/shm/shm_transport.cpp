@@ -199,8 +199,7 @@ bool ShmTransport::serve_rails() {
     moved = true;
   }
   retired_ += std::erase_if(rails_, std::mem_fn(&ShmRail::is_closed));
-  expects_messages_ = joined + retired_ < neighbours_ || context_.regions.any_awaited() ||
-                      !pending_.empty() || !context_.poller.watches_all();
+  expects_messages_ = joined + retired_ < neighbours_ || !pending_.empty() || !context_.poller.watches_all();
   return moved;
 }
 
@@ -275,8 +274,8 @@ std::unique_ptr<SharedRegion> ShmTransport::attach(int owner, std::uint64_t key)
     context_.regions.give_up(id);
     throw;
   }
-  if (context_.regions.await(id)) last_news_ = Clock::now();
-  expects_messages_ = true;
+  if (context_.regions.note_request(id)) last_news_ = Clock::now();
+  expects_messages_ = true;  // until the next look: the caller may stop asking, and cannot say so
   return nullptr;
 }
 
