@@ -27,12 +27,26 @@ void revoke_everywhere(const Call& call) {
   if (call.comm.is_inter()) revoke_in(call, call.comm.peers(), distance);
 }
 
+bool is_open_transfer(const Call& call, const Request& request) {
+  if (request.done()) return false;
+  const Envelope& envelope = request.envelope();
+  if (envelope.context == call.context && envelope.tag == call.tag) return true;
+  return call.bridge && envelope.context == call.bridge->context && envelope.tag == call.bridge->tag;
+}
+
+// To cancel a send, its peer searches all its messages. A revocation takes it straight to the right one.
+void stop_transfer(const Call& call, Request& request, bool may_revoke) {
+  if (!may_revoke || request.stage != RequestStage::announced || request.peer == call.job().rank())
+    return call.engine.cancel(request);
+  const int peer = request.peer;
+  call.engine.revoke(request.envelope().context, request.envelope().tag, {&peer, 1}, call.failure.message());
+}
+
 }  // namespace
 
-bool Call::owns(const Request& request) const {
-  const Envelope& envelope = request.envelope();
-  if (envelope.context == context && envelope.tag == tag) return true;
-  return bridge && envelope.context == bridge->context && envelope.tag == bridge->tag;
+bool Call::has_open_transfers() {
+  while (!transfers.empty() && !is_open_transfer(*this, transfers.front().request)) transfers.pop_front();
+  return !transfers.empty();
 }
 
 void Call::fail(const Fault& fault) noexcept {
@@ -56,10 +70,11 @@ void Call::abort(const Fault& fault) noexcept {
   fail(fault);
   if (std::exchange(is_aborted, true)) return;
   // Where the job is about to end, only the rank that knows the cause should speak.
-  if (on_failure == OnFailure::carry_on && tag != any_tag) revoke_everywhere(*this);
-  engine.for_each_open_request([this](Request& request) {
-    if (owns(request)) engine.cancel(request);
-  });
+  const bool may_revoke = on_failure == OnFailure::carry_on && tag != any_tag;
+  if (may_revoke) revoke_everywhere(*this);
+  for (const RequestEntry& entry : transfers) {
+    if (is_open_transfer(*this, entry.request)) stop_transfer(*this, entry.request, may_revoke);
+  }
   if (observer != nullptr) engine.watch(*observer);
 }
 

@@ -57,10 +57,11 @@ struct Call {
   Fault failure;                // the first one
   Waiter* observer = nullptr;   // is watched from the abort on
   BlockCache::List in_transit;  // scratch memory that a transfer may have outlived
+  // The requests of its transfers. That of an abandoned one stays, even if it has since served another use.
+  IntrusiveList<RequestEntry, RequestEntry> transfers;
 
   Job& job() const { return engine.job(); }
-  // Whether the request is one of its transfers.
-  bool owns(const Request& request) const;
+  bool has_open_transfers();
 
   [[gnu::cold]] void fail(const Fault& fault) noexcept;
   // A rank of the job gave `given` bytes, or passed a failure on, where this one expects `expected`.

@@ -30,15 +30,4 @@ bool Run::take_turn() {
   return true;
 }
 
-// A call keeps no list of its transfers, since it needs one only here.
-bool Run::transfers_have_ended() {
-  if (call.is_in_program) return false;
-  for (const Pool<Request>& requests = call.engine.requests(); next_request_ < requests.size();
-       ++next_request_) {
-    const Request& request = *requests.find(next_request_);
-    if (!request.done() && call.owns(request)) return false;
-  }
-  return true;
-}
-
 }  // namespace plait::coll

@@ -42,10 +42,9 @@ class Run {
   bool must_stop() const { return call.failure && call.on_failure == OnFailure::stop; }
   bool has_parked_work() const { return !call.parked.empty() && !call.is_aborted; }
   bool take_turn();
-  bool transfers_have_ended();
+  bool transfers_have_ended() { return !call.is_in_program && !call.has_open_transfers(); }
 
   Task task_;
-  std::uint32_t next_request_ = 0;  // those before it are no transfers that go on
 };
 
 }  // namespace plait::coll

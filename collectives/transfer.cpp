@@ -10,6 +10,7 @@ bool Transfer::try_finish() {
   if (status.error != ErrorClass::success || (!request_->is_send && status.bytes != request_->buffer.bytes)) {
     report();
   }
+  request_->entry.unlink();
   call_->engine.release(*std::exchange(request_, nullptr));
   return true;
 }

@@ -57,7 +57,9 @@ class [[nodiscard]] Transfer {
   }
 
  private:
-  Transfer(Call& call, Request* request) : call_(&call), request_(request) {}
+  Transfer(Call& call, Request* request) : call_(&call), request_(request) {
+    if (request != nullptr && !request->done()) call.transfers.push_back(request->entry);
+  }
 
   static Transfer send_with(Call& call, Context context, int tag, int job_rank, const Buffer& data) {
     if (call.is_aborted) [[unlikely]]

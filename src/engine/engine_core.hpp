@@ -73,6 +73,7 @@ class EngineCore {
   Request& receive(int peer, const Envelope& wanted, const Buffer& buffer);
   // Looks among the messages that have arrived; it does not progress.
   Message* probe(const Envelope& wanted) { return matcher_.find_unexpected(wanted); }
+  Request* find_posted(const Envelope& wanted) { return matcher_.find_posted(wanted); }
   // Only receive_claimed can get the message from now on.
   void claim(Message& message);
   Request& receive_claimed(Message& message, const Buffer& buffer);

@@ -30,6 +30,11 @@ class Matcher {
   }
 
   void withdraw(Request& receive);
+  // The oldest posted receive that wants just this, wildcards included.
+  Request* find_posted(const Envelope& wanted) {
+    index_line();
+    return posted_.front(wanted);
+  }
 
   void add_unexpected(Message& message, const Envelope& envelope);
 

@@ -30,6 +30,14 @@ enum class RequestStage : std::uint8_t {
   receiving,  // a matched receive whose data is on its way
 };
 
+struct Request;
+
+// A request's place in a list that its maker keeps. The engine ignores it, so it may outlast the operation.
+struct RequestEntry : ListHook<RequestEntry> {
+  explicit RequestEntry(Request& of) : request(of) {}
+  Request& request;
+};
+
 // Once it is done, with or without an error, nothing touches its buffer.
 struct Request : ListHook<> {
   ~Request() {
@@ -83,6 +91,8 @@ struct Request : ListHook<> {
   bool is_large = false;   // counted as work for the progress thread
   std::uint64_t bulk = 0;  // the name of an announced send's transfer
   Fault fault;             // if Engine::fail ended it
+
+  RequestEntry entry{*this};
 };
 
 }  // namespace plait

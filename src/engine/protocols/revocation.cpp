@@ -43,14 +43,20 @@ void RevocationProtocol::apply(Context context, int tag, int revoker, std::strin
   const auto describe = [&] {
     return fmt::format("it failed at rank {} on {}: {}", revoker, engine_.peers().host_name(revoker), cause);
   };
-  revoked_.try_emplace({context, tag}, ErrorClass::other, describe);
+  const Fault fault(ErrorClass::other, describe);
+  revoked_.try_emplace({context, tag}, fault);
   if (revoked_.size() == 1) engine_.begin_screening();
-  engine_.for_each_open_request([&](Request& request) {
-    if (request.stage == RequestStage::posted) screen(request);
-  });
-  engine_.for_each_message([&](Message& message) {
-    if (!message.is_claimed) screen(message);
-  });
+  end_waiting(context, tag, fault);
+}
+
+// It asks the matcher for each source, so the time does not grow with what else is outstanding.
+void RevocationProtocol::end_waiting(Context context, int tag, const Fault& fault) noexcept {
+  while (Request* receive = engine_.find_posted({context, any_source, tag})) engine_.fail(*receive, fault);
+  for (int source = 0; source < engine_.peers().size(); ++source) {
+    const Envelope envelope{context, source, tag};
+    while (Request* receive = engine_.find_posted(envelope)) engine_.fail(*receive, fault);
+    while (Message* message = engine_.probe(envelope)) engine_.discard(*message);
+  }
 }
 
 bool RevocationProtocol::screen(Request& receive) noexcept {

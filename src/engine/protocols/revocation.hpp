@@ -30,6 +30,7 @@ class RevocationProtocol final : public Protocol {
  private:
   void revocation_arrived(Peer& peer, const RevokeFrame& frame, Frame cause);
   void apply(Context context, int tag, int revoker, std::string_view cause);
+  void end_waiting(Context context, int tag, const Fault& fault) noexcept;
   bool screen(Request& receive) noexcept override;
   bool screen(Message& message) noexcept override;
 
