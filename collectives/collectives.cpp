@@ -60,9 +60,14 @@ Collectives::Collectives(Engine& engine, Communicators& communicators)
       communicators_(communicators),
       selector_(engine.job().settings()),
       checks_agreement_(engine.job().settings().check),
-      regions_(std::make_shared<RegionBudget>()) {}
+      regions_(std::make_shared<RegionBudget>()) {
+  communicators_.on_retirement = [this](Context first, Context last) {
+    engine_.retire_contexts(first, last);
+  };
+}
 
 Collectives::~Collectives() {
+  communicators_.on_retirement = nullptr;
   for (std::uint32_t id = 0; id < engine_.requests().size(); ++id) {
     auto& extension = engine_.requests().find(id)->extension;
     if (dynamic_cast<Background*>(extension.get()) != nullptr) extension.reset();

@@ -21,6 +21,8 @@ Likeness Comm::compare(const Comm& other) const {
 
 void CommRef::destroy(Comm& comm) {
   Communicators& owner = comm.owner_;
+  if (owner.on_retirement && comm.context_ != 0)
+    owner.on_retirement(comm.context_, comm.context_ + (1 << traffic_bits) - 1);
   owner.free_ids_.push_back(comm.id_);
   owner.comms_[comm.id_].reset();
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <string>
 #include <utility>
@@ -131,6 +132,9 @@ class Communicators {
 
   // One that no rank of any job has made or will make. Disjoint groups may share it.
   Context new_context() { return contexts_.next(); }
+
+  // Is told the first and last context of a communicator that has lost its last reference. It must not throw.
+  std::function<void(Context first, Context last)> on_retirement;
 
  private:
   friend class CommRef;

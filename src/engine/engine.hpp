@@ -45,6 +45,8 @@ class Engine final : public EngineCore {
   void forget_revocations(Context context, int first_tag, int last_tag) noexcept {
     revocation_.forget(context, first_tag, last_tag);
   }
+  // This rank will never receive in these contexts again.
+  void retire_contexts(Context first, Context last) noexcept { revocation_.retire(first, last); }
 
   DrainProtocol& drain() { return drain_; }
 

@@ -97,6 +97,8 @@ class EngineCore {
   // Brackets the time in which Protocol::screen is called. Outside all of them, that costs one test.
   void begin_screening() { ++screeners_; }
   void end_screening() { --screeners_; }
+  // From now on it is called for messages in any case.
+  void keep_screening_messages() { screens_messages_ = true; }
 
   // --- Progress (progress.cpp)
 
@@ -173,6 +175,7 @@ class EngineCore {
   IntrusiveList<Waiter, Waiter> watched_;
   std::size_t background_work_ = 0;
   unsigned screeners_ = 0;
+  bool screens_messages_ = false;
   bool has_failures_to_tell_ = false;
   PeerDirectory peers_;
   Pool<Request> requests_;

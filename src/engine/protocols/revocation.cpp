@@ -1,5 +1,8 @@
 #include "engine/protocols/revocation.hpp"
 
+#include <algorithm>
+#include <climits>
+
 namespace plait {
 
 RevocationProtocol::RevocationProtocol(EngineCore& engine) : Protocol(engine) {
@@ -34,6 +37,26 @@ void RevocationProtocol::forget(Context context, int first_tag, int last_tag) no
   if (revoked_.empty()) engine_.end_screening();
 }
 
+void RevocationProtocol::retire(Context first, Context last) noexcept {
+  retired_[retirements_++ % retired_.size()] = {first, last + 1};
+  for (Context context = first; context <= last; ++context) {
+    const auto revocation = revoked_.lower_bound({context, INT_MIN});
+    if (revocation == revoked_.end() || revocation->first.first != context) continue;
+    unless_out_of_memory([&] {
+      abandoned_.insert(context);
+      engine_.keep_screening_messages();
+      forget(context, INT_MIN, INT_MAX);
+    });
+  }
+}
+
+bool RevocationProtocol::is_known_as_retired(Context context) const noexcept {
+  const auto holds_it = [context](ContextRange range) {
+    return range.begin <= context && context < range.end;
+  };
+  return abandoned_.contains(context) || std::ranges::any_of(retired_, holds_it);
+}
+
 void RevocationProtocol::revocation_arrived(Peer& peer, const RevokeFrame& frame, Frame cause) {
   apply(frame.context, frame.tag, peer.id(), {reinterpret_cast<const char*>(cause.data()), cause.size()});
 }
@@ -44,8 +67,10 @@ void RevocationProtocol::apply(Context context, int tag, int revoker, std::strin
     return fmt::format("it failed at rank {} on {}: {}", revoker, engine_.peers().host_name(revoker), cause);
   };
   const Fault fault(ErrorClass::other, describe);
-  revoked_.try_emplace({context, tag}, fault);
-  if (revoked_.size() == 1) engine_.begin_screening();
+  if (!is_known_as_retired(context)) {
+    revoked_.try_emplace({context, tag}, fault);
+    if (revoked_.size() == 1) engine_.begin_screening();
+  }
   end_waiting(context, tag, fault);
 }
 
@@ -66,7 +91,9 @@ bool RevocationProtocol::screen(Request& receive) noexcept {
 }
 
 bool RevocationProtocol::screen(Message& message) noexcept {
-  const bool is_revoked = find(message.envelope().context, message.envelope().tag) != nullptr;
+  const Envelope& envelope = message.envelope();
+  const bool is_revoked =
+      find(envelope.context, envelope.tag) != nullptr || abandoned_.contains(envelope.context);
   if (is_revoked) engine_.discard(message);
   return is_revoked;
 }

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <array>
 #include <map>
+#include <set>
 #include <span>
 
 #include "engine/engine_core.hpp"
@@ -26,8 +28,16 @@ class RevocationProtocol final : public Protocol {
   // Null unless it has been revoked here.
   const Fault* find(Context context, int tag) const noexcept;
   void forget(Context context, int first_tag, int last_tag) noexcept;
+  // Forgets the revocations of contexts in which this rank will never receive again.
+  void retire(Context first, Context last) noexcept;
 
  private:
+  struct ContextRange {
+    Context begin = 0;
+    Context end = 0;
+  };
+
+  bool is_known_as_retired(Context context) const noexcept;
   void revocation_arrived(Peer& peer, const RevokeFrame& frame, Frame cause);
   void apply(Context context, int tag, int revoker, std::string_view cause);
   void end_waiting(Context context, int tag, const Fault& fault) noexcept;
@@ -35,6 +45,11 @@ class RevocationProtocol final : public Protocol {
   bool screen(Message& message) noexcept override;
 
   std::map<std::pair<Context, int>, Fault> revoked_;
+  // The retired contexts that had a revocation. A slower peer may still send in one, and wait for an answer.
+  std::set<Context> abandoned_;
+  // Only the latest, since every communicator ends here. An older one looks like one that is yet to be made.
+  std::array<ContextRange, 128> retired_;
+  std::size_t retirements_ = 0;
 };
 
 }  // namespace plait
