@@ -63,6 +63,7 @@ Collectives::Collectives(Engine& engine, Communicators& communicators)
       regions_(std::make_shared<RegionBudget>()) {
   communicators_.on_retirement = [this](Context first, Context last) {
     engine_.retire_contexts(first, last);
+    tag_uses_.forget(first, last);
   };
 }
 

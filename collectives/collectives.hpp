@@ -11,6 +11,7 @@
 #include "collectives/on_failure.hpp"
 #include "collectives/run.hpp"
 #include "collectives/selection.hpp"
+#include "collectives/tag_uses.hpp"
 #include "collectives/tags.hpp"
 #include "collectives/team.hpp"
 
@@ -78,6 +79,7 @@ class Collectives {
 
   Communicators& communicators() const { return communicators_; }
   const Selector& selector() const { return selector_; }
+  TagUses& tag_uses() { return tag_uses_; }
   Usage& usage() { return usage_; }
   bool checks_agreement() const { return checks_agreement_; }
   const std::shared_ptr<RegionBudget>& regions() const { return regions_; }
@@ -126,6 +128,7 @@ class Collectives {
   bool checks_agreement_;
   std::shared_ptr<RegionBudget> regions_;
   BlockCache memory_;
+  TagUses tag_uses_;
 };
 
 // Adds its lifetime to the Usage.

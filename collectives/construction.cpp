@@ -26,12 +26,35 @@ Task enter_construction(Call& call, const Body& body) {
   return enter(call, {construction}, body);
 }
 
-// The same where only `group` takes part. Its ranks count no calls together, so the program's tag serves.
+// A rank that has lost count would never meet these peers under the tag again, and they would wait for ever.
+[[noreturn]] void fail_for_lost_count(const Call& call, const Group& group, int remote_leader) {
+  const auto give_up = [&call](int peer) {
+    if (peer != call.job().rank()) call.engine.peers().give_up_for_want_of_memory(peer);
+  };
+  for (int rank = 0; rank < group.size(); ++rank) give_up(group.job_rank(rank));
+  give_up(remote_leader);
+  throw std::bad_alloc();
+}
+
+// For the leader of `group`. `remote_leader` is a rank of `over`.
+void open_bridge(Call& call, const Group& group, const Comm& over, int remote_leader, int tag) {
+  const Context context = over.context(Traffic::bridging);
+  const int remote = over.peers().job_rank(remote_leader);
+  const std::optional<int> own_tag =
+      call.collectives.tag_uses().take_for_pair(context, tag, call.job().rank(), remote);
+  if (!own_tag) fail_for_lost_count(call, group, remote);
+  call.bridge = {context, *own_tag, remote};
+}
+
+// As enter_construction, where only `group` takes part.
 template <class Body>
 Task enter_subgroup(Call& call, const Group& group, int tag, const Body& body) {
   if (!group.contains(call.job().rank())) return {};
   call.context = call.comm.context(Traffic::group_creation);
-  call.tag = tag;
+  const std::optional<int> own_tag = call.collectives.tag_uses().take_for_group(call.context, tag, group);
+  if (!own_tag)
+    fail_for_lost_count(call, group, call.bridge ? call.bridge->remote_leader : call.job().rank());
+  call.tag = *own_tag;
   call.subgroup = &group;
   call.may_share_memory = false;
   call.on_failure = OnFailure::carry_on;  // the handler may not be the parent's
@@ -246,8 +269,7 @@ Task create_group(Call& call, const Group& group, int tag, CommRef* made) {
 
 Task create_intercomm(Call& call, int local_leader, const Comm* bridge, int remote_leader, int tag,
                       CommRef* made) {
-  if (call.comm.rank() == local_leader)
-    call.bridge = {bridge->context(Traffic::bridging), tag, bridge->peers().job_rank(remote_leader)};
+  if (call.comm.rank() == local_leader) open_bridge(call, call.comm.group(), *bridge, remote_leader, tag);
   return enter_construction(call,
                             [=, &call] { return join_remote_group(team_of(call), local_leader, made); });
 }
@@ -256,7 +278,7 @@ Task join_groups(Call& call, const Group& local, int local_leader, int remote_le
                  CommRef* made) {
   check_is_subgroup(local, call.comm);
   if (local.job_rank(local_leader) == call.job().rank())
-    call.bridge = {call.comm.context(Traffic::bridging), tag, call.comm.peers().job_rank(remote_leader)};
+    open_bridge(call, local, call.comm, remote_leader, tag);
   return enter_subgroup(call, local, tag,
                         [&] { return join_from_subgroup(call, local, local_leader, made); });
 }

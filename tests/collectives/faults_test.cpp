@@ -304,12 +304,12 @@ TEST(Faults, AmongNeighbors) {
 // The ranks that get a communicator must agree on its context.
 class Construction final : public Part {
  public:
-  using Make = std::function<Task(Call&, CommRef* made, int turn)>;
+  using Make = std::function<Task(Call&, CommRef* made)>;
 
-  Construction(Make make, int turn, int size, std::shared_ptr<Context> agreed)
-      : make_(std::move(make)), turn_(turn), size_(size), agreed_(std::move(agreed)) {}
+  Construction(Make make, int size, std::shared_ptr<Context> agreed)
+      : make_(std::move(make)), size_(size), agreed_(std::move(agreed)) {}
 
-  Task begin(Call& call) override { return make_(call, &made, turn_); }
+  Task begin(Call& call) override { return make_(call, &made); }
   void verify() const override {
     if (is_taken_back_) return;
     if (!made || made->peers().size() != size_) fail("no communicator with {} peers was made", size_);
@@ -322,7 +322,6 @@ class Construction final : public Part {
 
  private:
   Make make_;
-  int turn_;
   int size_;
   std::shared_ptr<Context> agreed_;
   bool is_taken_back_ = false;
@@ -335,7 +334,7 @@ class Constructors : public testing::Test {
     plan_.make_part = [&](const Comm& comm, int turn) {
       const int rank = comm.group().job_rank(comm.rank());
       if (rank == 0) contexts[turn] = std::make_shared<Context>();
-      auto part = std::make_unique<Construction>(make, turn, peers, contexts[turn]);
+      auto part = std::make_unique<Construction>(make, peers, contexts[turn]);
       if (is_duplicate) part->made = job_->collectives(rank).communicators().make_like(comm);
       return part;
     };
@@ -354,41 +353,39 @@ TEST_F(Constructors, SurviveAnyFailedAllocationInADuplicate) {
   for (const Form form : {Form::blocking, Form::nonblocking}) {
     plan_.form = form;
     sweep_each_rank(
-        6, [](Call& call, CommRef* made, int) { return duplicate(call, *made); }, true);
+        6, [](Call& call, CommRef* made) { return duplicate(call, *made); }, true);
   }
 }
 
 TEST_F(Constructors, SurviveAnyFailedAllocationInASplit) {
-  sweep_each_rank(3, [](Call& call, CommRef* made, int) {
+  sweep_each_rank(3, [](Call& call, CommRef* made) {
     return split(call, call.comm.rank() % 2, -call.comm.rank(), made);
   });
 }
 
 TEST_F(Constructors, SurviveAnyFailedAllocationInACreation) {
-  sweep_each_rank(6, [this](Call& call, CommRef* made, int) { return create(call, all_, made); });
+  sweep_each_rank(6, [this](Call& call, CommRef* made) { return create(call, all_, made); });
 }
 
 TEST_F(Constructors, SurviveAnyFailedAllocationInAGraph) {
   const std::vector<Edge> edges{{0, 1, 1}, {2, 5, 1}};
-  sweep_each_rank(6,
-                  [&](Call& call, CommRef* made, int) { return create_from_edges(call, edges, true, made); });
+  sweep_each_rank(6, [&](Call& call, CommRef* made) { return create_from_edges(call, edges, true, made); });
 }
 
 TEST_F(Constructors, SurviveAnyFailedAllocationInAMerge) {
   parents_ = [](SimJob& job) { return join_sides(job, 2); };
-  sweep_each_rank(6, [](Call& call, CommRef* made, int) { return merge_intercomm(call, false, made); });
+  sweep_each_rank(6, [](Call& call, CommRef* made) { return merge_intercomm(call, false, made); });
 }
 
-// These three take a tag from the program, which may stay revoked. So each call has another.
+// These three take a tag from the program, and each call has the same.
 TEST_F(Constructors, SurviveAnyFailedAllocationInASubgroup) {
-  sweep_each_rank(
-      6, [this](Call& call, CommRef* made, int turn) { return create_group(call, all_, turn, made); });
+  sweep_each_rank(6, [this](Call& call, CommRef* made) { return create_group(call, all_, 7, made); });
 }
 
 TEST_F(Constructors, SurviveAnyFailedAllocationInJoiningGroups) {
-  sweep_each_rank(3, [this](Call& call, CommRef* made, int turn) {
+  sweep_each_rank(3, [this](Call& call, CommRef* made) {
     const int half = call.comm.rank() / 3;
-    return join_groups(call, halves_[half], 1, 4 - 3 * half, turn, made);
+    return join_groups(call, halves_[half], 1, 4 - 3 * half, 7, made);
   });
 }
 
@@ -398,9 +395,9 @@ TEST_F(Constructors, SurviveAnyFailedAllocationInJoiningCommunicators) {
     job.run([&](Call& call) { return split(call, call.comm.rank() / 3, 0, &sides[call.comm.rank()]); });
     return sides;
   };
-  sweep_each_rank(3, [](Call& call, CommRef* made, int turn) {
+  sweep_each_rank(3, [](Call& call, CommRef* made) {
     const Comm& world = call.collectives.communicators().world();
-    return create_intercomm(call, 1, &world, 4 - world.rank() / 3 * 3, turn, made);
+    return create_intercomm(call, 1, &world, 4 - world.rank() / 3 * 3, 7, made);
   });
 }
 
