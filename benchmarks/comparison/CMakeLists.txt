@@ -5,7 +5,7 @@ endif()
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 add_compile_options(-O0)
 
-add_library(plait_comparison STATIC comparison.cpp contest.cpp markdown.cpp picture.cpp series.cpp table.cpp)
+add_library(plait_comparison STATIC comparison.cpp speedup.cpp markdown.cpp picture.cpp series.cpp table.cpp)
 target_link_libraries(plait_comparison PUBLIC plait_bench_common)
 
 add_executable(comparison_summary summary.cpp)

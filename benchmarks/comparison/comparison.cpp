@@ -85,18 +85,18 @@ Series& series_of(Row& row, const std::vector<std::string>& peers, const std::st
 
 }  // namespace
 
-Contest Row::against_peers() const { return {own, peers, better_of(*this)}; }
-Contest Row::against_baseline() const { return {own, {&baseline, 1}, better_of(*this)}; }
+Speedup Row::against_peers() const { return {own, peers, better_of(*this)}; }
+Speedup Row::against_baseline() const { return {own, {&baseline, 1}, better_of(*this)}; }
 bool Row::has_ratio_to_peers() const { return unit != unit::percent; }
 
 std::optional<bool> Row::is_met() const {
   if (target.kind == Target::Kind::ratio) {
-    const Contest contest = against_peers();
-    if (!contest.ratio()) return std::nullopt;
-    const auto holds = [&](Distance at) { return contest.ratio_at(at) >= std::min(target.value, 1.0); };
-    return contest.ratio() >= target.value && std::ranges::all_of(contest.counted(), holds);
+    const Speedup speedup = against_peers();
+    if (!speedup.ratio()) return std::nullopt;
+    const auto holds = [&](Distance at) { return speedup.ratio_at(at) >= std::min(target.value, 1.0); };
+    return speedup.ratio() >= target.value && std::ranges::all_of(speedup.counted(), holds);
   }
-  const Contest alone(own, {}, better_of(*this));
+  const Speedup alone(own, {}, better_of(*this));
   if (alone.counted().empty()) return std::nullopt;
   return std::ranges::all_of(alone.counted(), [&](Distance at) {
     return (own.median_at(at) < target.value) == (target.kind == Target::Kind::under);
@@ -104,10 +104,13 @@ std::optional<bool> Row::is_met() const {
 }
 
 std::optional<bool> Row::is_slower_than_baseline() const {
-  const Contest contest = against_baseline();
-  if (!contest.ratio()) return std::nullopt;
-  return std::ranges::any_of(contest.counted(),
-                             [&](Distance at) { return contest.ratio_at(at) < 1 / tolerated_slowdown; });
+  const Speedup speedup = against_baseline();
+  const auto is_slower = [&](Distance at) {
+    return speedup.ratio_at(at).value_or(1) < 1 / tolerated_slowdown;
+  };
+  if (std::ranges::any_of(speedup.counted(), is_slower)) return true;
+  if (!speedup.ratio() || std::ranges::any_of(distances, is_slower)) return std::nullopt;
+  return false;
 }
 
 Comparison read_comparison(std::string_view layouts, std::string_view targets, std::string_view samples) {

@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "benchmarks/comparison/contest.hpp"
+#include "benchmarks/comparison/speedup.hpp"
 
 namespace plait::bench {
 
@@ -28,14 +28,14 @@ struct Row {
   Series baseline;            // another build of Plait
   std::vector<Series> peers;  // as in Comparison::peers
 
-  Contest against_peers() const;
-  Contest against_baseline() const;
+  Speedup against_peers() const;
+  Speedup against_baseline() const;
   // A ratio of shares says nothing: the peers' are often zero.
   bool has_ratio_to_peers() const;
 
   // Neither has an answer if the figures are lacking.
   std::optional<bool> is_met() const;
-  // By more than 5%, near or far.
+  // By more than 5%, near or far. A loss in too few rounds to count leaves that open.
   std::optional<bool> is_slower_than_baseline() const;
 };
 

@@ -29,13 +29,13 @@ class RowTable {
   explicit RowTable(const Cells& heads) { append(lines_[0], heads); }
 
   // `figures` fill each line of the row, and `verdict` ends the first.
-  void add(const Row& row, const Contest& contest, const std::function<Cells(Distance)>& figures,
+  void add(const Row& row, const Speedup& speedup, const std::function<Cells(Distance)>& figures,
            const Cells& verdict) {
     const std::size_t first = lines_.size();
     for (const Distance distance : distances) {
       if (row.own.rounds_at(distance) == 0) continue;
-      const bool counts = std::ranges::count(contest.counted(), distance) != 0;
-      const std::size_t rounds = contest.rounds_at(distance);
+      const bool counts = std::ranges::count(speedup.counted(), distance) != 0;
+      const std::size_t rounds = speedup.rounds_at(distance);
       lines_.push_back({"", "", distance == Distance::near ? "near" : "far",
                         counts ? std::to_string(rounds) : fmt::format("({})", rounds)});
       append(lines_.back(), figures(distance));
@@ -56,7 +56,7 @@ class RowTable {
 };
 
 void add_beside_peers(RowTable& table, const Row& row) {
-  const Contest contest = row.against_peers();
+  const Speedup speedup = row.against_peers();
   const auto peer_ratio = [&](auto ratio) { return row.has_ratio_to_peers() ? ratio_cell(ratio) : ""; };
   std::size_t most_rounds = row.own.rounds();
   for (const Series& peer : row.peers) most_rounds = std::max(most_rounds, peer.rounds());
@@ -66,12 +66,12 @@ void add_beside_peers(RowTable& table, const Row& row) {
     };
     Cells cells = {cell(row.own)};
     std::ranges::transform(row.peers, std::back_inserter(cells), cell);
-    cells.push_back(peer_ratio(contest.ratio_at(distance)));
+    cells.push_back(peer_ratio(speedup.ratio_at(distance)));
     return cells;
   };
   const std::optional<bool> is_met = row.is_met();
   const std::string result = is_met == true ? "met" : is_met == false ? "**missed**" : "";
-  table.add(row, contest, figures, {peer_ratio(contest.ratio()), row.target.text, result});
+  table.add(row, speedup, figures, {peer_ratio(speedup.ratio()), row.target.text, result});
 }
 
 std::string format_peers(const Comparison& comparison) {
@@ -90,18 +90,18 @@ std::string format_peers(const Comparison& comparison) {
 }
 
 void add_beside_baseline(RowTable& table, const Row& row) {
-  const Contest contest = row.against_baseline();
+  const Speedup speedup = row.against_baseline();
   const auto figures = [&](Distance distance) {
     const auto own_noise = row.own.noise_at(distance), baseline_noise = row.baseline.noise_at(distance);
     return Cells{value_cell(row.own.median_at(distance)), value_cell(row.baseline.median_at(distance)),
-                 ratio_cell(contest.ratio_at(distance)),
+                 ratio_cell(speedup.ratio_at(distance)),
                  own_noise && baseline_noise
                      ? fmt::format("±{:.0f}%", 100 * std::hypot(*own_noise, *baseline_noise))
                      : ""};
   };
   const std::optional<bool> is_slower = row.is_slower_than_baseline();
   const std::string result = is_slower == true ? "**slower**" : is_slower == false ? "ok" : "**unknown**";
-  table.add(row, contest, figures, {ratio_cell(contest.ratio()), result});
+  table.add(row, speedup, figures, {ratio_cell(speedup.ratio()), result});
 }
 
 std::string format_baseline(const Comparison& comparison) {

@@ -55,31 +55,31 @@ void draw_speed_axis(Svg& svg, double bottom) {
   svg.text({figures_right, rows_top - 18}, "Plait", {.anchor = "end", .bold = true});
 }
 
-void draw_ratios(Svg& svg, const Row& row, const Contest& contest, double y) {
-  if (const auto ratio = contest.ratio()) {
+void draw_ratios(Svg& svg, const Row& row, const Speedup& speedup, double y) {
+  if (const auto ratio = speedup.ratio()) {
     svg.line({speed_axis(1), y}, {speed_axis(*ratio), y}, palette(0), 11);
     svg.text({speed_axis.end + 52, y}, fmt::format("{:.{}f}×", *ratio, *ratio < 10 ? 2 : 0),
              {.anchor = "end", .bold = true});
   }
   const std::optional<double> goal = row.target.kind == Target::Kind::ratio
                                          ? row.target.value
-                                         : contest.speedup(row.target.value, contest.best());
+                                         : speedup.times_better(row.target.value, speedup.best());
   if (goal) draw_target_mark(svg, {speed_axis(*goal), y});
   for (std::size_t peer = 0; peer < row.peers.size(); ++peer) {
-    if (const auto ratio = contest.speedup(contest.mean_of(row.peers[peer]), contest.best()))
+    if (const auto ratio = speedup.times_better(speedup.mean_of(row.peers[peer]), speedup.best()))
       svg.dot({speed_axis(*ratio), y}, 4, palette(peer + 1));
   }
 }
 
 void draw_row(Svg& svg, const Row& row, double y) {
-  const Contest contest = row.against_peers();
+  const Speedup speedup = row.against_peers();
   svg.text({margin + 12, y}, row.title);
-  if (const auto own = contest.mean_of(row.own))
+  if (const auto own = speedup.mean_of(row.own))
     svg.text({figures_right, y}, fmt::format("{} {}", format_value(*own), unit::for_people(row.unit)),
              {.anchor = "end"});
-  const auto best = contest.best();
+  const auto best = speedup.best();
   if (!best) return;
-  if (row.has_ratio_to_peers()) return draw_ratios(svg, row, contest, y);
+  if (row.has_ratio_to_peers()) return draw_ratios(svg, row, speedup, y);
   svg.text({speed_axis(1) + 8, y},
            fmt::format("best peer: {} {}; target: {}", format_value(*best), row.unit, row.target.text),
            {.colour = faint_colour});

@@ -117,6 +117,13 @@ TEST(Baseline, MarksWhatIsOverFivePercentSlower) {
   EXPECT_EQ(is_slower(0, 0, "%"), false);
 }
 
+TEST(Baseline, ALossInTooFewRoundsLeavesTheVerdictOpen) {
+  const std::string level =
+      rounds("Plait", far, {1, 1, 1}) + rounds("Baseline", far, {1, 1, 1}) + rounds("Baseline", near, {1});
+  EXPECT_EQ(row_of("1x", level + rounds("Plait", near, {2})).is_slower_than_baseline(), std::nullopt);
+  EXPECT_EQ(row_of("1x", level + rounds("Plait", near, {1})).is_slower_than_baseline(), false);
+}
+
 TEST(Baseline, IsNoPeerAndHasItsOwnTable) {
   const std::string samples = rounds("Plait", near, {9, 10, 11, 10}) +
                               rounds("Baseline", near, {8, 9, 7, 8}) + rounds("Plait", far, {10, 9, 11}) +

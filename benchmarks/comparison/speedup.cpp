@@ -1,4 +1,4 @@
-#include "benchmarks/comparison/contest.hpp"
+#include "benchmarks/comparison/speedup.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -20,7 +20,7 @@ std::optional<double> geometric_mean(const std::vector<Distance>& over, ValueAt 
 
 }  // namespace
 
-Contest::Contest(const Series& own, std::span<const Series> rivals, Better better)
+Speedup::Speedup(const Series& own, std::span<const Series> rivals, Better better)
     : own_(own), rivals_(rivals), better_(better) {
   const std::size_t most = std::max(rounds_at(Distance::near), rounds_at(Distance::far));
   for (const Distance distance : distances) {
@@ -28,7 +28,7 @@ Contest::Contest(const Series& own, std::span<const Series> rivals, Better bette
   }
 }
 
-std::size_t Contest::rounds_at(Distance distance) const {
+std::size_t Speedup::rounds_at(Distance distance) const {
   if (std::ranges::any_of(rivals_, &Series::rounds) && !best_at(distance)) return 0;
   std::size_t fewest = own_.rounds_at(distance);
   for (const Series& rival : rivals_) {
@@ -37,7 +37,7 @@ std::size_t Contest::rounds_at(Distance distance) const {
   return fewest;
 }
 
-std::optional<double> Contest::best_at(Distance distance) const {
+std::optional<double> Speedup::best_at(Distance distance) const {
   std::optional<double> best;
   for (const Series& rival : rivals_) {
     const auto value = rival.median_at(distance);
@@ -46,19 +46,19 @@ std::optional<double> Contest::best_at(Distance distance) const {
   return best;
 }
 
-std::optional<double> Contest::ratio_at(Distance distance) const {
-  return speedup(own_.median_at(distance), best_at(distance));
+std::optional<double> Speedup::ratio_at(Distance distance) const {
+  return times_better(own_.median_at(distance), best_at(distance));
 }
 
-std::optional<double> Contest::mean_of(const Series& series) const {
+std::optional<double> Speedup::mean_of(const Series& series) const {
   return geometric_mean(counted_, [&](Distance distance) { return series.median_at(distance); });
 }
 
-std::optional<double> Contest::best() const {
+std::optional<double> Speedup::best() const {
   return geometric_mean(counted_, [&](Distance distance) { return best_at(distance); });
 }
 
-std::optional<double> Contest::speedup(std::optional<double> value, std::optional<double> other) const {
+std::optional<double> Speedup::times_better(std::optional<double> value, std::optional<double> other) const {
   if (!value || !other) return std::nullopt;
   if (*value == *other) return 1;  // even two zeros
   return better_ == Better::lower ? *other / *value : *value / *other;

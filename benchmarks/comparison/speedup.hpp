@@ -12,9 +12,9 @@ enum class Better { lower, higher };
 
 // Plait against the best of some rivals on one row, near with near and far with far. It refers to their
 // series.
-class Contest {
+class Speedup {
  public:
-  Contest(const Series& own, std::span<const Series> rivals, Better better);
+  Speedup(const Series& own, std::span<const Series> rivals, Better better);
 
   // The fewest that any library has there. A rival that ran only once is not waited for.
   std::size_t rounds_at(Distance distance) const;
@@ -27,10 +27,10 @@ class Contest {
   // These are geometric means over the counted distances.
   std::optional<double> mean_of(const Series& series) const;
   std::optional<double> best() const;
-  std::optional<double> ratio() const { return speedup(mean_of(own_), best()); }
+  std::optional<double> ratio() const { return times_better(mean_of(own_), best()); }
 
   // How many times better a value is than another.
-  std::optional<double> speedup(std::optional<double> value, std::optional<double> other) const;
+  std::optional<double> times_better(std::optional<double> value, std::optional<double> other) const;
 
  private:
   const Series& own_;
