@@ -72,6 +72,7 @@ test_a_low_limit_on_file_sizes() {
   ulimit -f 1000
   expect_cases_pass
   expect_line 'warning.*ulimit -f'
+  PLAIT_TRANSPORTS=shm expect_cases_pass
 }
 
 test_a_read_only_or_tiny_dev_shm() {

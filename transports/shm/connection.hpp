@@ -26,6 +26,8 @@ struct Connection {
   std::unique_ptr<Mapping> memory;
   bool is_caller = false;
 
+  // It follows from the size of the memory, which the caller chose.
+  RingShape shape() const;
   std::byte* own_half() const { return half(!is_caller); }
   std::byte* peers_half() const { return half(is_caller); }
   std::byte* half(bool second) const {
@@ -35,7 +37,7 @@ struct Connection {
 
 // Gives nothing, and holds nothing, if the peer is busy or is calling too; then try again, unless its call
 // has come. Throws a Shortage, or an Error if there is no way.
-std::optional<Connection> call_peer(const TransportHost& host, int peer, RingShape shape);
+std::optional<Connection> call_peer(const TransportHost& host, int peer, std::size_t neighbours);
 
 bool is_hello_of_this_job(const TransportHost& host, const ControlMessage& message);
 

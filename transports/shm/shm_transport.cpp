@@ -4,7 +4,6 @@
 #include <sys/prctl.h>
 
 #include <algorithm>
-#include <bit>
 #include <utility>
 
 #include "base/error.hpp"
@@ -15,18 +14,10 @@ namespace {
 
 using namespace std::chrono_literals;
 
-// A rank's rings share this much, so that a host's total grows with its ranks and not with their square.
-constexpr std::size_t ring_budget = 8 << 20;
 constexpr std::size_t largest_frame = (64 << 10) + 128;
 // A peer that polls without sleeping learns this soon that a rail was closed.
 constexpr unsigned polls_per_look_at_rails = 64;
 constexpr int dispatches_per_look = 256;
-
-RingShape shape_for(std::size_t neighbours) {
-  const std::size_t data =
-      std::clamp<std::size_t>(std::bit_floor(ring_budget / neighbours), 16 << 10, 512 << 10);
-  return {.slots = std::uint32_t(std::max<std::size_t>(data / 1024, 64)), .data_bytes = std::uint32_t(data)};
-}
 
 std::string random_name() {
   std::array<std::byte, 10> bytes{};
@@ -57,7 +48,6 @@ void ShmTransport::learn_neighbours() {
   first_neighbour_ = local.front();
   links_.resize(local.back() - local.front() + 1);
   neighbours_ = local.size() - 1;
-  shape_ = shape_for(std::max<std::size_t>(neighbours_, 1));
 }
 
 void ShmTransport::connect(int peer) {
@@ -78,7 +68,7 @@ void ShmTransport::call(int peer) {
   Link& link = link_to(peer);
   if (link.rail || !link.failure.empty()) return;
   try {
-    if (std::optional<Connection> connection = call_peer(host_, peer, shape_))
+    if (std::optional<Connection> connection = call_peer(host_, peer, neighbours_))
       return adopt(peer, *std::move(connection));
   } catch (const Shortage&) {
     link.next_call = Clock::now() + DeferredErrors::pause;
@@ -93,13 +83,14 @@ void ShmTransport::adopt(int peer, Connection connection) {
   Link& link = link_to(peer);
   if (link.rail) return;
   add_pending(peer);
+  const RingShape shape = connection.shape();
   RailTraits traits{.name = "shared memory",
                     .device = "memory",
-                    .max_frame = std::min(shape_.max_frame(), largest_frame),
+                    .max_frame = std::min(shape.max_frame(), largest_frame),
                     .can_fail = false,
                     .copies_directly = single_copy_,
                     .latency = 200ns};
-  link.rail = std::make_unique<ShmRail>(context_, peer, std::move(traits), std::move(connection), shape_,
+  link.rail = std::make_unique<ShmRail>(context_, peer, std::move(traits), std::move(connection), shape,
                                         !host_.sleepers_fence_for_all());
   link.rail->set_sleeping(sleeps_);
   link.rail->wake_reader();  // a `wake` may have come before the rail

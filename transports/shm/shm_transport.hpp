@@ -71,7 +71,6 @@ class ShmTransport final : public Transport, private SharedMemory {
   Listener listener_;
   std::size_t neighbours_ = 0;
   std::size_t retired_ = 0;  // rails that were closed
-  RingShape shape_{};
   bool sleeps_ = false;
 
   std::vector<Link> links_;  // by rank, from first_neighbour_ on
