@@ -30,6 +30,14 @@ class DeferredErrors {
     }
     return false;
   }
+  // The same for a step that no request waits for, whose Shortage only starts the pause.
+  template <class Step>
+  bool attempt_quietly(const Step& step) noexcept {
+    const std::exception_ptr earlier = error_;
+    if (attempt(step)) return true;
+    if (!is_broken_) error_ = earlier;
+    return false;
+  }
   // Keeps what fail_with_errno would throw.
   void add_errno(std::string_view action) noexcept {
     attempt([&] { fail_with_errno(action); });

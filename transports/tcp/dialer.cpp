@@ -10,9 +10,12 @@ namespace plait::tcp {
 void Dialer::keep_trying(Instant now, int peer, Purpose purpose, int stream, std::uint64_t generation) {
   if (now >= next_attempt_ && has_got_through()) next_attempt_ = now + longest_redial;
   if (now >= next_attempt_) {
-    is_starved_ = !context_.errors.attempt([&] {
+    const auto step = [&] {
       dial({peer, purpose, route_.local_address, route_.remote_address, stream, generation, true});
-    });
+    };
+    // Chunks can go among the frames meanwhile.
+    is_starved_ =
+        purpose == Purpose::chunks ? !context_.errors.attempt_quietly(step) : !context_.errors.attempt(step);
     // An attempt that lacks only its probe needs its time.
     next_attempt_ = is_starved_ && !handshake_ ? context_.errors.retry_time() : now + redials_.next();
   }

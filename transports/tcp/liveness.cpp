@@ -40,7 +40,7 @@ bool Liveness::finds_dead(Instant now, const Route& route, std::span<const int> 
     return false;
   }
   if (probes_.size() == probes_to_send) return true;
-  errors_.attempt([&] { probes_.push_back(route.dial(static_cast<int>(probes_.size()), true)); });
+  errors_.attempt_quietly([&] { probes_.push_back(route.dial(static_cast<int>(probes_.size()), true)); });
   next_check_ = now + probe_spacing * probe_interval_.count() + round_trip_;
   return false;
 }

@@ -156,6 +156,8 @@ TEST_P(Shortages, NeverStopARailThatIsUp) {
   ASSERT_NO_FATAL_FAILURE(connect_pair(job));
   Scarcity scarcity;
   scarcity.refuses = [](std::string_view) { return true; };
+  if (job[0].rail_to(1).traits().max_chunk > 0) send_chunks(job, 8);
+  EXPECT_EQ(job[0].shortages, 0U) << "it would fail receives from any source, which need nothing";
   job[0].transport().connect(2);
   for (int i = 0; i < 100; ++i) ASSERT_NO_FATAL_FAILURE(swap_frames(job));
   for (const int rank : {0, 1}) job[rank].set_habit(TestRank::Habit::sleeps);
