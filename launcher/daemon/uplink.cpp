@@ -11,6 +11,12 @@
 #include "launcher/control/timing.hpp"
 
 namespace plait {
+namespace {
+
+// What takes a call and never answers may be a proxy, in front of an mpirun that has gone.
+constexpr int most_calls_to_a_busy_mpirun = 30;
+
+}  // namespace
 
 void Uplink::attach(FileDescriptor socket, const LinkKeys& keys) {
   const auto broken = [this](int error) {
@@ -25,12 +31,16 @@ void Uplink::attach(FileDescriptor socket, const LinkKeys& keys) {
 void Uplink::call(DaemonCommand command, const Secret& token) {
   command_ = std::move(command);
   credentials_.emplace(token);
-  dial_first();
+  dial_first(1);
 }
 
-void Uplink::dial_first() {
-  dial(command_.connect_timeout, [this](const std::vector<Dial::Miss>& misses) {
-    if (std::ranges::any_of(misses, &Dial::Miss::is_busy)) return dial_first();
+void Uplink::dial_first(int calls) {
+  dial(command_.connect_timeout, [this, calls](const std::vector<Dial::Miss>& misses) {
+    if (const auto busy = std::ranges::find_if(misses, &Dial::Miss::is_busy); busy != misses.end()) {
+      if (calls < most_calls_to_a_busy_mpirun) return dial_first(calls + 1);
+      fail("{} has answered none of {} calls; check that mpirun runs, and that no proxy takes its calls",
+           busy->address.text(), calls);
+    }
     std::vector<std::string> reasons;
     reasons.reserve(misses.size());
     for (const Dial::Miss& miss : misses) {

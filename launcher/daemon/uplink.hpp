@@ -17,7 +17,7 @@ class Uplink {
   Uplink(EventLoop& loop, Handlers handlers) : loop_(loop), handlers_(std::move(handlers)) {}
 
   void attach(FileDescriptor socket, const LinkKeys& keys);
-  // The loop throws if no address answers. A busy mpirun is waited for.
+  // The loop throws if no address answers. A busy mpirun is given much longer.
   void call(DaemonCommand command, const Secret& token);
 
   const Secret& token() const { return credentials_->token(); }
@@ -27,7 +27,7 @@ class Uplink {
   void expect_silence(bool expected) { silence_expected_ = expected; }
 
  private:
-  void dial_first();
+  void dial_first(int calls);
   void dial(Duration timeout, std::function<void(const std::vector<Dial::Miss>&)> failed);
   void take(Connection connection);
   void redial();

@@ -66,6 +66,17 @@ test_a_dead_address_costs_nothing_and_a_firewall_is_explained() {
   expect_line "cannot reach mpirun at .*10.2.0.254:50000 \(Connection timed out\).*PLAIT_TCP_PORTS"
 }
 
+test_a_daemon_gives_up_on_a_port_that_never_answers() {
+  PLAIT_TCP_PORTS=50000 start_job mpirun --host h1 sh -c 'echo ready; until [ -e go ]; do sleep 0.05; done'
+  await_lines 1 ready
+  kill -STOP "$job"
+  expect_status 1 bash -c 'printf "%064d\n" 0 | mpirun --daemon 0 127.0.0.1 50000 0.2'
+  kill -CONT "$job"
+  expect_output "127.0.0.1:50000 has answered none of 30 calls"
+  touch go
+  await_job 0
+}
+
 test_strangers_do_not_disturb_a_job() {
   PLAIT_TCP_PORTS=50000 start_job mpirun --host h1 sh -c 'echo ready; until [ -e go ]; do sleep 0.05; done; echo done'
   await_lines 1 ready
