@@ -88,7 +88,8 @@ Task open_area(Team team) {
   const SetupTimer timer(call);
   const auto has_answered = [&team] { return join_or_refuse(team); };
   const auto is_settled = [&team] {
-    return team.state.area->try_to_open() || is_region_refused(team, Refuser::member);
+    return team.state.area->try_to_open() || is_region_refused(team, Refuser::member) ||
+           is_region_refused(team, Refuser::leader);  // it can fail after it has made the offer
   };
   const auto obstacle = [&team, shortages = call.engine.failures().shortages()] {
     return obstacle_to_opening(team, shortages);
