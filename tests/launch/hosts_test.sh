@@ -67,6 +67,7 @@ test_a_dead_address_costs_nothing_and_a_firewall_is_explained() {
 }
 
 test_a_daemon_gives_up_on_a_port_that_never_answers() {
+  rm -f go
   PLAIT_TCP_PORTS=50000 start_job mpirun --host h1 sh -c 'echo ready; until [ -e go ]; do sleep 0.05; done'
   await_lines 1 ready
   kill -STOP "$job"
@@ -78,6 +79,7 @@ test_a_daemon_gives_up_on_a_port_that_never_answers() {
 }
 
 test_strangers_do_not_disturb_a_job() {
+  rm -f go
   PLAIT_TCP_PORTS=50000 start_job mpirun --host h1 sh -c 'echo ready; until [ -e go ]; do sleep 0.05; done; echo done'
   await_lines 1 ready
   exec {silent}<>/dev/tcp/127.0.0.1/50000
