@@ -36,8 +36,8 @@ class Collectives {
 
   // Returns when this rank's part is over, or throws Error. `driver` has Driver's wait_until.
   template <class Driver, class... Parameters>
-  void run(Driver& driver, Comm& comm, OnFailure on_failure, Function<Parameters...> function,
-           std::type_identity_t<Parameters>... arguments) {
+  [[gnu::flatten]] void run(Driver& driver, Comm& comm, OnFailure on_failure,
+                            Function<Parameters...> function, std::type_identity_t<Parameters>... arguments) {
     Run run = blocking_run(comm);
     run.call.on_failure = on_failure;
     run.call.has_own_thread = true;
@@ -70,7 +70,7 @@ class Collectives {
   static std::string_view failure_of(const Request& request);
 
   Run blocking_run(Comm& comm) { return {*this, engine_, memory_, comm, Form::blocking, any_tag}; }
-  void number_blocking_call(Call& call, Collective kind) noexcept {
+  [[gnu::always_inline]] void number_blocking_call(Call& call, Collective kind) noexcept {
     const std::uint64_t number = count_blocking_call(call.comm);
     call.number = static_cast<std::uint32_t>(number);
     call.tag =

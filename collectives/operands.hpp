@@ -32,8 +32,8 @@ struct Operands {
   }
 
   // out = left op right. `out` is either of them, or overlaps neither.
-  void combine(Call& call, const std::byte* left, const std::byte* right, std::byte* out,
-               std::size_t length) const {
+  [[gnu::always_inline]] void combine(Call& call, const std::byte* left, const std::byte* right,
+                                      std::byte* out, std::size_t length) const {
     if (kernel == nullptr) [[unlikely]]
       return call_function(call, left, right, out, length);
     kernel(left, right, out, length);

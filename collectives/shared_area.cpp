@@ -70,9 +70,9 @@ std::byte* SharedArea::open_in_ring(std::size_t bytes) {
   return &segments_[rank_].ring[ring_slot_];
 }
 
-void SharedArea::add_outstanding(int reader) {
-  const bool is_first = static_cast<std::uint32_t>(step_) == 0;  // and most likely the last
-  prefetch_for_writing(&cell_of(step_ + (is_first ? Step{1} << step_bits : 1), rank_));
+void SharedArea::add_outstanding(int reader, bool ends_call) {
+  const Step next = ends_call ? ((step_ >> step_bits) + 1) << step_bits : step_ + 1;
+  prefetch_for_writing(&cell_of(next, rank_));
   outstanding_[slots_published_++ % cells] = {step_, ring_head_, reader};
   cell_free_after_[cell_index(step_)] = slots_published_;
   wake(reader);
@@ -88,7 +88,7 @@ bool SharedArea::make_room(std::size_t bytes) {
 }
 
 // A reader's count is a cache miss, so it is read only when there is no room without it.
-bool SharedArea::reclaim_slots(std::size_t bytes) {
+[[gnu::flatten]] bool SharedArea::reclaim_slots(std::size_t bytes) {
   const std::uint64_t ring_end = fits_cell(bytes) ? ring_head_ : ring_start_for(bytes) + bytes;
   for (; slots_reclaimed_ != slots_published_; ++slots_reclaimed_) {
     const OutstandingSlot& oldest = outstanding_[slots_reclaimed_ % cells];

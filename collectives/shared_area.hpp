@@ -68,7 +68,7 @@ class SharedArea {
   }
 
   // A writer awaits room, fills the slot that `open` gives, and publishes it for one reader or everyone.
-  // `total` stands for the call's size, on which readers must agree.
+  // `total` stands for the call's size, on which readers must agree. `ends_call` is only a hint.
   bool has_room(std::size_t bytes) { return (fits_cell(bytes) && is_cell_free()) || make_room(bytes); }
   auto room(Call& call, std::size_t bytes) {
     return until(call, [this, bytes] { return has_room(bytes); });
@@ -81,12 +81,12 @@ class SharedArea {
     copier_.copy(slot, from, bytes);
     call.job().charge_for_memory_work(bytes);
   }
-  void publish(const Call& call, std::size_t total, int reader) {
+  void publish(const Call& call, std::size_t total, int reader, bool ends_call) {
     Cell& cell = cell_of(step_, rank_);
     if (ring_slot_ != in_cell) std::memcpy(cell.payload.data(), &ring_slot_, sizeof ring_slot_);
     cell.total = call.failure ? failed : total;
     cell.stamp.store(step_, std::memory_order_release);
-    add_outstanding(reader);
+    add_outstanding(reader, ends_call);
   }
 
   // A reader awaits the slots of some ranks, reads them, and finishes the step. So does one that reads
@@ -175,7 +175,7 @@ class SharedArea {
   const Fault* loss_of_awaited(const Call& call) const;
   std::uint64_t ring_start_for(std::size_t bytes) const;
   std::byte* open_in_ring(std::size_t bytes);
-  void add_outstanding(int reader);
+  void add_outstanding(int reader, bool ends_call);
   bool make_room(std::size_t bytes);
   bool reclaim_slots(std::size_t bytes);
   bool has_been_read(const OutstandingSlot& slot, bool look);

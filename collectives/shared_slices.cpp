@@ -125,7 +125,7 @@ Task reduce_by_slices(Team team, Operands operands, int root) {
     }
     if (sums || collects) co_await area.arrivals(call, earlier, sums ? Span{0, team.size} : sliced.owners());
     if (sums) sliced.write_sum(earlier, slot);
-    if (slot != nullptr) area.publish(call, operands.bytes, everyone);
+    if (slot != nullptr) area.publish(call, operands.bytes, everyone, false);
     if (collects) sliced.read_sums(earlier);
     if (round > 0) area.finish(earlier);
   }

@@ -35,7 +35,7 @@ Call& call_of(const Roles& roles) { return roles.call; }
 template <class Exchange>
 [[gnu::always_inline]] inline void write_piece(const Exchange& exchange, std::size_t piece) {
   exchange.write(piece, exchange.area.open(exchange.slot_bytes(piece)));
-  exchange.area.publish(exchange.call, exchange.total, exchange.reader);
+  exchange.area.publish(exchange.call, exchange.total, exchange.reader, piece + 1 == exchange.pieces());
 }
 
 template <class Exchange>

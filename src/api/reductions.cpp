@@ -8,8 +8,8 @@ namespace {
 // A reduction as the program gave it, unchecked.
 struct Operands {
   // Each count is that of the items in the buffer on this rank, or empty if the buffer means nothing here.
-  coll::Reduction checked(std::optional<Count> inputs, std::optional<Count> outputs,
-                          bool may_be_in_place) const {
+  [[gnu::always_inline]] coll::Reduction checked(std::optional<Count> inputs, std::optional<Count> outputs,
+                                                 bool may_be_in_place) const {
     coll::Reduction reduction{nullptr, nullptr, checked_count(count), &layout_of(datatype),
                               operation_of(op, datatype)};
     if (outputs) {

@@ -23,15 +23,17 @@ constexpr std::array<std::string_view, 14> operator_names{
   fail(ErrorClass::op, "{} is not defined on {}", name, traits_of(*layout.element()).description);
 }
 
+[[gnu::cold, gnu::noinline]] auto find_fastest_kernels() {
+  std::array<std::array<Kernel, element_kinds>, operator_names.size()> table{};
+  for (std::size_t i = 0; i < table.size(); ++i)
+    for (std::size_t j = 0; j < element_kinds; ++j)
+      table[i][j] = find_kernel(static_cast<Operator>(i), static_cast<Element>(j), best_instruction_set());
+  return table;
+}
+
 // Small reductions look their kernel up on every call.
 Kernel fastest_kernel(Operator op, Element element) {
-  static const auto kernels = [] {
-    std::array<std::array<Kernel, element_kinds>, operator_names.size()> table{};
-    for (std::size_t i = 0; i < table.size(); ++i)
-      for (std::size_t j = 0; j < element_kinds; ++j)
-        table[i][j] = find_kernel(static_cast<Operator>(i), static_cast<Element>(j), best_instruction_set());
-    return table;
-  }();
+  static const auto kernels = find_fastest_kernels();
   return kernels[static_cast<std::size_t>(op)][static_cast<std::size_t>(element)];
 }
 

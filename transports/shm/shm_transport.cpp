@@ -104,18 +104,16 @@ bool ShmTransport::poll() {
     rail->deliver_frames(host_);
     moved = true;
   }
-  if (context_.needs_attention || housekeeping_is_due(moved)) [[unlikely]]
+  const bool looks_at_rails = ++polls_ % polls_per_look_at_rails == 0;
+  const bool may_be_due = looks_at_rails || (expects_messages_ && !moved);
+  if (context_.needs_attention || (may_be_due && housekeeping_is_due(looks_at_rails))) [[unlikely]]
     return keep_house() || moved;
   return moved;
 }
 
 // New rails come in bursts, so the sockets are read the less often the longer none has come.
-bool ShmTransport::housekeeping_is_due(bool moved) {
-  if (++polls_ % polls_per_look_at_rails == 0) [[unlikely]] {
-    if (std::ranges::any_of(rails_, &ShmRail::peer_has_closed)) return true;
-  } else if (moved) {
-    return false;
-  }
+[[gnu::noinline]] bool ShmTransport::housekeeping_is_due(bool looks_at_rails) const {
+  if (looks_at_rails && std::ranges::any_of(rails_, &ShmRail::peer_has_closed)) return true;
   if (!expects_messages_) return false;
   const Instant now = Clock::now();
   return now - last_look_ > std::clamp<Duration>((now - last_news_) / 8, 5us, 500us);

@@ -49,7 +49,7 @@ class ShmTransport final : public Transport, private SharedMemory {
   void wake_by_calling(int peer) noexcept;
   void set_sleeping(bool sleeps);
 
-  bool housekeeping_is_due(bool moved);
+  bool housekeeping_is_due(bool looks_at_rails) const;
   // These return whether anything moved.
   bool keep_house();
   bool read_sockets();
