@@ -4,7 +4,8 @@ PRESET ?= test
 PREFIX ?= /opt/plait
 BIN := build/release/bin
 
-.PHONY: all run test races sanitize cross cross-arm64 cross-ppc64el lint compare install package clean
+.PHONY: all run test races tsan-programs sanitize asan-programs cross cross-arm64 cross-ppc64el lint compare \
+        install package clean
 
 all:
 	scripts/install-packages build
@@ -21,17 +22,21 @@ test:
 	cmake --build build/$(PRESET)
 	ctest --test-dir build/$(PRESET) --output-on-failure --parallel $$(nproc) $(CTEST_OPTIONS)
 
-races:
+races: tsan-programs
+	ctest --test-dir build/tsan --output-on-failure --parallel $$(nproc) --tests-regex '^(threads|rails_soak)$$'
+
+tsan-programs:
 	scripts/install-packages build test
 	cmake --preset tsan
 	cmake --build build/tsan --target mpirun mpi-cases runtime_probe without mixed_traffic
-	ctest --test-dir build/tsan --output-on-failure --tests-regex '^(threads|rails_soak)$$'
 
-sanitize:
+sanitize: asan-programs
+	ctest --test-dir build/asan --output-on-failure --parallel $$(nproc) --label-regex '^(unit|sweep)$$'
+
+asan-programs:
 	scripts/install-packages build test
 	cmake --preset asan
 	cmake --build build/asan --target unit-programs mpirun fault_sweep
-	ctest --test-dir build/asan --output-on-failure --parallel $$(nproc) --label-regex '^(unit|sweep)$$'
 
 cross: cross-arm64 cross-ppc64el
 

@@ -37,6 +37,8 @@ endif()
 if(PLAIT_SANITIZE)
   add_compile_options("$<${c_or_cxx}:-fsanitize=${PLAIT_SANITIZE};-fno-sanitize-recover=all>")
   add_link_options(-fsanitize=${PLAIT_SANITIZE})
+  # The check of virtual tables opens a pipe, and so accuses a rank that has run out of descriptors.
+  add_compile_options("$<${c_or_cxx}:-fno-sanitize=vptr>")
   # The fences that ThreadSanitizer cannot model order memory between processes, which it does not see anyway.
   add_compile_options("$<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wno-tsan>")
 endif()

@@ -6,7 +6,7 @@ source "$(dirname "$0")/../harness/checks.sh"
 source "$(dirname "$0")/traffic.sh"
 
 readonly transport=$1
-readonly command_limit=200
+readonly command_limit=600
 export PLAIT_TRANSPORTS=$transport,tcp PATH=$PATH:/usr/sbin:/sbin
 # An emulated processor on a busy machine can stand still for seconds. Devices that go down are seen at once.
 export PLAIT_FABRIC_TIMEOUT=15

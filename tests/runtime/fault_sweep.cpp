@@ -105,7 +105,13 @@ bool receive(int peer, int tag, int count) {
   return true;
 }
 
-// An end that fails is tried once more. Returns whether all messages got through.
+template <class Transfer>
+bool in_two_tries(const Transfer& transfer) {
+  if (transfer()) return true;
+  return transfer();
+}
+
+// Returns whether all messages got through.
 bool pass_messages(int first_tag) {
   bool all_passed = true;
   int tag = first_tag;
@@ -113,8 +119,8 @@ bool pass_messages(int first_tag) {
     for (int from = 0; from < size; ++from) {
       for (int to = 0; to < size; ++to, ++tag) {
         if (from == to) continue;
-        if (rank == from) all_passed &= send(to, tag, count) || send(to, tag, count);
-        if (rank == to) all_passed &= receive(from, tag, count) || receive(from, tag, count);
+        if (rank == from) all_passed &= in_two_tries([&] { return send(to, tag, count); });
+        if (rank == to) all_passed &= in_two_tries([&] { return receive(from, tag, count); });
       }
     }
   }
@@ -181,7 +187,8 @@ int main(int argc, char** argv) try {
   meet("swept.");
 
   // Without a reserve, the library may have to give a peer up. Its calls must return all the same.
-  const bool have_later_calls_passed = pass_messages(100) & run_collectives();
+  bool have_later_calls_passed = pass_messages(100);
+  have_later_calls_passed &= run_collectives();
   expect(kind == "memory" || (have_messages_passed && have_later_calls_passed), "later calls work");
   expect(kind != "thread" || errors_returned == 0, "a job runs without helper threads");
   std::printf("rank %d had %d errors\n", rank, errors_returned);

@@ -1,6 +1,7 @@
 #!/bin/bash
 # sweep_test.sh KIND: fails one rank's k-th acquisition of that kind, for every k. Each k is a job of three
-# ranks, which talk over shared memory and over two TCP rails.
+# ranks, which talk over shared memory and over two TCP rails. Allocations are many, so SWEEP_STRIDE=N tries only
+# every N-th of those.
 # shellcheck source=tests/harness/hosts.sh
 source "$(dirname "$0")/../harness/hosts.sh"
 make_hosts 2 --rails 2
@@ -8,12 +9,14 @@ make_hosts 2 --rails 2
 kind=$1
 # Most of a job with a shortage is waiting, so several run side by side.
 readonly lanes=4
+stride=1
+[[ $kind != allocation && $kind != memory ]] || stride=${SWEEP_STRIDE:-1}
 export PLAIT_PROGRESS_THREADS=2
 
 # sweep_lane RANK FIRST_COUNT
 sweep_lane() {
   local count
-  for ((count = $2; ; count += lanes)); do
+  for ((count = $2; ; count += lanes * stride)); do
     cd "$(mktemp -d)"
     capture mpirun --host h1:2,h2 --bind-to none fault_sweep "$kind" "$count" "$1"
     if [[ $kind == memory && $output == *"error: rank $1 on h1: the tcp transport has failed"*"out of memory"* ]]; then
@@ -33,7 +36,7 @@ sweep_lane() {
 for rank in 0 1; do
   jobs=()
   for ((lane = 0; lane < lanes; lane++)); do
-    sweep_lane "$rank" "$lane" &
+    sweep_lane "$rank" $((lane * stride)) &
     jobs+=($!)
   done
   for job in "${jobs[@]}"; do wait "$job"; done
