@@ -118,10 +118,11 @@ test_a_driver_that_is_stuck_on_a_dead_path_stops_the_job() {
 
 # survives_a_slow_driver [COMMAND]: it lets go once the job has warned of it.
 survives_a_slow_driver() {
+  : >"$scratch/log" # lest an earlier job's warning be found
   timeout 60 mpirun --host h1,h2 "${stuck_traffic[@]}" "$@" >"$scratch/log" 2>&1 &
   local job=$!
   wait_until 50 grep -q "warning: .* a call to the fabric library has not returned" "$scratch/log"
-  rm "$STUCK_FLAG"
+  wait_until 50 rm "$STUCK_FLAG"
   wait "$job" || fail "the job failed: $(<"$scratch/log")"
 }
 
