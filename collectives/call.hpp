@@ -32,6 +32,10 @@ struct Bridge {
 // No transfer begins and no coroutine is resumed any more, but all stay in place until the transfers have
 // ended.
 struct Call {
+  // As an aggregate it would be cleared first, with an instruction that is slow to start.
+  Call(Collectives& runner, Engine& on_engine, BlockCache& cache, Comm& on_comm, Form in_form, int with_tag)
+      : collectives(runner), engine(on_engine), memory(cache), comm(on_comm), form(in_form), tag(with_tag) {}
+
   Collectives& collectives;
   Engine& engine;
   BlockCache& memory;

@@ -9,7 +9,7 @@ namespace plait::coll {
 class Run {
  public:
   Run(Collectives& collectives, Engine& engine, BlockCache& memory, Comm& comm, Form form, int tag)
-      : call{collectives, engine, memory, comm, form, tag} {}
+      : call(collectives, engine, memory, comm, form, tag) {}
 
   // `function` makes the task.
   template <class Function>
