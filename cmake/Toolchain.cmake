@@ -28,6 +28,12 @@ add_compile_options("$<${c_or_cxx}:-Wall;-Wextra;-ffile-prefix-map=${PROJECT_SOU
 add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Wno-missing-field-initializers>")
 # g++ 12 reports overlapping copies inside std::string that cannot happen (GCC bug 105329).
 add_compile_options("$<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wno-restrict>")
+# Intel's cores from Skylake to Cascade Lake decode a jump anew each time if it touches a 32-byte boundary. So
+# the chance of the code's layout would move the latency between ranks by a tenth.
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
+  add_compile_options("$<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wa,-mbranches-within-32B-boundaries>"
+                      "$<$<COMPILE_LANG_AND_ID:CXX,Clang>:-mbranches-within-32B-boundaries>")
+endif()
 if(PLAIT_WERROR)
   add_compile_options("$<${c_or_cxx}:-Werror>")
 endif()

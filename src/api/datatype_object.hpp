@@ -70,10 +70,9 @@ void define_operations();  // its second half
   if (datatype == MPI_DATATYPE_NULL && count == 0) [[unlikely]]
     return {};  // MPICH allows it, and programs rely on that
   const Layout& layout = layout_of(datatype, type_name);
-  const Buffer buffer = layout.buffer(address, count);
-  if (address == nullptr && buffer.bytes > 0 && layout.true_lower_bound() == 0) [[unlikely]]
+  if (address == nullptr && count > 0 && layout.size() > 0 && layout.true_lower_bound() == 0) [[unlikely]]
     refuse_null_buffer(count_name, count);
-  return buffer;
+  return layout.buffer(address, count);
 }
 
 // Checks that the two go together. The result stays good if the program frees either.
