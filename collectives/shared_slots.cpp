@@ -63,8 +63,10 @@ Task run_pieces(Exchange exchange, SharedArea::Step first) {
       write_piece(exchange, piece);
     }
     if (piece == 0) continue;
-    if (exchange.reads()) co_await area.arrivals(exchange.call, first + piece - 1, exchange.writers());
-    read_piece(exchange, piece - 1, first + piece - 1);
+    const SharedArea::Step step = first + piece - 1;
+    if (exchange.reads() && !area.arrive_soon(step, exchange.writers()))
+      co_await area.arrivals(exchange.call, step, exchange.writers());
+    read_piece(exchange, piece - 1, step);
   }
 }
 

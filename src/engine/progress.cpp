@@ -20,7 +20,8 @@ Transport& EngineCore::attach(Domain& domain, std::string name, const TransportF
   polled_.reserve(polled_.size() + 1);
   Carrier& carrier = attachments_.emplace_back(std::move(attachment))->carrier;
   domain.carriers.push_back(&carrier);
-  polled_.push_back(&carrier);
+  // The preferred transport is polled last, so that no other poll delays the call that its frame completes.
+  polled_.insert(polled_.begin(), &carrier);
   if (shared_memory_ == nullptr && &domain == &peers_.own_domain())
     shared_memory_ = carrier.transport->shared_memory();
   return *carrier.transport;
