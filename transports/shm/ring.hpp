@@ -5,6 +5,7 @@
 // ends work out alike. The writer looks at the reader's position only when it seems to be out of room.
 #pragma once
 
+#include <algorithm>
 #include <atomic>
 #include <cstddef>
 #include <cstdint>
@@ -147,11 +148,21 @@ class RingReader : public RingEnd {
   // Only if there is a frame.
   std::span<const std::byte> front() const { return {frame_place(slot().size), slot().size}; }
 
+  // The lines of a long frame then travel together, and not only after its header has been read.
+  static void prefetch(std::span<const std::byte> frame) {
+    const std::size_t end = std::min(frame.size(), largest_prefetch);
+    for (std::size_t offset = cache_line; offset < end; offset += cache_line)
+      __builtin_prefetch(&frame[offset]);
+  }
+
   void pop(std::size_t size) {
     pass(size);
     control_->data_read.store(data_passed_, std::memory_order_release);
     control_->slots_read.store(slots_passed_, std::memory_order_release);
   }
+
+ private:
+  static constexpr std::size_t largest_prefetch = 512;
 };
 
 }  // namespace plait::shm

@@ -64,6 +64,7 @@ void ShmRail::deliver_frames(TransportHost& host) {
   int frames = 0;
   do {
     const std::span<const std::byte> frame = in_.front();
+    RingReader::prefetch(frame);
     if (!closed_) host.frame_arrived(*this, frame);
     in_.pop(frame.size());
   } while (++frames < frames_per_poll && in_.has_frame());
