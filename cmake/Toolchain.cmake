@@ -34,6 +34,8 @@ if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
   add_compile_options("$<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wa,-mbranches-within-32B-boundaries>"
                       "$<$<COMPILE_LANG_AND_ID:CXX,Clang>:-mbranches-within-32B-boundaries>")
 endif()
+# By default g++ collects its garbage so often that a group of sources takes a tenth longer.
+add_compile_options("$<$<COMPILE_LANG_AND_ID:CXX,GNU>:--param=ggc-min-heapsize=524288>")
 if(PLAIT_WERROR)
   add_compile_options("$<${c_or_cxx}:-Werror>")
 endif()
@@ -45,6 +47,10 @@ if(PLAIT_SANITIZE)
   add_link_options(-fsanitize=${PLAIT_SANITIZE})
   # The check of virtual tables opens a pipe, and so accuses a rank that has run out of descriptors.
   add_compile_options("$<${c_or_cxx}:-fno-sanitize=vptr>")
+  # AddressSanitizer finds the same faults, and these two checks cost a sixth of the build.
+  if(PLAIT_SANITIZE MATCHES address)
+    add_compile_options("$<${c_or_cxx}:-fno-sanitize=null,object-size>")
+  endif()
   # The fences that ThreadSanitizer cannot model order memory between processes, which it does not see anyway.
   add_compile_options("$<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wno-tsan>")
 endif()

@@ -25,8 +25,9 @@ sim::Scenario unruly_network(std::uint64_t seed, std::mt19937_64& random) {
 
 TEST(Failover, DeliversExactlyOnceAndInOrderUnderAnyFaults) {
   constexpr double seconds = 2e-3;
-  int schedules_with_failures = 0;
-  for (std::uint64_t seed = 1; seed <= 3000 && !HasFailure(); ++seed) {
+  const std::uint64_t schedules = is_sanitized ? 300 : 3000;
+  std::uint64_t schedules_with_failures = 0;
+  for (std::uint64_t seed = 1; seed <= schedules && !HasFailure(); ++seed) {
     SCOPED_TRACE(testing::Message() << "seed " << seed);
     std::mt19937_64 random(seed);
     const sim::Scenario scenario = unruly_network(seed, random);
@@ -51,7 +52,7 @@ TEST(Failover, DeliversExactlyOnceAndInOrderUnderAnyFaults) {
     ASSERT_NO_THROW(traffic.finish());
     schedules_with_failures += simulation.warnings().empty() ? 0 : 1;
   }
-  EXPECT_GT(schedules_with_failures, 2000);
+  EXPECT_GT(schedules_with_failures, schedules * 2 / 3);
 }
 
 // Returns false if the traffic was over before that step.

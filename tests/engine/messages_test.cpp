@@ -132,7 +132,7 @@ INSTANTIATE_TEST_SUITE_P(EachPath, Messages,
                          testing::Values(Path::self, Path::memory, Path::direct_copy, Path::network));
 
 TEST(MixedTraffic, SurvivesShuffledSchedules) {
-  for (std::uint64_t seed = 1; seed <= 150 && !HasFailure(); ++seed) {
+  for (std::uint64_t seed = 1; seed <= (is_sanitized ? 30 : 150) && !HasFailure(); ++seed) {
     SCOPED_TRACE(testing::Message() << "seed " << seed);
     sim::Scenario scenario = sim::Scenario::blocked(4, 2);
     scenario.seed = seed;

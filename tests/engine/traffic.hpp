@@ -15,6 +15,13 @@ namespace plait::test {
 
 using Bytes = std::vector<std::byte>;
 
+// A random schedule takes ten times as long under AddressSanitizer, so tests run fewer there.
+#ifdef __SANITIZE_ADDRESS__
+inline constexpr bool is_sanitized = true;
+#else
+inline constexpr bool is_sanitized = false;
+#endif
+
 // Different for every seed, and at every offset.
 inline Bytes pattern(std::size_t size, std::size_t seed) {
   static const Bytes noise = [] {
