@@ -64,7 +64,8 @@ class SharedArea {
   // The loss of the awaited rank ends the wait too.
   template <class Condition>
   auto until(Call& call, Condition condition) {
-    return Until(call, condition, [this, &call] { return loss_of_awaited(call); });
+    return Until(call, condition,
+                 [this, &call] { return call.engine.is_screening() ? loss_of_awaited(call) : nullptr; });
   }
 
   // A writer awaits room, fills the slot that `open` gives, and publishes it for one reader or everyone.

@@ -37,9 +37,11 @@ class Engine final : public EngineCore {
   void revoke(Context context, int tag, std::span<const int> peers, std::string_view cause) noexcept {
     revocation_.revoke(context, tag, peers, cause);
   }
-  bool is_revoked(Context context, int tag) const { return revocation_.find(context, tag) != nullptr; }
+  bool is_revoked(Context context, int tag) const { return revocation_of(context, tag) != nullptr; }
   // Why, if it is.
-  const Fault* revocation_of(Context context, int tag) const { return revocation_.find(context, tag); }
+  const Fault* revocation_of(Context context, int tag) const {
+    return is_screening() ? revocation_.find(context, tag) : nullptr;
+  }
 
   // So that these tags can be used again.
   void forget_revocations(Context context, int first_tag, int last_tag) noexcept {

@@ -97,6 +97,8 @@ class EngineCore {
   // Brackets the time in which Protocol::screen is called. Outside all of them, that costs one test.
   void begin_screening() { ++screeners_; }
   void end_screening() { --screeners_; }
+  // False as long as no peer is lost and nothing is revoked.
+  bool is_screening() const { return screeners_ != 0; }
   // From now on it is called for messages in any case.
   void keep_screening_messages() { screens_messages_ = true; }
 

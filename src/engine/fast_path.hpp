@@ -38,7 +38,7 @@ namespace plait {
   }
   matcher_.post(request);
   if (buffer.bytes >= large_receive) count_as_background_work(request);
-  if (screeners_ != 0) [[unlikely]]
+  if (is_screening()) [[unlikely]]
     screen(request);
   return request;
 }

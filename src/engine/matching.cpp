@@ -15,7 +15,7 @@ Message& EngineCore::make_message(const MessageSource& source, const Peer& from,
 
 void EngineCore::keep(Message& message, const Envelope& envelope) noexcept {
   matcher_.add_unexpected(message, envelope);
-  if (screeners_ == 0 && !screens_messages_) [[likely]]
+  if (!is_screening() && !screens_messages_) [[likely]]
     return;
   for (Protocol& protocol : protocols_.all()) {
     if (protocol.screen(message)) return;

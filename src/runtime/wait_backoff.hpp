@@ -22,7 +22,7 @@ class WaitBackoff {
 
   // Call it after each poll that moved nothing. False means to sleep.
   bool pause() {
-    if (yields_) return yield();
+    if (yields_) return crowded_ ? yield() : yield_and_time_it();
     relax();
     if (++idle_polls_ % polls_per_look == 0) look_at_clock();
     return true;
@@ -30,6 +30,7 @@ class WaitBackoff {
 
  private:
   static constexpr unsigned polls_per_look = 32;
+  static constexpr unsigned yields_per_look = 8;
   static constexpr Duration spinning = std::chrono::microseconds(100);
   static constexpr Duration yielding = std::chrono::milliseconds(4);
   // A yield that takes this long has let another thread run.
@@ -41,15 +42,22 @@ class WaitBackoff {
     yields_ = now - idle_since_ > spinning;
   }
 
-  // Jobs and containers share cores without knowing it. Spinning then only keeps the peer from running.
+  // Each switch leaves the caches cold, so even reading the clock is costly.
   bool yield() {
+    sched_yield();
+    if (++idle_polls_ % yields_per_look != 0) return true;
+    const Instant now = Clock::now();
+    if (idle_polls_ == yields_per_look) idle_since_ = now;
+    return now - idle_since_ < yielding;
+  }
+
+  // Jobs and containers share cores without knowing it. Spinning then only keeps the peer from running.
+  bool yield_and_time_it() {
     const Instant before = Clock::now();
     if (idle_polls_++ == 0) idle_since_ = before;
     sched_yield();
-    if (!crowded_) {
-      slow_yields_ = Clock::now() - before > context_switch ? slow_yields_ + 1 : 0;
-      core_is_shared_ = slow_yields_ >= 2;
-    }
+    slow_yields_ = Clock::now() - before > context_switch ? slow_yields_ + 1 : 0;
+    core_is_shared_ = slow_yields_ >= 2;
     return before - idle_since_ < yielding;
   }
 
