@@ -87,6 +87,8 @@ test_mistakes_are_explained() {
   expect_output "holds no build of Plait"
   expect_status 2 "${compare[@]}" --rounds 0
   expect_output "--rounds takes a number"
+  expect_status 2 "${compare[@]}" --build "$build/empty" --peers none
+  expect_output "plait-bench is not built; leave out --no-build"
 }
 
 run_tests "$@"
