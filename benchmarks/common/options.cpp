@@ -36,7 +36,7 @@ void add_measuring_options(CLI::App& app, Options& options) {
       ->type_name("SIZES");
   add_number_option(app, "-t,--time", options.seconds, 1e-6, 3600.0, "Seconds to measure each size for");
   add_number_option(app, "-w,--window", options.window, 1, 65536,
-                    "Messages in flight for bw, bibw and rate (64, or 4 above 64K)");
+                    "Messages in flight for bw, bibw, rate and their one-sided kin (64, or 4 above 64K)");
   add_size_option(app, "--max-buffer", options.largest_buffer, "Leave out sizes that need a larger buffer");
   app.add_flag("--nonblocking", options.nonblocking, "Use the nonblocking collectives, and wait at once");
   app.add_option("--svg", options.svg_file, "Also draw the curves in this file")->type_name("FILE");

@@ -60,6 +60,8 @@ run_job() {
   on h1 timeout --kill-after=1 "$limit" bash -c 'TIMEFORMAT="elapsed %3R"; time "$@"' job \
     "${launch[@]}" "${wrapper[@]}" "$work/$1/plait-bench" "${arguments[@]}" </dev/null &>"$log" || result=$?
   for host in "${hosts[@]}"; do kill_host "$host"; done
+  # Others may lack what a row needs, but the build under test may not.
+  if [[ $1 == plait ]] && grep -q '^plait-bench: left out' "$log"; then result=$((result ? result : 1)); fi
   trip=$("$line_trip") || exit
   {
     echo

@@ -8,6 +8,12 @@
 
 namespace plait::bench {
 
+// How many messages or puts a test of rate or bandwidth starts before it waits.
+inline int messages_in_flight(const Options& options, std::size_t size) {
+  if (options.window > 0) return options.window;
+  return size > 65536 ? 4 : 64;
+}
+
 // Send and receive buffers for some messages between the two ranks of a team. The first byte of each message
 // is a stamp that changes every round and is checked on arrival. All other bytes are checked after a batch.
 class Messages {

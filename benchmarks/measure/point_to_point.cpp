@@ -231,8 +231,7 @@ double strided_latency(const Context& context, std::size_t size) {
 // Millions of messages a second, all directions added.
 template <Direction direction>
 double message_rate(const Context& context, std::size_t size) {
-  const int usual_window = size > 65536 ? 4 : 64;
-  const int window = context.options.window > 0 ? context.options.window : usual_window;
+  const int window = messages_in_flight(context.options, size);
   Windows trial(context, window, size, direction);
   return (direction == Direction::both_ways ? 2 : 1) * window / seconds_per_round(context, trial) / 1e6;
 }

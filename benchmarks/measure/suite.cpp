@@ -13,17 +13,25 @@
 namespace plait::bench {
 namespace {
 
-std::vector<Test> all_tests() {
+// The group `all`. It has no one-sided test, since some libraries lack windows or fail in them.
+std::vector<Test> usual_tests() {
   std::vector<Test> tests = point_to_point_tests();
   for (Test& test : collective_tests()) tests.push_back(std::move(test));
   tests.push_back(memory_test());
   return tests;
 }
 
+std::vector<Test> all_tests() {
+  std::vector<Test> tests = usual_tests();
+  for (Test& test : one_sided_tests()) tests.push_back(std::move(test));
+  return tests;
+}
+
 std::vector<Test> tests_called(const std::string& name) {
-  if (name == "all") return all_tests();
+  if (name == "all") return usual_tests();
   if (name == "p2p") return point_to_point_tests();
   if (name == "collectives") return collective_tests();
+  if (name == "one_sided") return one_sided_tests();
   std::vector<std::string> names;
   for (const Test& test : all_tests()) {
     if (test.name == name) return {test};
@@ -127,7 +135,7 @@ std::string list_tests() {
   for (const Test& test : all_tests()) {
     text += fmt::format(row, test.name, test.default_sizes, unit::for_people(test.unit), test.description);
   }
-  return text + "\nGroups: p2p, collectives, all\n";
+  return text + "\nGroups: p2p, collectives, all, one_sided (put and those below it, which are not in all)\n";
 }
 
 std::vector<PlannedTest> plan_tests(const Options& options, int ranks) {

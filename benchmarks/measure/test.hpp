@@ -30,7 +30,7 @@ struct Context {
   double memory_after_init = 0;  // MiB
 };
 
-// Thrown by every rank of the team alike, before any has communicated.
+// Thrown by every rank of the team alike, with no communication under way.
 struct UnfitSize {
   std::string reason;
 };
@@ -49,6 +49,7 @@ struct Test {
 
 std::vector<Test> point_to_point_tests();
 std::vector<Test> collective_tests();
+std::vector<Test> one_sided_tests();
 Test memory_test();
 
 // MiB of memory that no other process shares.

@@ -12,16 +12,15 @@ constexpr double batches_per_size = 7;
 
 class Batches {
  public:
-  Batches(const Team& team, Trial& trial, LeadIn lead_in) : team_(team), trial_(trial), lead_in_(lead_in) {}
+  Batches(const Team& team, Trial& trial, LeadIn lead_in) : team_(team), trial_(trial), lead_in_(lead_in) {
+    const int is_active = trial.is_passive() ? 0 : 1;
+    MPI_Allreduce(&is_active, &active_ranks_, 1, MPI_INT, MPI_SUM, team_.comm);
+  }
 
   double seconds_for(std::uint64_t rounds) {
     trial_.prepare(++batch_);
     MPI_Barrier(team_.comm);
-    if (lead_in_ == LeadIn::one_round) trial_.round(round_++);
-    Duration rewriting{};
-    const Instant start = Clock::now();
-    for (const std::uint64_t end = round_ + rounds; round_ < end; ++round_) rewriting += trial_.round(round_);
-    const Duration own = Clock::now() - start - rewriting;
+    const Duration own = trial_.is_passive() ? Duration{} : run(rounds);
 
     // Whole numbers give every rank the same sum, so all take the same next step. Checking comes after, lest
     // it take a core from a rank that is still being timed.
@@ -29,13 +28,22 @@ class Batches {
     long long ticks = 0;
     MPI_Allreduce(&own_ticks, &ticks, 1, MPI_LONG_LONG, MPI_SUM, team_.comm);
     trial_.verify();
-    return to_seconds(Duration(ticks)) / team_.size;
+    return to_seconds(Duration(ticks)) / active_ranks_;
   }
 
  private:
+  Duration run(std::uint64_t rounds) {
+    if (lead_in_ == LeadIn::one_round) trial_.round(round_++);
+    Duration rewriting{};
+    const Instant start = Clock::now();
+    for (const std::uint64_t end = round_ + rounds; round_ < end; ++round_) rewriting += trial_.round(round_);
+    return Clock::now() - start - rewriting;
+  }
+
   const Team& team_;
   Trial& trial_;
   LeadIn lead_in_;
+  int active_ranks_ = 0;
   std::uint64_t batch_ = 0;
   std::uint64_t round_ = 0;
 };

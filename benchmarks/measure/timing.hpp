@@ -18,13 +18,16 @@ class Trial {
   virtual Duration round(std::uint64_t number) = 0;
   // Throws if what the last round received is wrong.
   virtual void verify() {}
+  // A passive rank runs no rounds and is not timed. It waits for the others in a blocking MPI call.
+  virtual bool is_passive() const { return false; }
 };
 
 // An untimed round ahead of each batch warms caches, and drains the burst that a shaped link saves up when
 // idle.
 enum class LeadIn { one_round, none };
 
-// The median over batches of the mean over ranks. All ranks of the team call it, and get the same answer.
+// The median over batches of the mean over active ranks. All ranks of the team call it, and get the same
+// answer.
 double seconds_per_round(const Context& context, Trial& trial, LeadIn lead_in = LeadIn::one_round);
 
 }  // namespace plait::bench

@@ -1,7 +1,8 @@
 #!/bin/bash
-# benchmarks/compare, briefly, on this build.
+# compare_test.sh WINDOWLESS_LIBRARY [test...]: benchmarks/compare, briefly, on this build.
 # shellcheck source=tests/harness/checks.sh
 source "$(dirname "$0")/../harness/checks.sh"
+windowless_library=$1
 
 # A build tree of links keeps the results apart from any that were measured in earnest.
 build=$(mktemp -d)
@@ -65,6 +66,21 @@ test_plait_beside_a_baseline() {
   rm "$build/compare/samples/tcp.csv"
 }
 
+test_a_baseline_without_windows_loses_only_its_one_sided_rows() {
+  local baseline=$build/windowless
+  mkdir -p "$baseline/bin"
+  ln -s "$build/lib" "$baseline"
+  cat >"$baseline/bin/mpirun" <<END
+#!/bin/bash
+exec "$build/bin/mpirun" "\${@:1:2}" env LD_PRELOAD="$windowless_library" ASAN_OPTIONS=verify_asan_link_order=0 "\${@:3}"
+END
+  chmod +x "$baseline/bin/mpirun"
+  trips 300
+  measure --rows host/latency:8,host-rma/put --peers none --baseline "$baseline" --rounds 1
+  expect_line 'latency, 8 B, µs +\| far +\| +1( \| +[.0-9]+){2} \|'
+  expect_line 'one-sided \| put, 8 B, µs +\| far +\| +1 \| +[.0-9]+ \| +\|'
+}
+
 test_layouts_add_up_to_one_report() {
   trips 300
   measure --layouts launch --peers none --rounds 1
@@ -91,4 +107,4 @@ test_mistakes_are_explained() {
   expect_output "plait-bench is not built; leave out --no-build"
 }
 
-run_tests "$@"
+run_tests "${@:2}"

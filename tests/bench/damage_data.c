@@ -21,3 +21,23 @@ int MPI_Allreduce(const void* out, void* in, int count, MPI_Datatype type, MPI_O
   if (type == MPI_FLOAT) ((float*)in)[count - 1] += 1;
   return result;
 }
+
+int MPI_Put(const void* out, int count, MPI_Datatype type, int target, MPI_Aint place, int target_count,
+            MPI_Datatype target_type, MPI_Win window) {
+  return PMPI_Put(out, count - 1, type, target, place, target_count - 1, target_type, window);
+}
+
+int MPI_Get(void* in, int count, MPI_Datatype type, int target, MPI_Aint place, int target_count,
+            MPI_Datatype target_type, MPI_Win window) {
+  return PMPI_Get(in, count - 1, type, target, place, target_count - 1, target_type, window);
+}
+
+int MPI_Accumulate(const void* out, int count, MPI_Datatype type, int target, MPI_Aint place,
+                   int target_count, MPI_Datatype target_type, MPI_Op op, MPI_Win window) {
+  return PMPI_Accumulate(out, count - 1, type, target, place, target_count - 1, target_type, op, window);
+}
+
+int MPI_Fetch_and_op(const void* out, void* in, MPI_Datatype type, int target, MPI_Aint place, MPI_Op op,
+                     MPI_Win window) {
+  return PMPI_Fetch_and_op(out, in, type, target, place, op == MPI_SUM ? MPI_NO_OP : op, window);
+}

@@ -1,9 +1,9 @@
 #!/bin/bash
-# measure_test.sh DAMAGING_LIBRARY [test...]: plait-bench's tests, formats and complaints, on one host.
+# measure_test.sh DAMAGING_LIBRARY WINDOWLESS_LIBRARY [test...]: plait-bench's tests, formats and complaints, on one host.
 # shellcheck source=tests/harness/checks.sh
 source "$(dirname "$0")/../harness/checks.sh"
 require_commands jq script
-damaging_library=$1
+damaging_library=$1 windowless_library=$2
 scratch=$(mktemp -d)
 trap 'rm -r "$scratch"' EXIT
 
@@ -13,11 +13,11 @@ readonly positive='(0\.0*)?[1-9][-+.e0-9]*'
 test_every_listed_test_runs() {
   local name names
   names=$(plait-bench list | awk 'NR > 1 && NF && $1 != "Groups:" { print $1 }')
-  expect_equal "$(wc -l <<<"$names")" 33
-  expect_success mpirun -n 3 "${bench[@]}" all --sizes 8,20000 --format csv
+  expect_equal "$(wc -l <<<"$names")" 44
+  expect_success mpirun -n 3 "${bench[@]}" all one_sided --sizes 8,20000 --format csv
   for name in $names; do
     case $name in
-      barrier | memory) expect_lines 1 "^$name,0,3,$positive," ;;
+      barrier | memory | *fetch_add) expect_lines 1 "^$name,0,3,$positive," ;;
       overlap) expect_lines 2 "^$name,(8|20000),3,[-.e0-9]+,%$" ;;
       *) expect_lines 2 "^$name,(8|20000),3,$positive," ;;
     esac
@@ -52,7 +52,8 @@ test_progress_goes_to_the_terminal_alone() {
 
 test_wrong_data_is_caught() {
   local test
-  for test in latency:64 bw:64 matching:4 outstanding:4 outstanding_sync:4 duplex:64 strided:64 allreduce:64; do
+  for test in latency:64 bw:64 matching:4 outstanding:4 outstanding_sync:4 duplex:64 strided:64 allreduce:64 \
+    put:64 created_put_bw:64 put_fence:64 lock_get:64 accumulate:64 fetch_add; do
     expect_status 1 mpirun -n 2 env LD_PRELOAD="$damaging_library" ASAN_OPTIONS=verify_asan_link_order=0 \
       "${bench[@]}" $test
     expect_line "^plait-bench: rank [01] on .*: $test: wrong data"
@@ -65,6 +66,13 @@ test_unfit_sizes_are_left_out() {
   expect_output "left out reduce:6: it is not a whole number of floats"
   expect_output "left out matching:40000"
   expect_line '^8 +[.0-9]+$'
+}
+
+test_a_library_without_windows_runs_the_other_tests() {
+  expect_success mpirun -n 2 env LD_PRELOAD="$windowless_library" ASAN_OPTIONS=verify_asan_link_order=0 \
+    "${bench[@]}" one_sided latency --sizes 8 --format csv
+  expect_lines 11 "^plait-bench: left out .*: the library cannot make a window"
+  expect_line "^latency,8,2,$positive,"
 }
 
 test_mistakes_are_explained_once() {
@@ -80,4 +88,4 @@ test_mistakes_are_explained_once() {
   expect_output "cannot write $scratch/missing/curves.svg"
 }
 
-run_tests "${@:2}"
+run_tests "${@:3}"
