@@ -6,8 +6,8 @@ include(cmake/Toolchain.cmake)
 include(cmake/Dependencies.cmake)
 include(cmake/Layers.cmake)
 
-foreach(part src/base src/datatype src/engine src/comm collectives transports src/insight src/runtime src/api
-             launcher benchmarks examples)
+foreach(part src/base src/datatype src/engine src/comm collectives src/rma transports src/insight src/runtime
+             src/api launcher benchmarks examples)
   add_subdirectory(${part})
 endforeach()
 

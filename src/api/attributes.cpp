@@ -1,4 +1,4 @@
-// Attributes of communicators and datatypes.
+// Attributes of communicators, datatypes and windows.
 #include <climits>
 
 #include "api/communicators.hpp"
@@ -7,6 +7,7 @@
 #include "api/errors.hpp"
 #include "api/objects/attributes.hpp"
 #include "api/objects/world.hpp"
+#include "api/window_entry.hpp"
 
 namespace plait::api {
 namespace {
@@ -21,16 +22,23 @@ AttributeHolder holder_of(HandleOf<kind> handle) {
   if constexpr (kind == Kind::comm) {
     const Communicator& comm = communicator_of(handle);
     return {comm.id(), comm.core->attributes};
+  } else if constexpr (kind == Kind::window) {
+    WindowObject& window = window_of(handle);
+    return {window.id(), window.attributes};
   } else {
     auto& datatype = object<Datatype>(handle, "datatype");
     return {datatype.id(), datatype.attributes};
   }
 }
 
+// With the error handler that belongs to the holder.
 template <Kind kind>
-Call call_on(const char* function, HandleOf<kind> handle) {
-  if constexpr (kind == Kind::comm) return {function, handle};
-  return {function};
+int call_on(const char* function, HandleOf<kind> handle, FunctionRef<void> body) {
+  if constexpr (kind == Kind::comm) return engine_call({function, handle}, body);
+  if constexpr (kind == Kind::window)
+    return window_call(function, handle,
+                       [&](WindowObject& /*window*/, rma::Waiting& /*waiting*/) { body(); });
+  return engine_call({function}, body);
 }
 
 // Every communicator has them, since programs ask whichever one they hold.
@@ -57,6 +65,23 @@ int* predefined_attribute(int key) {
   return &last_used_code;
 }
 
+// Only the base is the value itself.
+std::optional<void*> predefined_attribute(WindowObject& window, int key) {
+  if (key == MPI_WIN_BASE) return window.core->state().base;
+  if (key == MPI_WIN_SIZE) return &window.predefined.size;
+  if (key == MPI_WIN_DISP_UNIT) return &window.predefined.unit;
+  if (key == MPI_WIN_CREATE_FLAVOR) return &window.predefined.flavor;
+  if (key == MPI_WIN_MODEL) return &window.predefined.model;
+  return std::nullopt;
+}
+
+template <Kind kind>
+std::optional<void*> predefined_attribute_of(HandleOf<kind> handle, int key) {
+  if constexpr (kind == Kind::window) return predefined_attribute(window_of(handle), key);
+  int* value = kind == Kind::comm ? predefined_attribute(key) : nullptr;
+  return value != nullptr ? std::optional<void*>(value) : std::nullopt;
+}
+
 AttributeValue attribute_from(void* pointer) { return {reinterpret_cast<std::intptr_t>(pointer)}; }
 void* pointer_in(AttributeValue value) { return reinterpret_cast<void*>(value.bits); }
 
@@ -66,10 +91,8 @@ Keyval& keyval_of(int key, Kind owner_kind) {
     fail(ErrorClass::keyval, "keyval is predefined, so it can only be read, and only on a communicator");
   }
   if (keyval == nullptr) refuse_handle(Kind::keyval, "keyval", key == MPI_KEYVAL_INVALID);
-  if (keyval->owner_kind != owner_kind) {
-    fail(ErrorClass::keyval, "keyval was made for {}",
-         owner_kind == Kind::comm ? "datatypes" : "communicators");
-  }
+  if (keyval->owner_kind != owner_kind)
+    fail(ErrorClass::keyval, "keyval was made for {}", plural_of(keyval->owner_kind));
   return *keyval;
 }
 
@@ -114,7 +137,7 @@ int free_keyval(const char* function, Kind owner_kind, int* keyval) {
 
 template <Kind kind>
 int set_attribute(const char* function, HandleOf<kind> handle, int key, void* value) {
-  return engine_call(call_on<kind>(function, handle), [&] {
+  return call_on<kind>(function, handle, [&] {
     const AttributeHolder holder = holder_of<kind>(handle);
     holder.attributes.set(holder.id, keyval_of(key, kind).share(), attribute_from(value));
   });
@@ -122,12 +145,12 @@ int set_attribute(const char* function, HandleOf<kind> handle, int key, void* va
 
 template <Kind kind>
 int get_attribute(const char* function, HandleOf<kind> handle, int key, void* value, int* flag) {
-  return engine_call(call_on<kind>(function, handle), [&] {
+  return call_on<kind>(function, handle, [&] {
     const AttributeHolder holder = holder_of<kind>(handle);
     void*& result = required(static_cast<void**>(value), "attribute_val");
     required(flag, "flag") = true;
-    if (int* predefined = kind == Kind::comm ? predefined_attribute(key) : nullptr) {
-      result = predefined;
+    if (const std::optional<void*> predefined = predefined_attribute_of<kind>(handle, key)) {
+      result = *predefined;
     } else if (const AttributeValue* found = holder.attributes.find(keyval_of(key, kind).callbacks)) {
       result = pointer_in(*found);
     } else {
@@ -138,7 +161,7 @@ int get_attribute(const char* function, HandleOf<kind> handle, int key, void* va
 
 template <Kind kind>
 int delete_attribute(const char* function, HandleOf<kind> handle, int key) {
-  return engine_call(call_on<kind>(function, handle), [&] {
+  return call_on<kind>(function, handle, [&] {
     const AttributeHolder holder = holder_of<kind>(handle);
     holder.attributes.erase(holder.id, keyval_of(key, kind).callbacks);
   });
@@ -177,5 +200,16 @@ PLAIT_API(Type_get_attr) {
   return get_attribute<Kind::datatype>(function, datatype, type_keyval, attribute_val, flag);
 }
 PLAIT_API(Type_delete_attr) { return delete_attribute<Kind::datatype>(function, datatype, type_keyval); }
+
+PLAIT_API(Win_create_keyval) {
+  return create_keyval<Kind::window>(function, win_copy_attr_fn, win_copy_attr_fn == MPI_WIN_DUP_FN,
+                                     win_delete_attr_fn, win_keyval, extra_state);
+}
+PLAIT_API(Win_free_keyval) { return free_keyval(function, Kind::window, win_keyval); }
+PLAIT_API(Win_set_attr) { return set_attribute<Kind::window>(function, win, win_keyval, attribute_val); }
+PLAIT_API(Win_get_attr) {
+  return get_attribute<Kind::window>(function, win, win_keyval, attribute_val, flag);
+}
+PLAIT_API(Win_delete_attr) { return delete_attribute<Kind::window>(function, win, win_keyval); }
 
 }  // namespace plait::api

@@ -4,10 +4,14 @@
 #include <span>
 
 #include "api/handles.hpp"
+#include "base/function_ref.hpp"
 
 namespace plait {
 struct Request;
+namespace rma {
+struct WaitCause;
 }
+}  // namespace plait
 
 namespace plait::api {
 
@@ -25,6 +29,8 @@ struct Awaiting {
       : function(function), handles(handles) {}
   Awaiting(const char* function, const Request* first, const Request* second)
       : function(function), requests{first, second} {}
+  Awaiting(const char* function, const FunctionRef<rma::WaitCause>* cause)
+      : function(function), cause(cause) {}
   Awaiting(const Awaiting&) = delete;
   ~Awaiting() { innermost_awaiting = outer; }
 
@@ -32,6 +38,7 @@ struct Awaiting {
   const Call* call = nullptr;
   std::span<const MPI_Request> handles;
   std::array<const Request*, 2> requests{};
+  const FunctionRef<rma::WaitCause>* cause = nullptr;
   const Awaiting* outer = std::exchange(innermost_awaiting, this);
 };
 

@@ -3,6 +3,7 @@
 
 #include <climits>
 
+#include "api/errors.hpp"
 #include "api/objects/run_collective.hpp"
 #include "api/requests.hpp"
 #include "base/text.hpp"
@@ -56,7 +57,7 @@ int job_rank_of_leader(const Group& group, int leader, const char* argument) {
 template <class Function, class... Arguments>
 void construct_from_world(MPI_Comm* result, MPI_Info info, MPI_Errhandler errhandler, Function function,
                           const Arguments&... arguments) {
-  Errhandler& handler = object<Errhandler>(errhandler, "errhandler");
+  Errhandler& handler = errhandler_for(Kind::comm, errhandler);
   construct(result, communicator_of(MPI_COMM_WORLD), hints_of(info), function, arguments...);
   if (*result != MPI_COMM_NULL) communicator_of(*result).errhandler = Ref(handler);
 }

@@ -13,9 +13,15 @@ namespace {
 bool define_early_objects() {
   predefine<Errhandler>(MPI_ERRORS_ARE_FATAL);
   predefine<Errhandler>(MPI_ERRORS_ABORT);
-  predefine<Errhandler>(MPI_ERRORS_RETURN, [](std::uint32_t /*comm_id*/, int /*code*/) {});
+  predefine<Errhandler>(MPI_ERRORS_RETURN, [](std::uint32_t /*owner_id*/, int /*code*/) {});
   predefine<Info>(MPI_INFO_ENV, describe_start());
   return true;
+}
+
+int handle_failure(const char* function, const Failure& failure) {
+  call_error_handler(function, failure);
+  if (process.phase == Phase::running) fill_memory_reserve();
+  return failure.code;
 }
 
 }  // namespace
@@ -43,9 +49,13 @@ Failure current_failure() try {
 int handle_exception(const char* function, MPI_Comm comm) {
   Failure failure = current_failure();
   if (!failure.comm_id) failure.comm_id = abi::id_of<Kind::comm>(comm);
-  call_error_handler(function, failure);
-  if (process.phase == Phase::running) fill_memory_reserve();
-  return failure.code;
+  return handle_failure(function, failure);
+}
+
+int handle_window_exception(const char* function, MPI_Win win) {
+  Failure failure = current_failure();
+  failure.window_id = abi::id_of<Kind::window>(win);
+  return handle_failure(function, failure);
 }
 
 int local_call(const char* function, MPI_Comm comm, FunctionRef<void> body) {

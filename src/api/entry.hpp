@@ -22,6 +22,8 @@ inline void ignore(const auto&... /*arguments*/) {}
 // Calls the error handler for the exception in flight, and returns the code. `function` is an entry point's
 // __func__. The handler is that of `comm`, or of MPI_COMM_SELF if `comm` names nothing.
 [[gnu::cold]] int handle_exception(const char* function, MPI_Comm comm);
+// The same with the handler of a window.
+[[gnu::cold]] int handle_window_exception(const char* function, MPI_Win win);
 
 // For a body that leaves the engine alone, or opens its own Guard. It may run the program's callbacks.
 int local_call(const char* function, MPI_Comm comm, FunctionRef<void> body);

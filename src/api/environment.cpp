@@ -1,7 +1,6 @@
 // Start and end, threads, versions, timers and memory.
 #include <sys/mman.h>
 
-#include <bit>
 #include <cstdio>
 #include <cstdlib>
 #include <ctime>
@@ -57,15 +56,7 @@ void* allocate_memory(std::size_t size, const Info* hints) {
   // Large blocks get huge pages, which make copies between processes cheaper.
   constexpr std::size_t cache_line = 64;
   constexpr std::size_t huge_page = 2 << 20;
-  std::size_t alignment = size >= huge_page ? huge_page : cache_line;
-  if (const auto hint = hints != nullptr ? hints->get("mpi_minimum_memory_alignment") : std::nullopt) {
-    const auto asked = parse_number<std::size_t>(trim(*hint));
-    if (!asked || !std::has_single_bit(*asked)) {
-      fail(ErrorClass::info_value, "mpi_minimum_memory_alignment is '{}', which is not a power of two",
-           *hint);
-    }
-    alignment = std::max(alignment, *asked);
-  }
+  const std::size_t alignment = std::max(size >= huge_page ? huge_page : cache_line, alignment_in(hints));
   void* memory = nullptr;
   if (::posix_memalign(&memory, alignment, std::max<std::size_t>(size, 1)) != 0) {
     fail(ErrorClass::no_mem, "cannot allocate {} bytes", size);

@@ -181,6 +181,26 @@ int code_of(ErrorClass error_class) {
       return MPI_ERR_UNSUPPORTED_DATAREP;
     case ErrorClass::unsupported_operation:
       return MPI_ERR_UNSUPPORTED_OPERATION;
+    case ErrorClass::window:
+      return MPI_ERR_WIN;
+    case ErrorClass::size:
+      return MPI_ERR_SIZE;
+    case ErrorClass::displacement:
+      return MPI_ERR_DISP;
+    case ErrorClass::lock_type:
+      return MPI_ERR_LOCKTYPE;
+    case ErrorClass::assertion:
+      return MPI_ERR_ASSERT;
+    case ErrorClass::rma_sync:
+      return MPI_ERR_RMA_SYNC;
+    case ErrorClass::rma_range:
+      return MPI_ERR_RMA_RANGE;
+    case ErrorClass::rma_attach:
+      return MPI_ERR_RMA_ATTACH;
+    case ErrorClass::rma_shared:
+      return MPI_ERR_RMA_SHARED;
+    case ErrorClass::rma_flavor:
+      return MPI_ERR_RMA_FLAVOR;
   }
   return MPI_ERR_UNKNOWN;
 }

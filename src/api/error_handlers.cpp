@@ -6,6 +6,7 @@
 #include "api/engine_entry.hpp"
 #include "api/errors.hpp"
 #include "api/objects/world.hpp"
+#include "api/window_entry.hpp"
 #include "base/environment.hpp"
 
 namespace plait::api {
@@ -18,9 +19,24 @@ struct LatestError {
 };
 thread_local LatestError latest_error;
 
-const Communicator& communicator_in_charge(const Failure& failure) {
-  const auto* comm = failure.comm_id ? find_object<Communicator>(*failure.comm_id) : nullptr;
-  return comm != nullptr ? *comm : default_communicator();
+struct HandlerInCharge {
+  Ref<Errhandler> handler;
+  std::uint32_t owner_id = 0;
+};
+
+HandlerInCharge handler_in_charge(const Failure& failure) {
+  if (const auto* window = failure.window_id ? find_object<WindowObject>(*failure.window_id) : nullptr)
+    return {window->errhandler, window->id()};
+  const auto* named = failure.comm_id ? find_object<Communicator>(*failure.comm_id) : nullptr;
+  const Communicator& comm = named != nullptr ? *named : default_communicator();
+  return {comm.errhandler, comm.id()};
+}
+
+// What the program's own call of an error handler reports.
+Failure raised_by_program(int code) {
+  const auto added = added_errors().find(code);
+  const std::string text = added && added->text ? ": " + *added->text : "";
+  return {code, fmt::format("the program raised the error code {}{}", code, text)};
 }
 
 // Without memory for the whole message, the start that latest_error holds must do.
@@ -34,21 +50,23 @@ const Communicator& communicator_in_charge(const Failure& failure) {
   }
 }
 
-int create_errhandler(const char* function, MPI_Comm_errhandler_function* callback,
+template <Kind kind>
+int create_errhandler(const char* function, void (*callback)(HandleOf<kind>*, int*, ...),
                       MPI_Errhandler* errhandler) {
   return anytime_call(function, [&] {
-    if (callback == nullptr) refuse_null("comm_errhandler_fn");
-    const auto made = make_object<Errhandler>([callback](std::uint32_t comm_id, int code) {
-      MPI_Comm comm = handle_with_id<Kind::comm>(comm_id);
-      callback(&comm, &code);
-    });
+    if (callback == nullptr) refuse_null(kind == Kind::comm ? "comm_errhandler_fn" : "win_errhandler_fn");
+    const auto call = [callback](std::uint32_t owner_id, int code) {
+      HandleOf<kind> owner = handle_with_id<kind>(owner_id);
+      callback(&owner, &code);
+    };
+    const auto made = make_object<Errhandler>(call, kind);
     required(errhandler, "errhandler") = hand_out(*made);
   });
 }
 
 int set_errhandler(const char* function, MPI_Comm comm, MPI_Errhandler errhandler) {
   return engine_call({function, comm}, [&] {
-    communicator_of(comm).errhandler = Ref(object<Errhandler>(errhandler, "errhandler"));
+    communicator_of(comm).errhandler = Ref(errhandler_for(Kind::comm, errhandler));
     if (comm == MPI_COMM_SELF) process.world->self_has_own_errhandler = true;
   });
 }
@@ -67,7 +85,14 @@ const Communicator& default_communicator() {
   return communicator_of(process.world->self_has_own_errhandler ? MPI_COMM_SELF : MPI_COMM_WORLD);
 }
 
-bool is_fatal(const Failure& failure) { return communicator_in_charge(failure).errhandler->is_fatal(); }
+bool is_fatal(const Failure& failure) { return handler_in_charge(failure).handler->is_fatal(); }
+
+Errhandler& errhandler_for(Kind owner_kind, MPI_Errhandler errhandler) {
+  auto& handler = object<Errhandler>(errhandler, "errhandler");
+  if (handler.owner_kind.value_or(owner_kind) != owner_kind)
+    fail(ErrorClass::errhandler, "errhandler was made for {}", plural_of(*handler.owner_kind));
+  return handler;
+}
 
 std::optional<std::string> latest_message_for(int code) {
   if (code == MPI_SUCCESS || code != latest_error.code) return std::nullopt;
@@ -89,26 +114,27 @@ void end_job(int exit_code, std::string_view message) {
 }
 
 void call_error_handler(const char* function, const Failure& failure) {
-  Ref<Errhandler> handler;
-  std::uint32_t comm_id = 0;
+  HandlerInCharge in_charge;
   if (process.phase == Phase::running) {
     const Driver::Guard guard(*process.driver);
-    const Communicator& comm = communicator_in_charge(failure);
-    handler = comm.errhandler;
-    comm_id = comm.id();
+    in_charge = handler_in_charge(failure);
   }
   latest_error.code = failure.code;
   std::snprintf(latest_error.message, sizeof latest_error.message, "%s failed: %s", function + 1,
                 failure.message.c_str());
-  if (!handler || handler->is_fatal()) end_job_for(function, failure);
-  handler->function(comm_id, failure.code);
+  if (!in_charge.handler || in_charge.handler->is_fatal()) end_job_for(function, failure);
+  in_charge.handler->function(in_charge.owner_id, failure.code);
 }
 
-PLAIT_API(Comm_create_errhandler) { return create_errhandler(function, comm_errhandler_fn, errhandler); }
+PLAIT_API(Comm_create_errhandler) {
+  return create_errhandler<Kind::comm>(function, comm_errhandler_fn, errhandler);
+}
 PLAIT_API(Comm_set_errhandler) { return set_errhandler(function, comm, errhandler); }
 PLAIT_API(Comm_get_errhandler) { return get_errhandler(function, comm, errhandler); }
 
-PLAIT_API(Errhandler_create) { return create_errhandler(function, comm_errhandler_fn, errhandler); }
+PLAIT_API(Errhandler_create) {
+  return create_errhandler<Kind::comm>(function, comm_errhandler_fn, errhandler);
+}
 PLAIT_API(Errhandler_set) { return set_errhandler(function, comm, errhandler); }
 PLAIT_API(Errhandler_get) { return get_errhandler(function, comm, errhandler); }
 
@@ -120,10 +146,34 @@ PLAIT_API(Errhandler_free) {
 PLAIT_API(Comm_call_errhandler) {
   Failure raised;
   const int code = local_call(function, comm, [&] {
-    const auto added = added_errors().find(errorcode);
-    const std::string text = added && added->text ? ": " + *added->text : "";
-    raised = {errorcode, fmt::format("the program raised the error code {}{}", errorcode, text),
-              communicator_of(comm).id()};
+    raised = raised_by_program(errorcode);
+    raised.comm_id = communicator_of(comm).id();
+  });
+  if (code == MPI_SUCCESS) call_error_handler(function, raised);
+  return code;
+}
+
+PLAIT_API(Win_create_errhandler) {
+  return create_errhandler<Kind::window>(function, win_errhandler_fn, errhandler);
+}
+
+PLAIT_API(Win_set_errhandler) {
+  return window_call(function, win, [&](WindowObject& window, rma::Waiting& /*waiting*/) {
+    window.set_errhandler(errhandler_for(Kind::window, errhandler));
+  });
+}
+
+PLAIT_API(Win_get_errhandler) {
+  return window_call(function, win, [&](WindowObject& window, rma::Waiting& /*waiting*/) {
+    required(errhandler, "errhandler") = hand_out(*window.errhandler);
+  });
+}
+
+PLAIT_API(Win_call_errhandler) {
+  Failure raised;
+  const int code = local_call(function, [&] {
+    raised = raised_by_program(errorcode);
+    raised.window_id = window_of(win).id();
   });
   if (code == MPI_SUCCESS) call_error_handler(function, raised);
   return code;

@@ -11,6 +11,7 @@
 namespace plait::api {
 
 struct Communicator;
+struct Errhandler;
 
 int code_of(ErrorClass error_class);
 AddedErrors& added_errors();
@@ -22,6 +23,9 @@ struct ErrorName {
   const char* meaning;
 };
 const ErrorName* name_of_error(int code);
+
+// Throws unless it suits objects of that kind.
+Errhandler& errhandler_for(Kind owner_kind, MPI_Errhandler errhandler);
 
 // The exception in flight.
 Failure current_failure();

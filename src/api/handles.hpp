@@ -24,6 +24,7 @@ PLAIT_HANDLE(info, MPI_Info, MPI_INFO_NULL);
 PLAIT_HANDLE(message, MPI_Message, MPI_MESSAGE_NULL);
 PLAIT_HANDLE(op, MPI_Op, MPI_OP_NULL);
 PLAIT_HANDLE(request, MPI_Request, MPI_REQUEST_NULL);
+PLAIT_HANDLE(window, MPI_Win, MPI_WIN_NULL);
 #undef PLAIT_HANDLE
 
 template <Kind kind>

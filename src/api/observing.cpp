@@ -4,6 +4,7 @@
 #include "api/objects/world.hpp"
 #include "api/requests.hpp"
 #include "api/routes.hpp"
+#include "rma/waiting.hpp"
 
 namespace plait::api {
 namespace {
@@ -34,6 +35,11 @@ class Inspector final : public insight::CallInspector {
       if (const Request* request = find_request(handle)) add_wanted(*request, wanted);
     }
     wanted.needs_all = !function.ends_with("Waitany") && !function.ends_with("Waitsome");
+    if (awaiting.cause != nullptr) {
+      rma::WaitCause cause = (*awaiting.cause)();
+      wanted.others = std::move(cause.awaited);
+      if (cause.collective != nullptr) wanted.collectives.push_back(cause.collective);
+    }
     if (awaiting.call == nullptr) return wanted;
 
     const Call& call = *awaiting.call;

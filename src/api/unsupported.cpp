@@ -12,10 +12,9 @@ int refuse_tool_call(std::string_view function) {
 [[gnu::noinline]] int refuse_unsupported(const char* function, MPI_Comm comm) {
   if (std::string_view(function).starts_with("PMPI_T_")) return refuse_tool_call(function);
   try {
-    fail(
-        ErrorClass::unsupported_operation,
-        "Plait does not implement this function. It lacks one-sided communication, MPI-IO, process creation, "
-        "sessions and the tool interface; `plait-info PROGRAM` shows which of them a program uses");
+    fail(ErrorClass::unsupported_operation,
+         "Plait does not implement this function. It lacks MPI-IO, process creation, sessions "
+         "and the tool interface; `plait-info PROGRAM` shows which of them a program uses");
   } catch (...) {
     return handle_exception(function, comm);
   }

@@ -38,6 +38,16 @@ enum class ErrorClass : std::uint8_t {
   value_too_large,
   unsupported_datarep,
   unsupported_operation,
+  window,
+  size,
+  displacement,
+  lock_type,
+  assertion,
+  rma_sync,
+  rma_range,
+  rma_attach,
+  rma_shared,
+  rma_flavor,
 };
 
 // The message gives the cause and, where there is one, the remedy. Whoever prints it adds rank and host.

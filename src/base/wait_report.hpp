@@ -9,9 +9,10 @@
 
 namespace plait {
 
-// One message, one step of a collective, or a request that the program itself has to complete.
+// One message, one step of a collective, a request that the program itself has to complete, or what a window
+// needs of a rank.
 struct Awaited {
-  enum class Kind : std::uint8_t { receive, send, collective, own_request };
+  enum class Kind : std::uint8_t { receive, send, collective, own_request, window };
   enum class State : std::uint8_t { unmatched, connecting, queued, moving, done };
   static constexpr int any = -1;
 
@@ -23,6 +24,7 @@ struct Awaited {
   std::uint64_t context = 0;
   std::string comm;
   int peer_in_comm = any;
+  std::string words;  // all that is said of a window
 };
 
 // A message that has arrived, and that a receive would take but for one thing.
@@ -45,7 +47,7 @@ struct Wait {
 using WaitReport = std::vector<Wait>;
 
 inline auto members(Awaited& m) {
-  return std::tie(m.kind, m.state, m.peer, m.tag, m.bytes, m.context, m.comm, m.peer_in_comm);
+  return std::tie(m.kind, m.state, m.peer, m.tag, m.bytes, m.context, m.comm, m.peer_in_comm, m.words);
 }
 inline auto members(NearMiss& m) { return std::tie(m.message, m.difference); }
 inline auto members(Wait& m) {

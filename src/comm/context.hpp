@@ -13,7 +13,8 @@ enum class Traffic : std::uint8_t {
   partitioned,
   group_creation,
   bridging,
-  reports
+  reports,
+  one_sided
 };
 inline constexpr int traffic_bits = 3;
 

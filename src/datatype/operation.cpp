@@ -57,6 +57,13 @@ void copy_items(const void* from, void* to, Count count, const Layout& layout) {
 
 }  // namespace
 
+Kernel kernel_of(Operator op, Element element) {
+  const Kernel found = fastest_kernel(op, element);
+  if (found == nullptr) [[unlikely]]
+    refuse_operator(op, *Layout::of(element));
+  return found;
+}
+
 std::string_view Operation::name() const {
   return function_ ? "a user operation" : operator_names[static_cast<std::size_t>(operator_)];
 }

@@ -31,6 +31,9 @@ enum class Operator : std::uint8_t {
 // operands, or overlaps neither.
 using Kernel = void (*)(const std::byte* left, const std::byte* right, std::byte* out, std::size_t bytes);
 
+// Throws ErrorClass::op unless a reduction with the operator is defined on the element.
+Kernel kernel_of(Operator op, Element element);
+
 // A reduction operation. It is a value: copy it into whatever outlives the call.
 class Operation {
  public:

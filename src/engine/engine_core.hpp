@@ -126,6 +126,17 @@ class EngineCore {
     background_work_ += !std::exchange(request.is_large, true);
   }
   bool has_background_work() const { return background_work_ != 0 || !peers_.links.active.empty(); }
+  // Brackets a time in which peers may ask for something that no call of the program waits for.
+  void begin_service() { ++services_; }
+  void end_service() { --services_; }
+  bool is_serving() const { return services_ != 0; }
+  void note_service_request() { has_had_service_request_ = true; }
+  // Whether there was one since the last call.
+  bool take_service_request() { return std::exchange(has_had_service_request_, false); }
+  // Whether a progress thread has anything to look after.
+  bool needs_attendance() const {
+    return (background_work_ | services_) != 0 || !peers_.links.active.empty() || has_rails_that_can_fail();
+  }
   // Such rails need an eye on them even when there is no work.
   bool has_rails_that_can_fail() const { return peers_.links.has_rails_that_can_fail; }
 
@@ -176,6 +187,8 @@ class EngineCore {
   IntrusiveList<Waiter, Waiter> resumable_;
   IntrusiveList<Waiter, Waiter> watched_;
   std::size_t background_work_ = 0;
+  std::size_t services_ = 0;
+  bool has_had_service_request_ = false;
   unsigned screeners_ = 0;
   bool screens_messages_ = false;
   bool has_failures_to_tell_ = false;

@@ -44,7 +44,9 @@ void Driver::leave_slowly() noexcept {
   } else {
     engine_.flush();
   }
-  const Presence how = engine_.has_background_work() ? away_with_work : away;
+  const Presence how = engine_.is_serving()            ? away_in_service
+                       : engine_.has_background_work() ? away_with_work
+                                                       : away;
   if (!holds_lock_) return note_departure(how);
 
   // This thread may have done what another waits for, or have added to what a sleeper must watch.
@@ -80,10 +82,10 @@ bool Driver::start_progress_thread() noexcept {
 }
 
 void Driver::hand_work_over() noexcept {
-  const bool has_work = engine_.has_background_work();
-  if (!has_work && !engine_.has_rails_that_can_fail()) return;
+  if (!engine_.needs_attendance()) return;
   if (!progress_thread_ && !start_progress_thread()) return engine_.flush();
-  if (has_work) progress_thread_->note_work();
+  if (engine_.has_background_work()) progress_thread_->note_work();
+  if (engine_.is_serving()) progress_thread_->note_service(engine_.take_service_request());
   if (engine_.has_rails_that_can_fail()) progress_thread_->note_rails();
 }
 

@@ -88,7 +88,8 @@ class Driver {
   static constexpr unsigned waits_per_poll = 8;
 
   // The low bits of `presence_` say where the program is; the rest counts its entries.
-  enum Presence : std::uint32_t { inside = 0, away = 1, away_with_work = 2, presence_mask = 3 };
+  enum Presence : std::uint32_t { inside = 0, away = 1, away_with_work = 2, away_in_service = 3 };
+  static constexpr std::uint32_t presence_mask = 3;
 
   // A thread that waits while another polls for both.
   struct Follower : ListHook<> {
@@ -107,7 +108,7 @@ class Driver {
   }
 
   void leave() {
-    if (holds_lock_ || engine_.has_background_work() || engine_.has_rails_that_can_fail()) [[unlikely]] {
+    if (holds_lock_ || engine_.needs_attendance()) [[unlikely]] {
       leave_slowly();
     } else {
       note_departure(away);

@@ -8,8 +8,9 @@
 
 namespace plait {
 
-// Runs the engine while the program stays away from it with work outstanding. It looks at the program's
-// presence once a millisecond while there has been work lately, and otherwise a few times a second.
+// Runs the engine while the program stays away from it with work outstanding, or with a window that peers
+// may access. It looks at the program's presence once a millisecond while there has been work lately, and
+// otherwise a few times a second. Once it has the engine, it sleeps until a transport wakes it.
 class ProgressThread {
  public:
   explicit ProgressThread(Driver& driver);
@@ -19,6 +20,14 @@ class ProgressThread {
   // The program leaves with work outstanding. While the thread is alert, this is a store and a load.
   void note_work() {
     has_seen_work_.store(true, std::memory_order_relaxed);
+    if (dozes_.load(std::memory_order_relaxed)) [[unlikely]]
+      rouse();
+  }
+
+  // The program leaves an engine that serves its peers. `was_asked` if one has asked since the last time.
+  void note_service(bool was_asked) {
+    has_seen_service_.store(true, std::memory_order_relaxed);
+    if (was_asked) has_seen_request_.store(true, std::memory_order_relaxed);
     if (dozes_.load(std::memory_order_relaxed)) [[unlikely]]
       rouse();
   }
@@ -33,13 +42,17 @@ class ProgressThread {
  private:
   void rouse();
   void run();
-  void take_over(std::uint32_t presence, bool watches_rails);
-  void serve(std::unique_lock<std::mutex>& held, bool watches_rails);
+  bool stays_away(std::uint32_t presence);
+  // With `stays`, it keeps the engine until the program returns, even if no work is left.
+  void take_over(std::uint32_t presence, bool stays);
+  void serve(std::unique_lock<std::mutex>& held, bool stays);
   void give_engine_back();
 
   Driver& driver_;
   Sleep sleep_;
   std::atomic<bool> has_seen_work_ = false;
+  std::atomic<bool> has_seen_service_ = false;
+  std::atomic<bool> has_seen_request_ = false;
   std::atomic<bool> has_rails_to_watch_ = false;
   std::atomic<bool> dozes_ = false;
   std::atomic<bool> stops_ = false;

@@ -7,6 +7,7 @@
 
 #include "api/objects/communicator.hpp"
 #include "api/objects/failure.hpp"
+#include "base/wait_report.hpp"
 #include "engine/request.hpp"
 
 namespace plait::api {
@@ -36,6 +37,8 @@ class Activity : public RequestExtension {
   virtual Outcome outcome() { return {}; }
   // For reports: the engine's requests that it stands for.
   virtual std::array<const Request*, 2> parts() const { return {}; }
+  // Or, if it has no parts, what it waits for.
+  virtual Awaited awaited() const { return {.kind = Awaited::Kind::own_request}; }
   // The program has seen it complete.
   virtual void conclude() {}
   // Only for a persistent one.

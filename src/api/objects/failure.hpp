@@ -14,6 +14,7 @@ struct Failure {
   int code = 0;
   std::string message;
   std::optional<std::uint32_t> comm_id;
+  std::optional<std::uint32_t> window_id;  // outranks the communicator
 };
 
 // From inside a Guard, runs a callback of the program that returns an error code. `what` is for the message.

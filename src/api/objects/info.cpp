@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include <bit>
 #include <climits>
 #include <fstream>
 
@@ -48,6 +49,15 @@ void Info::set(std::string_view key, std::string_view value) {
 bool Info::erase(std::string_view key) {
   const std::lock_guard lock(mutex_);
   return std::erase_if(entries_, [&](const auto& entry) { return entry.first == key; }) != 0;
+}
+
+std::size_t alignment_in(const Info* hints) {
+  const auto hint = hints != nullptr ? hints->get("mpi_minimum_memory_alignment") : std::nullopt;
+  if (!hint) return 1;
+  const auto asked = parse_number<std::size_t>(trim(*hint));
+  if (!asked || !std::has_single_bit(*asked))
+    fail(ErrorClass::info_value, "mpi_minimum_memory_alignment is '{}', which is not a power of two", *hint);
+  return *asked;
 }
 
 InfoEntries describe_start() {

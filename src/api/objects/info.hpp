@@ -31,6 +31,9 @@ class Info : public Object {
   InfoEntries entries_;
 };
 
+// What mpi_minimum_memory_alignment asks for, or 1. The hints may be null.
+std::size_t alignment_in(const Info* hints);
+
 // What MPI_INFO_ENV holds before MPI_Init.
 InfoEntries describe_start();
 

@@ -2,6 +2,7 @@
 
 #include "api/objects/communicator.hpp"
 #include "api/objects/process.hpp"
+#include "api/objects/window.hpp"
 #include "engine/engine.hpp"
 
 namespace plait::api {
@@ -11,6 +12,12 @@ bool HandlersDecide::is_fatal(int peer) const {
     const auto* comm = find_object<Communicator>(id);
     if (comm == nullptr || !comm->core || comm->errhandler->is_fatal()) continue;
     if (comm->core->group().rank_of(peer) != no_rank || comm->core->peers().rank_of(peer) != no_rank)
+      return false;
+  }
+  for (std::uint32_t id = 0; id < table_of(Kind::window).size(); ++id) {
+    const auto* window = find_object<WindowObject>(id);
+    if (window != nullptr && window->core && !window->errhandler->is_fatal() &&
+        window->core->group().contains(peer))
       return false;
   }
   return true;

@@ -35,6 +35,8 @@ KindWords words_for(Kind kind) {
       return {ErrorClass::op, "an operation", "MPI_OP_NULL"};
     case Kind::request:
       return {ErrorClass::request, "a request", "MPI_REQUEST_NULL"};
+    case Kind::window:
+      return {ErrorClass::window, "a window", "MPI_WIN_NULL"};
     default:
       return {ErrorClass::arg, "a handle", "a null handle"};
   }
@@ -110,6 +112,10 @@ bool Object::drop_handle() {
   --handles_;
   release();
   return true;
+}
+
+const char* plural_of(Kind kind) {
+  return kind == Kind::comm ? "communicators" : kind == Kind::window ? "windows" : "datatypes";
 }
 
 void refuse_handle(Kind kind, const char* argument, bool is_null) {

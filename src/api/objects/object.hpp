@@ -131,6 +131,9 @@ Ref<T> make_object(Args&&... args) {
   return Ref<T>(*object);
 }
 
+// Such as "communicators", for the kinds that have attributes or error handlers.
+const char* plural_of(Kind kind);
+
 // Says that `argument` is a null handle, or one that names nothing, with the error class of its kind.
 [[noreturn, gnu::cold]] void refuse_handle(Kind kind, const char* argument, bool is_null);
 

@@ -129,7 +129,7 @@ void add_wanted(const Request& request, insight::Wanted& wanted) {
       return wanted.collectives.push_back(activity->comm->core.get());
     if (part != nullptr) wanted.requests.push_back(part);
   }
-  if (parts == decltype(parts){}) wanted.others.push_back({.kind = Awaited::Kind::own_request});
+  if (parts == decltype(parts){}) wanted.others.push_back(activity->awaited());
 }
 
 void add_orphans(insight::Wanted& wanted) {

@@ -3,6 +3,7 @@
 #include "api/objects/activity.hpp"
 #include "api/objects/observation.hpp"
 #include "api/objects/process.hpp"
+#include "api/objects/window.hpp"
 
 namespace plait::api {
 namespace {
@@ -12,6 +13,9 @@ void drop_leftovers(Engine& engine) {
   for (std::uint32_t id = 0; id < engine.requests().size(); ++id) {
     Request* request = engine.find_request(id);
     if (request != nullptr && activity_of(*request) != nullptr) engine.release(*request);
+  }
+  for (std::uint32_t id = 0; id < table_of(Kind::window).size(); ++id) {
+    if (auto* window = find_object<WindowObject>(id)) window->core.reset();
   }
   for (std::uint32_t id = 0; id < table_of(Kind::comm).size(); ++id) {
     if (auto* comm = find_object<Communicator>(id)) comm->core = {};
@@ -23,7 +27,8 @@ void drop_leftovers(Engine& engine) {
 World::World(bool many_threads)
     : runtime(many_threads),
       communicators(runtime.job().rank(), runtime.job().size()),
-      collectives(runtime.engine(), communicators) {}
+      collectives(runtime.engine(), communicators),
+      windows(runtime.engine(), collectives) {}
 
 World& World::start(bool many_threads) {
   auto* world = new World(many_threads);

@@ -6,6 +6,7 @@
 #include "api/objects/communicator.hpp"
 #include "api/objects/loss_policy.hpp"
 #include "collectives/collectives.hpp"
+#include "rma/protocol.hpp"
 #include "runtime/runtime.hpp"
 
 namespace plait::api {
@@ -22,6 +23,7 @@ struct World {
   Runtime runtime;
   Communicators communicators;
   coll::Collectives collectives;
+  rma::WindowProtocol windows;
   std::shared_ptr<SendBuffer> send_buffer;  // null unless one is attached
   // A freed communicator goes with its last request, and must last until that one's error is handled.
   Ref<Communicator> latest_to_fail;

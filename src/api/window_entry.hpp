@@ -1,0 +1,52 @@
+// The wrappers of the MPI functions that take a window.
+#pragma once
+
+#include "api/engine_entry.hpp"
+#include "api/objects/window.hpp"
+
+namespace plait::api {
+
+[[gnu::always_inline]] inline WindowObject& window_of(MPI_Win win) {
+  auto& window = object<WindowObject>(win, "win");
+  if (!window.core) [[unlikely]]
+    refuse_handle(Kind::window, "win", false);
+  return window;
+}
+
+// How a call of the program waits, and tells a hang report what for.
+class CallWaiting final : public rma::Waiting {
+ public:
+  explicit CallWaiting(const char* function) : function_(function) {}
+
+  void wait_until(FunctionRef<bool> done, FunctionRef<rma::WaitCause> cause) override {
+    const Awaiting awaiting(function_, &cause);
+    process.driver->wait_until(done);
+  }
+  void poll() override {
+    const Awaiting awaiting(function_, nullptr, nullptr);
+    process.driver->poll();
+  }
+
+ private:
+  const char* function_;
+};
+
+// As hot_call, with the window's error handler. The body takes the WindowObject and a Waiting.
+template <class Body>
+[[gnu::always_inline]] inline int window_call(const Call& call, MPI_Win win, const Body& body) {
+  try {
+    const EngineAccess access(call);
+    CallWaiting waiting(call.function);
+    body(window_of(win), waiting);
+    return MPI_SUCCESS;
+  } catch (...) {
+    return handle_window_exception(call.function, win);
+  }
+}
+
+template <class Body>
+[[gnu::always_inline]] inline int window_call(const char* function, MPI_Win win, const Body& body) {
+  return window_call(Call{function}, win, body);
+}
+
+}  // namespace plait::api

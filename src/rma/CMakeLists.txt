@@ -1,0 +1,1 @@
+plait_layer(plait_rma USES plait_collectives)

@@ -1,0 +1,133 @@
+// Locks and flushes. A remote lock is asked for along with the operations, so that a short epoch takes one
+// round trip. A lock on memory that this rank can load from is held when the call returns.
+#include "rma/window.hpp"
+
+namespace plait::rma {
+
+void Window::lock(Waiting& waiting, LockType type, int rank, bool is_checked) {
+  check_rank(rank, "rank");
+  Target& target = target_at(rank);
+  if (target.epoch == Epoch::lock)
+    refuse_call(fmt::format("lock rank {}", rank),
+                "it has locked that rank already; call MPI_Win_unlock first");
+  if (is_all_locked_ || started_ || has_fence_accesses_)
+    refuse_open_access(fmt::format("lock rank {}", rank));
+  target.epoch = Epoch::lock;
+  ++locks_;
+  if (is_checked) take_lock(waiting, target, rank, type);
+}
+
+void Window::take_lock(Waiting& waiting, Target& target, int rank, LockType type) {
+  if (state_.protocol.pending_lock.target != nullptr) await_pending_lock(waiting);
+  target.taken_lock = type;
+  if (target.is_direct()) {
+    const Neighbourhood::Ticket ticket = state_.neighbours.request_lock(target.place, type);
+    if (!state_.neighbours.is_granted(target.place, ticket)) await_lock(waiting, target.place, rank, ticket);
+    return state_.neighbours.note_holding(target.place, true);
+  }
+  RemoteTarget& remote = *target.remote;
+  remote.lock(type);
+  busy_targets_.push_back(remote);
+  if (state_.flavor == Flavor::shared) return remote.await(waiting, remote.flush());
+  state_.protocol.pending_lock = {&remote, std::this_thread::get_id()};
+}
+
+void Window::await_lock(Waiting& waiting, int place, int rank, Neighbourhood::Ticket ticket) {
+  const Neighbourhood& neighbours = state_.neighbours;
+  neighbours.begin_waiting(place);
+  waiting.wait_until([&] { return neighbours.is_granted(place, ticket); },
+                     [&] {
+                       return WaitCause{{awaited_lock(state_, ticket.type, state_.job_rank(rank),
+                                                      neighbours.holder_of(place))}};
+                     });
+  neighbours.end_waiting(place);
+}
+
+// A thread gets its locks in the order in which it asks, since programs avoid deadlock by that order.
+void Window::await_pending_lock(Waiting& waiting) {
+  WindowProtocol::PendingLock& pending = state_.protocol.pending_lock;
+  if (pending.thread != std::this_thread::get_id()) return;
+  RemoteTarget* earlier = pending.target;
+  const RemoteTarget::Mark mark = earlier->flush();
+  const unsigned shortages = state_.engine().failures().shortages();
+  waiting.wait_until(
+      [&] { return pending.target != earlier || earlier->has_reached(mark, shortages); },
+      [&] { return pending.target == earlier ? WaitCause{{earlier->awaited()}} : WaitCause{}; });
+  if (pending.target == earlier) pending = {};
+}
+
+void Window::release_lock(Waiting& waiting, Target& target) {
+  const std::optional<LockType> type = std::exchange(target.taken_lock, std::nullopt);
+  if (!type) return std::atomic_thread_fence(std::memory_order_seq_cst);
+  if (!target.is_direct()) {
+    if (state_.protocol.pending_lock.target == target.remote.get()) state_.protocol.pending_lock = {};
+    busy_targets_.push_back(*target.remote);
+    return target.remote->unlock();
+  }
+  state_.neighbours.note_holding(target.place, false);
+  if (state_.neighbours.release_lock(target.place, *type)) waiting.poll();
+}
+
+void Window::unlock(Waiting& waiting, int rank) {
+  check_rank(rank, "rank");
+  Target& target = target_at(rank);
+  if (target.epoch != Epoch::lock)
+    refuse_call(fmt::format("unlock rank {}", rank), "it has not locked that rank with MPI_Win_lock");
+  target.epoch = Epoch::none;
+  --locks_;
+  release_lock(waiting, target);
+  if (target.is_direct()) return progress_now_and_then(waiting);
+  Expected expected{target.remote.get(), target.remote->flush()};
+  expected.mark.needs_sending = true;
+  raise(await_all(waiting, {&expected, 1}));
+}
+
+void Window::lock_all(Waiting& waiting, bool is_checked) {
+  refuse_open_access("lock all ranks");
+  if (is_checked) {
+    // If this throws, no lock has been taken.
+    std::vector<int> loadable = ranks_in(state_.memory->sharers);
+    for (const int rank : loadable) target_at(rank);
+    locked_for_all_ = std::move(loadable);
+    for (const int rank : locked_for_all_) take_lock(waiting, *targets_[rank], rank, LockType::shared);
+  }
+  is_all_locked_ = true;
+  is_lock_all_checked_ = is_checked;
+}
+
+void Window::unlock_all(Waiting& waiting) {
+  if (!is_all_locked_) refuse_call("unlock all ranks", "it has not called MPI_Win_lock_all");
+  is_all_locked_ = is_lock_all_checked_ = false;
+  for (const int rank : std::exchange(locked_for_all_, {})) release_lock(waiting, *targets_[rank]);
+  std::atomic_thread_fence(std::memory_order_seq_cst);
+  raise(settle_busy_targets(waiting, Completion::remote));
+  progress_now_and_then(waiting);
+}
+
+void Window::flush_slowly(Waiting& waiting, int rank, Completion completion) {
+  const Target* target = targets_[rank].get();
+  if (!is_all_locked_ && (target == nullptr || target->epoch != Epoch::lock)) {
+    refuse_call(fmt::format("flush rank {}", rank),
+                "that rank is not locked; call MPI_Win_lock or MPI_Win_lock_all first");
+  }
+  if (target == nullptr) return progress_now_and_then(waiting);
+  RemoteTarget& remote = *target->remote;
+  const Expected expected{&remote,
+                          completion == Completion::remote ? remote.flush() : remote.flush_locally()};
+  raise(await_all(waiting, {&expected, 1}));
+}
+
+void Window::flush_all(Waiting& waiting, Completion completion) {
+  if (!is_all_locked_ && locks_ == 0)
+    refuse_call("flush", "no rank is locked; call MPI_Win_lock or MPI_Win_lock_all first");
+  if (completion == Completion::remote) std::atomic_thread_fence(std::memory_order_seq_cst);
+  raise(settle_busy_targets(waiting, completion));
+  progress_now_and_then(waiting);
+}
+
+void Window::sync(Waiting& waiting) {
+  progress_now_and_then(waiting);
+  std::atomic_thread_fence(std::memory_order_seq_cst);
+}
+
+}  // namespace plait::rma

@@ -1,0 +1,36 @@
+#include "rma/protocol.hpp"
+
+#include "rma/window.hpp"
+
+namespace plait::rma {
+
+WindowProtocol::WindowProtocol(Engine& engine, coll::Collectives& collectives)
+    : Protocol(engine), collectives_(collectives) {
+  handle<&WindowProtocol::requests_arrived>();
+  handle<&WindowProtocol::replies_arrived>();
+}
+
+void WindowProtocol::requests_arrived(Peer& peer, const RequestFrame& frame, Frame records) {
+  engine_.note_service_request();
+  if (const auto window = windows_.find(frame.window); window != windows_.end())
+    window->second->requests_arrived(peer, records);
+}
+
+void WindowProtocol::replies_arrived(Peer& peer, const ReplyFrame& frame, Frame records) {
+  if (const auto window = windows_.find(frame.window); window != windows_.end())
+    window->second->replies_arrived(peer, records);
+}
+
+bool WindowProtocol::advance(Peer& peer) {
+  const auto backlog = backlogs_.find(peer.id());
+  if (backlog == backlogs_.end()) return false;
+  bool has_sent = false;
+  for (OutStream& stream : backlog->second) has_sent |= stream.send();
+  return has_sent;
+}
+
+void WindowProtocol::peer_lost(Peer& peer) noexcept {
+  for (const auto& [number, window] : windows_) window->peer_lost(peer);
+}
+
+}  // namespace plait::rma

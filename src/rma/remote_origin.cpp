@@ -1,0 +1,208 @@
+#include "rma/remote_origin.hpp"
+
+#include <algorithm>
+
+#include "datatype/layout_description.hpp"
+#include "rma/reach.hpp"
+
+namespace plait::rma {
+namespace {
+
+// An origin that waits for the lock learns who holds it, for a hang report. It need not hear of each change.
+constexpr Duration pause_between_holders = std::chrono::milliseconds(200);
+
+}  // namespace
+
+RemoteOrigin::RemoteOrigin(WindowState& window, int rank, IntrusiveList<RemoteOrigin>& lock_holders)
+    : window_(window),
+      rank_(rank),
+      peer_(window.engine().peers().reach(window.job_rank(rank))),
+      replies_(peer_, window.protocol.backlog_of(peer_), ReplyFrame{.window = window.segments[rank].number}),
+      payloads_(window.engine(), *window.comm, rank, [this] { proceed(); }),
+      lock_holders_(lock_holders) {}
+
+void RemoteOrigin::requests_arrived(Frame records) {
+  requests_.deliver(records, [this](const Record& head, Frame bytes) { return execute(head, bytes); });
+  send_replies();
+}
+
+void RemoteOrigin::proceed() noexcept {
+  peer_.attempt([this] {
+    requests_.deliver_kept([this](const Record& head, Frame bytes) { return execute(head, bytes); });
+    send_replies();
+  });
+}
+
+void RemoteOrigin::post() {
+  ++posts_;
+  proceed();
+}
+
+void RemoteOrigin::peer_lost() noexcept {
+  requests_.discard();
+  replies_.discard();
+  if (ticket_ && !waits_for_lock_) release_lock();
+}
+
+// False if the request has to wait.
+bool RemoteOrigin::execute(const Record& head, Frame bytes) {
+  if (has_reached_fence()) return false;
+  if (is_access(head.kind)) {
+    access(read_header<AccessRecord>(bytes), bytes.data() + sizeof(AccessRecord));
+  } else if (head.kind == RecordKind::layout) {
+    learn_layout(head, bytes.subspan(sizeof head));
+  } else if (!synchronize(head)) {
+    return false;
+  }
+  credit_owed_ += cost_of(head);
+  return true;
+}
+
+bool RemoteOrigin::synchronize(const Record& request) {
+  if (request.kind == RecordKind::lock)
+    return acquire_lock(request.argument == 0 ? LockType::shared : LockType::exclusive);
+  if (request.kind == RecordKind::start) return starts_ < posts_ && ++starts_ != 0;
+  if (has_payloads()) return false;
+  switch (request.kind) {
+    case RecordKind::unlock:
+      if (!ticket_) fail(ErrorClass::intern, "a lock was released that nobody holds");
+      release_lock();
+      break;
+    case RecordKind::flush:
+      return_credit(RecordKind::flushed);
+      break;
+    case RecordKind::fence:
+      ++fences_;
+      break;
+    case RecordKind::complete:
+      ++completions_;
+      break;
+    default:
+      fail(ErrorClass::intern, "a request has the unknown kind {}", int(request.kind));
+  }
+  return true;
+}
+
+void RemoteOrigin::learn_layout(const Record& head, Frame description) {
+  if (head.argument >= layout_slots) fail(ErrorClass::intern, "a datatype is for an unknown slot");
+  std::vector<Count> words(description.size() / sizeof(Count));
+  std::ranges::copy(description, std::as_writable_bytes(std::span(words)).begin());
+  layouts_[head.argument] = layout_from(words);
+}
+
+Buffer RemoteOrigin::checked_target(const AccessRecord& record) const {
+  const Record& head = record.head;
+  const Layout* layout = head.argument < layout_slots ? layouts_[head.argument].get() : nullptr;
+  const bool has_layout = head.argument == dense_slot || (layout != nullptr && layout->size() > 0);
+  const bool is_piece = record.start < record.bytes && head.size <= record.bytes - record.start;
+  const bool is_known = head.op <= Operator::no_op && std::size_t(head.element) < element_kinds;
+  const bool can_swap = layout == nullptr && head.size == record.bytes;
+  if (!has_layout || !is_piece || !is_known || (head.kind == RecordKind::compare_and_swap && !can_swap))
+    fail(ErrorClass::intern, "a one-sided operation makes no sense");
+  return {Layout::displaced(nullptr, record.offset), record.bytes, layout};
+}
+
+// Each piece is judged by the whole access, so one that is refused writes nothing.
+void RemoteOrigin::access(const AccessRecord& record, const std::byte* operand) {
+  const Record& head = record.head;
+  const Buffer relative = checked_target(record);
+  if (!window_.holds(window_.comm->rank(), relative)) [[unlikely]]
+    return refuse(head, relative);
+  const Buffer target = placed_at(window_.base, relative);
+  UpdateLock& lock = window_.neighbours.update_lock(window_.neighbours.own_place());
+  switch (head.kind) {
+    case RecordKind::put:
+      return unpack({operand, head.size}, target, record.start);
+    case RecordKind::get:
+      return pack(target, record.start, {reply_with_data(head.size), head.size});
+    case RecordKind::put_message:
+      return payloads_.receive(put_tag, target);
+    case RecordKind::get_message:
+      return payloads_.send(get_tag, target);
+    case RecordKind::compare_and_swap:
+      return compare_and_swap(lock, operand, target.base, head.size, reply_with_data(head.size));
+    default:
+      return update_piece(lock, Update::of(head.op, head.element), operand, target, record.start, head.size,
+                          is_fetch(head.kind) ? reply_with_data(head.size) : nullptr);
+  }
+}
+
+void RemoteOrigin::refuse(const Record& head, const Buffer& target) {
+  const std::string text = window_.describe_overreach(rank_, window_.comm->rank(), target);
+  const Record refusal{
+      .kind = RecordKind::refusal, .argument = is_fetch(head.kind), .size = std::uint32_t(text.size())};
+  std::ranges::copy(std::as_bytes(std::span(text)), replies_.append(refusal));
+  if (head.kind == RecordKind::put_message) payloads_.receive(put_tag, {});
+  if (head.kind == RecordKind::get_message) payloads_.send(get_tag, {});
+}
+
+std::byte* RemoteOrigin::reply_with_data(std::uint32_t size) {
+  return replies_.append(Record{.kind = RecordKind::data, .size = size});
+}
+
+void RemoteOrigin::return_credit(RecordKind kind) {
+  replies_.append(Record{.kind = kind, .size = std::uint32_t(std::exchange(credit_owed_, 0))});
+}
+
+void RemoteOrigin::send_replies() {
+  if (credit_owed_ >= credit_window / 4) return_credit(RecordKind::credit);
+  if (!replies_.is_sent()) replies_.send();
+}
+
+bool RemoteOrigin::acquire_lock(LockType type) {
+  const Neighbourhood& neighbours = window_.neighbours;
+  const int place = neighbours.own_place();
+  if (!ticket_) ticket_ = neighbours.request_lock(place, type);
+  if (!neighbours.is_granted(place, *ticket_)) {
+    if (!std::exchange(waits_for_lock_, true)) neighbours.begin_waiting(place);
+    window_.engine().watch(*this);
+    if (has_news_of_holder()) tell_holder(neighbours.holder_of(place));
+    return false;
+  }
+  if (std::exchange(waits_for_lock_, false)) neighbours.end_waiting(place);
+  stop_waiting();
+  lock_holders_.push_back(*this);
+  publish_holder();
+  if (told_holder_) tell_holder(std::nullopt);
+  return true;
+}
+
+void RemoteOrigin::release_lock() {
+  ListHook<>::unlink();
+  publish_holder();
+  window_.neighbours.release_lock(window_.neighbours.own_place(), std::exchange(ticket_, {})->type);
+}
+
+void RemoteOrigin::publish_holder() const {
+  window_.neighbours.note_remote_holder(
+      lock_holders_.empty() ? std::nullopt : std::optional(lock_holders_.front().peer_.id()));
+}
+
+bool RemoteOrigin::has_news_of_holder() const {
+  if (told_holder_ && window_.engine().job().now() - told_at_ < pause_between_holders) return false;
+  const std::optional<int> holder = window_.neighbours.holder_of(window_.neighbours.own_place());
+  return holder && holder != told_holder_;
+}
+
+void RemoteOrigin::tell_holder(std::optional<int> holder) {
+  told_holder_ = holder;
+  told_at_ = window_.engine().job().now();
+  replies_.append(Record{.kind = RecordKind::holder, .size = std::uint32_t(holder.value_or(-1) + 1)});
+}
+
+bool RemoteOrigin::is_ready() {
+  return window_.neighbours.is_granted(window_.neighbours.own_place(), *ticket_) ||
+         (!peer_.is_lost() && has_news_of_holder());
+}
+
+// A lost origin's turn at the lock passes to the next in line.
+void RemoteOrigin::resume() {
+  if (!peer_.is_lost()) return proceed();
+  const int place = window_.neighbours.own_place();
+  if (!window_.neighbours.is_granted(place, *ticket_)) return window_.engine().watch(*this);
+  waits_for_lock_ = false;
+  window_.neighbours.end_waiting(place);
+  release_lock();
+}
+
+}  // namespace plait::rma

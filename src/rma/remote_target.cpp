@@ -1,0 +1,286 @@
+#include "rma/remote_target.hpp"
+
+#include <algorithm>
+
+#include "base/small_copy.hpp"
+#include "datatype/layout_description.hpp"
+#include "rma/reach.hpp"
+
+namespace plait::rma {
+namespace {
+
+// A larger put or get goes as a message. An accumulate never does: in the stream, it is applied once and in
+// order, with no copy of the whole of it.
+constexpr std::size_t largest_streamed_copy = 8 << 10;
+// A larger operation leaves at once, so that it overlaps what the program does next.
+constexpr std::size_t largest_held_access = 2 << 10;
+constexpr std::size_t most_open_payloads = 64;
+
+}  // namespace
+
+RemoteTarget::RemoteTarget(WindowState& window, int rank)
+    : window_(window),
+      rank_(rank),
+      peer_(window.engine().peers().reach(window.job_rank(rank))),
+      requests_(peer_, window.protocol.backlog_of(peer_),
+                RequestFrame{.window = window.segments[rank].number}),
+      payloads_(window.engine(), *window.comm, rank),
+      is_closed_(peer_.is_lost()) {}
+
+RemoteTarget::~RemoteTarget() {
+  if (window_.protocol.pending_lock.target == this) window_.protocol.pending_lock = {};
+}
+
+void RemoteTarget::issue(Waiting& waiting, const Access& access) {
+  const std::size_t bytes = access.target.bytes;
+  const bool is_message = access.kind <= RecordKind::get && bytes > largest_streamed_copy;
+  const std::size_t most = is_message || bytes <= largest_streamed_copy
+                               ? bytes
+                               : access.update.piece_within(requests_.largest_payload());
+  for (std::size_t start = 0; start < bytes; start += most) {
+    if (!has_credit()) [[unlikely]]
+      wait_for_credit(waiting);
+    peer_.attempt(
+        [&] { is_message ? add_message(access) : add_piece(access, start, std::min(most, bytes - start)); });
+    if (peer_.is_lost()) [[unlikely]]
+      fail_for_loss(waiting);
+  }
+  if (access.request != nullptr && !is_message && !is_fetch(access.kind))
+    window_.engine().complete(*access.request);
+  if (is_message) return;
+  if (bytes <= largest_held_access && access.request == nullptr) return requests_.hold();
+  // The flush that is likely to follow then needs no frame of its own.
+  bytes > largest_held_access&& payloads_.open() == 0 ? flush() : flush_locally();
+}
+
+bool RemoteTarget::has_credit() const {
+  return credit_used_ < credit_window && payloads_.open() < most_open_payloads;
+}
+
+void RemoteTarget::wait_for_credit(Waiting& waiting) {
+  flush_locally();
+  const unsigned shortages = window_.engine().failures().shortages();
+  const Mark never{.flushes = UINT64_MAX};
+  waiting.wait_until([&] { return has_credit() || has_reached(never, shortages); },
+                     [this] { return WaitCause{{awaited()}}; });
+}
+
+void RemoteTarget::fail_for_loss(Waiting& waiting) {
+  await(waiting, {});
+  throw Error(peer_.loss().error_class(), std::string(peer_.loss().message()));
+}
+
+AccessRecord RemoteTarget::record_of(const Access& access, RecordKind kind, std::size_t start,
+                                     std::size_t size) {
+  const std::uint8_t slot = access.target.is_dense() ? dense_slot : slot_of(*access.target.layout);
+  const Record head{kind, slot, access.update.op, access.update.element, std::uint32_t(size)};
+  credit_used_ += cost_of(head);
+  needs_flush_ |= !is_fetch(kind);
+  return {head, offset_of(access.target), access.target.bytes, start};
+}
+
+void RemoteTarget::add_piece(const Access& access, std::size_t start, std::size_t size) {
+  const AccessRecord record = record_of(access, access.kind, start, size);
+  std::byte* payload = requests_.append(record);
+  if (const std::size_t bytes = payload_of(record.head); !access.operand.is_dense()) {
+    pack(access.operand, start, {payload, bytes});
+  } else if (bytes != 0) {
+    copy_bytes(payload, access.operand.base + start, bytes);
+  }
+  if (!is_fetch(access.kind)) return;
+  fetches_.push_back({access.result, start, size,
+                      access.result.is_dense() ? nullptr : retain(*access.result.layout),
+                      start + size == access.target.bytes ? access.request : nullptr});
+  ++fetches_asked_;
+}
+
+// Each end has its receive posted before the other end sends.
+void RemoteTarget::add_message(const Access& access) {
+  const bool is_put = access.kind == RecordKind::put;
+  const bool needed_flush = needs_flush_;
+  requests_.append(record_of(access, is_put ? RecordKind::put_message : RecordKind::get_message, 0, 0));
+  if (!is_put) {
+    payloads_.receive(get_tag, {access.result.base, access.target.bytes, access.result.layout},
+                      access.request);
+    // Its data shows that a get is complete, but a refusal may come later.
+    needs_flush_ = needed_flush || window_.flavor == Flavor::dynamic;
+  }
+  requests_.send();
+  if (is_put) payloads_.send(put_tag, access.operand, access.request);
+}
+
+std::uint8_t RemoteTarget::slot_of(const Layout& layout) {
+  const auto* known = std::ranges::find(layouts_, &layout, &KnownLayout::layout);
+  if (known != layouts_.end()) return known - layouts_.begin();
+  const std::vector<Count> words = describe_layout(layout);
+  const Frame description = std::as_bytes(std::span(words));
+  if (description.size() > INT32_MAX) fail("the target datatype has too many blocks to be sent");
+  const std::uint8_t slot = std::exchange(next_slot_, (next_slot_ + 1) % layout_slots);
+  const Record record{
+      .kind = RecordKind::layout, .argument = slot, .size = std::uint32_t(description.size())};
+  std::ranges::copy(description, requests_.append(record));
+  credit_used_ += cost_of(record);
+  layouts_[slot] = {&layout, retain(layout)};
+  return slot;
+}
+
+void RemoteTarget::add_request(RecordKind kind, std::uint8_t argument) {
+  peer_.attempt([&] {
+    const Record record{.kind = kind, .argument = argument};
+    requests_.append(record);
+    credit_used_ += cost_of(record);
+    requests_.hold();
+  });
+}
+
+void RemoteTarget::lock(LockType type) {
+  add_request(RecordKind::lock, std::uint8_t(type));
+  epoch_ = type == LockType::shared ? Epoch::shared_lock : Epoch::exclusive_lock;
+  needs_flush_ = true;
+}
+
+void RemoteTarget::unlock() { add_request(RecordKind::unlock); }
+
+void RemoteTarget::start() {
+  add_request(RecordKind::start);
+  epoch_ = Epoch::start;
+}
+
+// After these two, it is the target that waits for the operations.
+void RemoteTarget::complete() {
+  add_request(RecordKind::complete);
+  needs_flush_ &= window_.flavor == Flavor::dynamic;
+}
+
+void RemoteTarget::fence() {
+  add_request(RecordKind::fence);
+  epoch_ = Epoch::fence;
+  needs_flush_ = false;
+}
+
+RemoteTarget::Mark RemoteTarget::flush_locally() {
+  peer_.attempt([this] { requests_.send(); });
+  return {.fetches = fetches_asked_, .payloads = payloads_.begun()};
+}
+
+RemoteTarget::Mark RemoteTarget::flush() {
+  if (std::exchange(needs_flush_, false)) {
+    add_request(RecordKind::flush);
+    ++flushes_asked_;
+  }
+  Mark mark = flush_locally();
+  mark.flushes = flushes_asked_;
+  return mark;
+}
+
+RemoteTarget::Mark RemoteTarget::hand_over() {
+  Mark mark = flush_locally();
+  mark.needs_sending = true;
+  return mark;
+}
+
+// Requests cannot be taken back, so a shortage that keeps them from leaving costs the link.
+bool RemoteTarget::has_reached(const Mark& mark, unsigned shortages) {
+  if (peer_.is_lost()) [[unlikely]]
+    return is_closed_ && payloads_.open() == 0;
+  if (flushes_answered_ >= mark.flushes && fetches_asked_ - fetches_.size() >= mark.fetches &&
+      payloads_.have_ended(mark.payloads) && (!mark.needs_sending || requests_.is_sent()))
+    return true;
+  if (const Fault* shortage = window_.engine().failures().obstacle(peer_.id(), 0, shortages))
+    peer_.give_up(*shortage);
+  return false;
+}
+
+void RemoteTarget::await(Waiting& waiting, const Mark& mark) {
+  const unsigned shortages = window_.engine().failures().shortages();
+  waiting.wait_until([&] { return has_reached(mark, shortages); }, [this] { return WaitCause{{awaited()}}; });
+}
+
+bool RemoteTarget::is_idle() const {
+  return !needs_flush_ && flushes_answered_ == flushes_asked_ && fetches_.empty() && payloads_.open() == 0 &&
+         !refusal_;
+}
+
+Fault RemoteTarget::take_fault() { return peer_.is_lost() ? peer_.loss() : std::exchange(refusal_, {}); }
+
+void RemoteTarget::replies_arrived(Frame records) {
+  replies_.deliver(records, [this](const Record& reply, Frame bytes) {
+    take_reply(reply, bytes.subspan(sizeof reply, payload_of(reply)));
+    return true;
+  });
+}
+
+void RemoteTarget::take_reply(const Record& reply, Frame payload) {
+  const bool ends_fetch =
+      reply.kind == RecordKind::data || (reply.kind == RecordKind::refusal && reply.argument);
+  if (ends_fetch &&
+      (fetches_.empty() || (reply.kind == RecordKind::data && fetches_.front().size != reply.size)))
+    fail(ErrorClass::intern, "a reply has data that was not asked for");
+  switch (reply.kind) {
+    case RecordKind::data:
+      unpack(payload, fetches_.front().result, fetches_.front().start);
+      return end_fetch({});
+    case RecordKind::refusal: {
+      const Fault refusal(ErrorClass::rma_range, [&] {
+        return std::string(reinterpret_cast<const char*>(payload.data()), payload.size());
+      });
+      if (!refusal_) refusal_ = refusal;
+      if (ends_fetch) end_fetch(refusal);
+      return;
+    }
+    case RecordKind::flushed:
+      ++flushes_answered_;
+      [[fallthrough]];
+    case RecordKind::credit:
+      credit_used_ -= reply.size;
+      return;
+    case RecordKind::holder:
+      lock_holder_ = reply.size != 0 ? std::optional(int(reply.size - 1)) : std::nullopt;
+      return;
+    default:
+      fail(ErrorClass::intern, "a reply has the unknown kind {}", int(reply.kind));
+  }
+}
+
+void RemoteTarget::end_fetch(const Fault& fault) noexcept {
+  if (Request* request = fetches_.front().request)
+    fault ? window_.engine().fail(*request, fault) : window_.engine().complete(*request);
+  fetches_.pop_front();
+}
+
+void RemoteTarget::peer_lost() noexcept {
+  is_closed_ = true;
+  requests_.discard();
+  replies_.discard();
+  while (!fetches_.empty()) end_fetch(peer_.loss());
+}
+
+Awaited RemoteTarget::awaited() const {
+  if (lock_holder_) {
+    const LockType type = epoch_ == Epoch::shared_lock ? LockType::shared : LockType::exclusive;
+    return awaited_lock(window_, type, peer_.id(), lock_holder_);
+  }
+  if (epoch_ == Epoch::start) return awaited_rank(window_, rank_, "to post, and to take the operations on");
+  Awaited awaited = awaited_rank(
+      window_, rank_,
+      fmt::format("to complete the operations of a {} epoch on", epoch_ == Epoch::fence ? "fence" : "lock"));
+  awaited.state = Awaited::State::moving;
+  return awaited;
+}
+
+Awaited awaited_lock(const WindowState& window, LockType type, int target, std::optional<int> holder) {
+  return {.kind = Awaited::Kind::window,
+          .peer = holder.value_or(target),
+          .words = fmt::format("{} lock on rank {} of {}{}",
+                               type == LockType::shared ? "a shared" : "the exclusive", target, window.name(),
+                               holder ? fmt::format(", where rank {} holds a lock", *holder) : "")};
+}
+
+Awaited awaited_rank(const WindowState& window, int rank, std::string_view deed) {
+  const int peer = window.job_rank(rank);
+  return {.kind = Awaited::Kind::window,
+          .peer = peer,
+          .words = fmt::format("rank {} {} {}", peer, deed, window.name())};
+}
+
+}  // namespace plait::rma

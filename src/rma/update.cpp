@@ -1,0 +1,93 @@
+#include "rma/update.hpp"
+
+#include <sched.h>
+
+#include <algorithm>
+#include <array>
+#include <mutex>
+
+#include "base/processor.hpp"
+#include "base/small_copy.hpp"
+
+namespace plait::rma {
+namespace {
+
+// The others get a chance at the lock after this much.
+constexpr std::size_t longest_locked_piece = 64 << 10;
+// After this many the holder has probably lost its core.
+constexpr int spins_before_yield = 256;
+
+using UpdateScratch = std::array<std::byte, 8 << 10>;
+
+void update_dense(const Update& update, const std::byte* operand, std::byte* target, std::size_t size,
+                  std::byte* fetched) {
+  if (fetched != nullptr) copy_bytes(fetched, target, size);
+  if (update.kernel != nullptr) return update.kernel(operand, target, target, size);
+  if (update.has_operand()) copy_bytes(target, operand, size);
+}
+
+[[gnu::noinline]] void update_scattered(const Update& update, const std::byte* operand, const Buffer& target,
+                                        std::size_t start, std::size_t size, std::byte* fetched) {
+  if (fetched != nullptr) pack(target, start, {fetched, size});
+  if (update.op == Operator::replace) unpack({operand, size}, target, start);
+  if (update.kernel == nullptr) return;
+  alignas(64) UpdateScratch scratch;
+  const std::size_t most = update.piece_within(scratch.size());
+  for (std::size_t done = 0; done < size; done += most) {
+    const std::span piece(scratch.data(), std::min(most, size - done));
+    pack(target, start + done, piece);
+    update.kernel(operand + done, piece.data(), piece.data(), piece.size());
+    unpack(piece, target, start + done);
+  }
+}
+
+[[gnu::noinline]] void update_in_pieces(UpdateLock& lock, const Update& update, const Buffer& operand,
+                                        const Buffer& target, const Buffer& result, std::size_t bytes) {
+  alignas(64) UpdateScratch packed_operand;
+  alignas(64) UpdateScratch packed_result;
+  const bool packs_operand = update.has_operand() && !operand.is_dense();
+  const bool packs_result = result.bytes != 0 && (!result.is_dense() || result.base == operand.base);
+  const std::size_t most =
+      update.piece_within(packs_operand || packs_result ? packed_operand.size() : longest_locked_piece);
+  for (std::size_t start = 0; start < bytes; start += most) {
+    const std::size_t size = std::min(most, bytes - start);
+    if (packs_operand) pack(operand, start, {packed_operand.data(), size});
+    std::byte* fetched = packs_result        ? packed_result.data()
+                         : result.bytes != 0 ? result.base + start
+                                             : nullptr;
+    update_piece(lock, update, packs_operand ? packed_operand.data() : Layout::displaced(operand.base, start),
+                 target, start, size, fetched);
+    if (packs_result) unpack({fetched, size}, result, start);
+  }
+}
+
+}  // namespace
+
+void UpdateLock::lock_slowly() {
+  for (int spins = 0; is_held_.load(std::memory_order_relaxed) || is_held_.exchange(true); ++spins)
+    spins < spins_before_yield ? relax() : (void)sched_yield();
+}
+
+void update_piece(UpdateLock& lock, const Update& update, const std::byte* operand, const Buffer& target,
+                  std::size_t start, std::size_t size, std::byte* fetched) {
+  const std::lock_guard held(lock);
+  if (target.is_dense()) return update_dense(update, operand, target.base + start, size, fetched);
+  update_scattered(update, operand, target, start, size, fetched);
+}
+
+void update_all(UpdateLock& lock, const Update& update, const Buffer& operand, const Buffer& target,
+                const Buffer& result, std::size_t bytes) {
+  if (bytes > longest_locked_piece || !operand.is_dense() || !result.is_dense() ||
+      result.base == operand.base)
+    return update_in_pieces(lock, update, operand, target, result, bytes);
+  update_piece(lock, update, operand.base, target, 0, bytes, result.bytes != 0 ? result.base : nullptr);
+}
+
+void compare_and_swap(UpdateLock& lock, const std::byte* values, std::byte* target, std::size_t size,
+                      std::byte* fetched) {
+  const std::lock_guard held(lock);
+  copy_bytes(fetched, target, size);
+  if (std::equal(target, target + size, values + size)) copy_bytes(target, values, size);
+}
+
+}  // namespace plait::rma

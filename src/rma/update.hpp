@@ -1,0 +1,57 @@
+// Atomic changes to a window's memory. One lock for each target covers every way to it, since a processor's
+// atomic instruction would not keep out another rank's vector loop.
+#pragma once
+
+#include <atomic>
+
+#include "datatype/operation.hpp"
+
+namespace plait::rma {
+
+// It lies in shared memory, and is free when zeroed. Nobody holds it for more than one piece of an update.
+class UpdateLock {
+ public:
+  void lock() {
+    if (is_held_.exchange(true, std::memory_order_acquire)) [[unlikely]]
+      lock_slowly();
+  }
+  void unlock() { is_held_.store(false, std::memory_order_release); }
+
+ private:
+  void lock_slowly();
+
+  std::atomic<bool> is_held_;
+};
+
+// What an accumulate does to each element.
+struct Update {
+  // Throws ErrorClass::op unless the operator is defined on the element.
+  static Update of(Operator op, Element element) {
+    return {op, element, op >= Operator::replace ? nullptr : kernel_of(op, element)};
+  }
+
+  bool has_operand() const { return op != Operator::no_op; }
+  // The longest piece of whole elements within a limit.
+  std::size_t piece_within(std::size_t bytes) const { return bytes - bytes % traits_of(element).bytes; }
+
+  Operator op = Operator::replace;
+  Element element = Element::byte;
+  Kernel kernel = nullptr;
+};
+
+// Updates `size` packed bytes of the target from `start` on. Their old values go to `fetched`, if not null.
+void update_piece(UpdateLock& lock, const Update& update, const std::byte* operand, const Buffer& target,
+                  std::size_t start, std::size_t size, std::byte* fetched);
+
+// The same for the first `bytes` of buffers with any layouts. `result` is empty if nothing is fetched.
+void update_all(UpdateLock& lock, const Update& update, const Buffer& operand, const Buffer& target,
+                const Buffer& result, std::size_t bytes);
+
+// The largest element that compare_and_swap takes.
+inline constexpr std::size_t largest_swap = 16;
+
+// `values` has the new element, and then the one to compare with.
+void compare_and_swap(UpdateLock& lock, const std::byte* values, std::byte* target, std::size_t size,
+                      std::byte* fetched);
+
+}  // namespace plait::rma

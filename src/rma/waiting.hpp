@@ -1,0 +1,61 @@
+#pragma once
+
+#include <vector>
+
+#include "base/function_ref.hpp"
+#include "base/wait_report.hpp"
+#include "collectives/collectives.hpp"
+
+namespace plait::rma {
+
+// What a wait is for, should a profile or a hang report ask.
+struct WaitCause {
+  std::vector<Awaited> awaited;
+  const Comm* collective = nullptr;
+};
+
+// How one call waits. The runtime supplies the real thing, and the simulator its own. Other threads may use
+// the window during either function.
+class Waiting {
+ public:
+  // Progresses until `done`, which must not throw.
+  virtual void wait_until(FunctionRef<bool> done, FunctionRef<WaitCause> cause) = 0;
+  // One round of progress.
+  virtual void poll() = 0;
+
+ protected:
+  ~Waiting() = default;
+};
+
+// Runs blocking collectives on one communicator, for one call.
+struct BlockingCollectives {
+  template <class... Parameters>
+  void run(coll::Collectives::Function<Parameters...> function,
+           std::type_identity_t<Parameters>... arguments) {
+    collectives.run(*this, comm, on_failure, function, arguments...);
+  }
+
+  // The same without shared memory, which takes longer to set up than a few collectives save.
+  template <auto function, class... Arguments>
+  void run_by_messages(const Arguments&... arguments) {
+    run(by_messages<function, Arguments...>, arguments...);
+  }
+
+  void wait_until(FunctionRef<bool> done) {
+    waiting.wait_until(done, [this] { return WaitCause{.collective = &comm}; });
+  }
+
+  coll::Collectives& collectives;
+  Waiting& waiting;
+  Comm& comm;
+  coll::OnFailure on_failure;
+
+ private:
+  template <auto function, class... Arguments>
+  static coll::Task by_messages(coll::Call& call, const Arguments&... arguments) {
+    call.may_share_memory = false;
+    return function(call, arguments...);
+  }
+};
+
+}  // namespace plait::rma
