@@ -25,17 +25,18 @@ void choose_handler(MPI_Comm_errhandler_function* function) {
   MPI_Errhandler handler;
   MPI_Comm_create_errhandler(function, &handler);
   MPI_Comm_set_errhandler(MPI_COMM_WORLD, handler);
+  MPI_Comm_set_errhandler(MPI_COMM_SELF, handler);
 }
 
 void without_memory() {
   std::string name(100, 'n');
   MPI_Fint world = MPI_Comm_c2f(MPI_COMM_WORLD), naming = 0;
   MPI_Info info;
-  MPI_Win window;
+  MPI_Session session;
   choose_handler(count_error);
   is_out_of_memory = true;
   const int codes[] = {MPI_Info_create(&info), MPI_Send(nullptr, -1, MPI_INT, 0, 0, MPI_COMM_WORLD),
-                       MPI_Win_create_dynamic(MPI_INFO_NULL, MPI_COMM_WORLD, &window)};
+                       MPI_Session_init(MPI_INFO_NULL, MPI_ERRORS_RETURN, &session)};
   mpi_comm_set_name_(&world, name.data(), &naming, name.size());
   is_out_of_memory = false;
   int shortages = naming == MPI_ERR_NO_MEM;
