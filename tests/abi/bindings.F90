@@ -1,5 +1,6 @@
 ! Every kind of argument that the Fortran bindings convert. USE_MODULE chooses `use mpi` over mpif.h.
 module checks
+  use, intrinsic :: iso_c_binding, only: c_ptr, c_f_pointer, c_associated
 #ifdef USE_MODULE
   use mpi
   implicit none
@@ -8,7 +9,7 @@ module checks
   include 'mpif.h'
 #endif
   integer :: rank, ranks, left, right, ierror
-  integer :: handled_code = 0, handled_comm = 0, deleted = 0
+  integer :: handled_code = 0, handled_object = 0, deleted = 0, deleted_from = -1
 contains
   subroutine check(holds, what)
     logical :: holds
@@ -166,13 +167,13 @@ contains
     call MPI_Comm_set_errhandler(MPI_COMM_WORLD, handler, ierror)
     call MPI_Send(rank, 1, MPI_INTEGER, ranks, 0, MPI_COMM_WORLD, code)
     call MPI_Error_class(code, class, ierror)
-    call check(class == MPI_ERR_RANK .and. handled_code == code .and. handled_comm == MPI_COMM_WORLD, 'a handler')
+    call check(class == MPI_ERR_RANK .and. handled_code == code .and. handled_object == MPI_COMM_WORLD, 'a handler')
     call MPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_ARE_FATAL, ierror)
   end subroutine
 
-  subroutine note_error(comm, code)
-    integer :: comm, code
-    handled_comm = comm
+  subroutine note_error(object, code)
+    integer :: object, code
+    handled_object = object
     handled_code = code
   end subroutine
 
@@ -186,6 +187,116 @@ contains
                                         MPI_INFO_NULL, .false., comm, ierror)
     call MPI_Dist_graph_neighbors_count(comm, in, out, weighted, ierror)
     call check(in == 1 .and. .not. weighted, 'no weights')
+  end subroutine
+
+  subroutine created_window()
+    integer(MPI_ADDRESS_KIND), parameter :: bytes = 12, first = 0, second = 1, third = 2
+    integer, volatile :: own(3), got
+    integer :: window
+    own = [-1, 100, 10 * rank]
+    call MPI_Win_create(own, bytes, 4, MPI_INFO_NULL, MPI_COMM_WORLD, window, ierror)
+    call MPI_Win_fence(MPI_MODE_NOPRECEDE, window, ierror)
+    call MPI_Put(rank, 1, MPI_INTEGER, right, first, 1, MPI_INTEGER, window, ierror)
+    call MPI_Accumulate(rank, 1, MPI_INTEGER, right, second, 1, MPI_INTEGER, MPI_SUM, window, ierror)
+    call MPI_Get(got, 1, MPI_INTEGER, right, third, 1, MPI_INTEGER, window, ierror)
+    call MPI_Win_fence(MPI_MODE_NOSUCCEED, window, ierror)
+    call check(all([own, got] == [left, 100 + left, 10 * rank, 10 * right]), 'put, accumulate and get')
+    call MPI_Win_free(window, ierror)
+    call check(window == MPI_WIN_NULL, 'a window is freed')
+  end subroutine
+
+  subroutine allocated_windows()
+    integer(MPI_ADDRESS_KIND), parameter :: bytes = 4
+    integer(MPI_ADDRESS_KIND) :: address, base
+    type(c_ptr) :: memory
+    integer :: window
+    logical :: flag
+    call MPI_Win_allocate(bytes, 4, MPI_INFO_NULL, MPI_COMM_WORLD, address, window, ierror)
+    call MPI_Win_get_attr(window, MPI_WIN_BASE, base, flag, ierror)
+    call check(flag .and. base == address, 'the base of a window, as an integer')
+    call count_under_lock(transfer(address, memory), window)
+    call MPI_Win_allocate(bytes, 4, MPI_INFO_NULL, MPI_COMM_WORLD, memory, window, ierror)
+    call count_under_lock(memory, window)
+  end subroutine
+
+  subroutine count_under_lock(memory, window)
+    integer(MPI_ADDRESS_KIND), parameter :: first = 0
+    type(c_ptr) :: memory
+    integer, pointer :: own
+    integer, volatile :: before, after
+    integer :: window, request
+    call c_f_pointer(memory, own)
+    own = rank
+    call MPI_Barrier(MPI_COMM_WORLD, ierror)
+    call MPI_Win_lock(MPI_LOCK_EXCLUSIVE, right, 0, window, ierror)
+    call MPI_Fetch_and_op(ranks, before, MPI_INTEGER, right, first, MPI_SUM, window, ierror)
+    call MPI_Win_flush(right, window, ierror)
+    call MPI_Rget(after, 1, MPI_INTEGER, right, first, 1, MPI_INTEGER, window, request, ierror)
+    call MPI_Wait(request, MPI_STATUS_IGNORE, ierror)
+    call check(before == right .and. after == right + ranks, 'fetch-and-op, and a request')
+    call MPI_Win_unlock(right, window, ierror)
+    call MPI_Win_free(window, ierror)
+  end subroutine
+
+  subroutine shared_window()
+    integer(MPI_ADDRESS_KIND) :: bytes, address
+    type(c_ptr) :: memory, neighbours_memory
+    integer, pointer :: own, neighbours
+    integer :: window, unit
+    bytes = 8 * (rank + 1)
+    call MPI_Win_allocate_shared(bytes, 4, MPI_INFO_NULL, MPI_COMM_WORLD, memory, window, ierror)
+    call c_f_pointer(memory, own)
+    own = rank
+    call MPI_Win_fence(0, window, ierror)
+    call MPI_Win_shared_query(window, right, bytes, unit, neighbours_memory, ierror)
+    call c_f_pointer(neighbours_memory, neighbours)
+    call check(bytes == 8 * (right + 1) .and. unit == 4 .and. neighbours == right, 'shared memory')
+    call MPI_Win_shared_query(window, rank, bytes, unit, address, ierror)
+    call check(c_associated(memory, transfer(address, memory)), 'shared memory, as an integer')
+    call MPI_Win_free(window, ierror)
+  end subroutine
+
+  subroutine window_properties()
+    integer(MPI_ADDRESS_KIND), parameter :: bytes = 24, step = 3, first = 0
+    integer, parameter :: keys(4) = [MPI_WIN_SIZE, MPI_WIN_DISP_UNIT, MPI_WIN_CREATE_FLAVOR, MPI_WIN_MODEL]
+    integer(MPI_ADDRESS_KIND) :: address, values(4), value
+    character(MPI_MAX_OBJECT_NAME) :: name
+    integer :: window, freed, key, length, handler, code, class, i
+    logical :: flags(4), flag
+    call MPI_Win_allocate(bytes, 8, MPI_INFO_NULL, MPI_COMM_WORLD, address, window, ierror)
+    do i = 1, 4
+      call MPI_Win_get_attr(window, keys(i), values(i), flags(i), ierror)
+    end do
+    call check(all(flags) .and. all(values == [24, 8, MPI_WIN_FLAVOR_ALLOCATE, MPI_WIN_UNIFIED]), &
+               'the predefined attributes of a window')
+    call MPI_Win_create_keyval(MPI_WIN_NULL_COPY_FN, note_deletion, key, step, ierror)
+    call MPI_Win_set_attr(window, key, 2_8**40 + step, ierror)
+    call MPI_Win_get_attr(window, key, value, flag, ierror)
+    call check(flag .and. value == 2_8**40 + step, 'an attribute of a window')
+
+    call MPI_Win_set_name(window, 'the halo  ', ierror)
+    call MPI_Win_get_name(window, name, length, ierror)
+    call check(name == 'the halo' .and. length == 8, 'the name of a window')
+
+    call MPI_Win_create_errhandler(note_error, handler, ierror)
+    call MPI_Win_set_errhandler(window, handler, ierror)
+    handled_code = MPI_SUCCESS
+    call MPI_Win_fence(0, window, ierror)
+    call MPI_Put(rank, 1, MPI_INTEGER, ranks, first, 1, MPI_INTEGER, window, code)
+    call MPI_Error_class(code, class, ierror)
+    call check(class == MPI_ERR_RANK .and. handled_code == code .and. handled_object == window, &
+               'the handler of a window')
+
+    freed = window
+    call MPI_Win_free(window, ierror)
+    call check(deleted_from == freed, 'the delete callback of a window')
+  end subroutine
+
+  subroutine note_deletion(window, key, value, step, code)
+    integer :: window, key, code
+    integer(MPI_ADDRESS_KIND) :: value, step
+    if (value == 2_8**40 + step .and. key /= MPI_KEYVAL_INVALID) deleted_from = window
+    code = MPI_SUCCESS
   end subroutine
 end module
 
@@ -209,6 +320,10 @@ program bindings
   call attributes()
   call errors()
   call topologies()
+  call created_window()
+  call allocated_windows()
+  call shared_window()
+  call window_properties()
   call check(MPI_Wtime() > start .and. provided >= MPI_THREAD_FUNNELED, 'the clock and the thread level')
   call MPI_Get_library_version(version, length, ierror)
   print '(2a)', 'passed on ', version(1:length)

@@ -2,7 +2,7 @@
 #include <pthread.h>
 #include <unistd.h>
 
-#include "cases.h"
+#include "windows.h"
 
 enum { threads = 8 };
 
@@ -241,6 +241,61 @@ CASE_FOR(with_threads, a_blocking_reduction_calls_the_operation_on_its_own_threa
   MPI_Send(NULL, 0, MPI_INT, rank, 0, world);
   pthread_join(listener, NULL);
   MPI_Op_free(&add);
+}
+
+enum { tickets_each = 5 };
+static const Window* common_window;
+static int* times_drawn;
+
+// Each thread has a part of the window to itself, after the counter that all share.
+static void draw_and_transfer(int thread) {
+  const Window* window = common_window;
+  const MPI_Aint part = place(window, window->right, 1 + thread * medium);
+  const int one = 1;
+  int* in = blanks(medium);
+  for (int round = 0; round < tickets_each; ++round) {
+    const int count = round % 2 == 0 ? medium : small, seed = window->rank + thread + round;
+    int ticket = 0;
+    MPI_Request request;
+    MPI_Put(pattern(count, seed), count, MPI_INT, window->right, part, count, MPI_INT, window->handle);
+    MPI_Fetch_and_op(&one, &ticket, MPI_INT, 0, place(window, 0, 0), MPI_SUM, window->handle);
+    MPI_Win_flush_all(window->handle);
+    ++times_drawn[ticket + 1];
+    MPI_Rget(in, count, MPI_INT, window->right, part, count, MPI_INT, window->handle, &request);
+    MPI_Wait(&request, MPI_STATUS_IGNORE);
+    CHECK_PATTERN(in, count, seed);
+  }
+}
+
+static void share_among_threads(const Window* window) {
+  const int tickets = window->size * threads * tickets_each;
+  common_window = window;
+  times_drawn = memset(blanks(tickets), 0, tickets * sizeof(int));
+  MPI_Win_lock_all(0, window->handle);
+  on_all_threads(draw_and_transfer);
+  MPI_Win_unlock_all(window->handle);
+  MPI_Allreduce(MPI_IN_PLACE, times_drawn, tickets, MPI_INT, MPI_SUM, window->comm);
+  for (int i = 0; i < tickets; ++i) CHECK_EQUAL(times_drawn[i], 1);
+}
+
+CASE_FOR(with_threads, threads_share_an_epoch) { on_every_flavor(1 + threads * medium, share_among_threads); }
+
+static void use_own_window(int thread) {
+  const int out = rank + thread;
+  int* own = NULL;
+  MPI_Win window;
+  MPI_Win_allocate(sizeof(int), 1, MPI_INFO_NULL, own_comms[thread], &own, &window);
+  MPI_Win_fence(0, window);
+  MPI_Put(&out, 1, MPI_INT, right, 0, 1, MPI_INT, window);
+  MPI_Win_fence(0, window);
+  CHECK_EQUAL(*own, left + thread);
+  MPI_Win_free(&window);
+}
+
+CASE_FOR(with_threads, windows_side_by_side) {
+  for (int i = 0; i < threads; ++i) MPI_Comm_dup(world, &own_comms[i]);
+  on_all_threads(use_own_window);
+  for (int i = 0; i < threads; ++i) MPI_Comm_free(&own_comms[i]);
 }
 
 #if MPI_VERSION >= 4
