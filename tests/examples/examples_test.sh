@@ -53,4 +53,15 @@ test_dot_product_with_uneven_shares() {
   expect_line "on 5 ranks .*: $dot_product, which is right$"
 }
 
+test_task_counter_across_hosts() {
+  make_hosts 2
+  expect_success mpirun --host h1:2,h2 -n 3 "$examples/task_counter"
+  expect_line "^3 ranks did 100 tasks and found 78498 primes below 1000000, which is right$"
+}
+
+test_task_counter_without_mpirun() {
+  expect_success "$examples/task_counter"
+  expect_line "^1 ranks did 100 tasks .* which is right$"
+}
+
 run_tests "$@"
