@@ -63,13 +63,6 @@ int make_window(const char* function, const rma::WindowArguments& given, MPI_Inf
   });
 }
 
-rma::AttachedMemory& attached_memory_of(WindowObject& window) {
-  rma::WindowState& state = window.core->state();
-  if (state.flavor != Flavor::dynamic)
-    fail(ErrorClass::rma_flavor, "{} was not made by MPI_Win_create_dynamic", state.name());
-  return state.attached;
-}
-
 // The rank that MPI_PROC_NULL stands for.
 int first_loadable_rank(const rma::WindowState& state) {
   for (int rank = 0; rank < state.comm->size(); ++rank) {
@@ -107,13 +100,13 @@ PLAIT_API(Win_free) {
 
 PLAIT_API(Win_attach) {
   return window_call(function, win, [&](WindowObject& window, rma::Waiting& /*waiting*/) {
-    attached_memory_of(window).attach(reinterpret_cast<std::intptr_t>(base), checked_window_size(size));
+    window.core->attach(reinterpret_cast<std::intptr_t>(base), checked_window_size(size));
   });
 }
 
 PLAIT_API(Win_detach) {
-  return window_call(function, win, [&](WindowObject& window, rma::Waiting& /*waiting*/) {
-    attached_memory_of(window).detach(reinterpret_cast<std::intptr_t>(base));
+  return window_call(function, win, [&](WindowObject& window, rma::Waiting& waiting) {
+    window.core->detach(waiting, reinterpret_cast<std::intptr_t>(base));
   });
 }
 

@@ -62,7 +62,7 @@ bool RemoteOrigin::synchronize(const Record& request) {
   if (request.kind == RecordKind::lock)
     return acquire_lock(request.argument == 0 ? LockType::shared : LockType::exclusive);
   if (request.kind == RecordKind::start) return starts_ < posts_ && ++starts_ != 0;
-  if (has_payloads()) return false;
+  if (payloads_.open() != 0) return false;
   switch (request.kind) {
     case RecordKind::unlock:
       if (!ticket_) fail(ErrorClass::intern, "a lock was released that nobody holds");

@@ -24,8 +24,8 @@ class RemoteOrigin final : public ListHook<>, Waiter {
   bool has_completed() const { return completions_ == posts_; }
   // Whether all its operations from before the window's next fence are complete here.
   bool has_reached_fence() const { return fences_ > window_.fences_passed; }
-  // Whether a message reads or writes the window.
-  bool has_payloads() const { return payloads_.open() != 0; }
+  // The messages that read or write the window.
+  const Payloads& payloads() const { return payloads_; }
 
  private:
   bool execute(const Record& head, Frame bytes);

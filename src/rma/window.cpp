@@ -1,8 +1,6 @@
 // A window's life, its peers, and what all kinds of epoch share.
 #include "rma/window.hpp"
 
-#include <algorithm>
-
 #include "collectives/operations.hpp"
 
 namespace plait::rma {
@@ -44,10 +42,32 @@ void Window::close(Waiting& waiting) {
   if (posted_) refuse_call("free it", "the epoch of MPI_Win_post is open; call MPI_Win_wait first");
   const Fault fault = settle_busy_targets(waiting, Completion::remote);
   collectives(waiting).run_by_messages<coll::barrier>();
-  // The origin of a large get has its data before this end knows that.
-  const auto is_read = [](const auto& origin) { return origin && origin->has_payloads(); };
-  waiting.wait_until([&] { return std::ranges::none_of(origins_, is_read); }, [] { return WaitCause{}; });
+  await_payloads(waiting);
   raise(fault);
+}
+
+void Window::attach(Count address, Count size) { attached_memory().attach(address, size); }
+
+void Window::detach(Waiting& waiting, Count address) {
+  attached_memory().detach(address);
+  await_payloads(waiting);
+}
+
+AttachedMemory& Window::attached_memory() {
+  if (state_.flavor != Flavor::dynamic)
+    fail(ErrorClass::rma_flavor, "{} was not made by MPI_Win_create_dynamic", state_.name());
+  return state_.attached;
+}
+
+// The origin of a large get has its data before this end knows that. Until then a failed rail may make the
+// link read the memory again, so the program must not get it back to free.
+void Window::await_payloads(Waiting& waiting) {
+  for (const auto& origin : origins_) {
+    if (!origin || origin->payloads().open() == 0) continue;
+    const Payloads& payloads = origin->payloads();
+    waiting.wait_until([&payloads, begun = payloads.begun()] { return payloads.have_ended(begun); },
+                       [] { return WaitCause{}; });
+  }
 }
 
 Window::Target& Window::add_target(int rank) {

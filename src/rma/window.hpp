@@ -41,6 +41,8 @@ class Window {
 
   // Collective. After it, no rank touches the window, and it can be destroyed.
   void close(Waiting& waiting);
+  void attach(Count address, Count size);
+  void detach(Waiting& waiting, Count address);
 
   // --- Operations (operations.cpp)
   // A request is one from EngineCore::open_request. It ends with the operation, unless the call throws.
@@ -110,6 +112,8 @@ class Window {
   Target& target_at(int rank) { return targets_[rank] ? *targets_[rank] : add_target(rank); }
   [[gnu::noinline]] Target& add_target(int rank);
   RemoteOrigin& origin_at(int rank);
+  AttachedMemory& attached_memory();
+  void await_payloads(Waiting& waiting);
   int rank_of(const Peer& peer) const;
   bool is_served() const { return state_.neighbours.size() < group().size(); }
   BlockingCollectives collectives(Waiting& waiting) const;

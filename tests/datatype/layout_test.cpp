@@ -9,6 +9,7 @@
 #include "base/error.hpp"
 #include "datatype/array_layouts.hpp"
 #include "datatype/external32.hpp"
+#include "datatype/layout_description.hpp"
 #include "datatype/numbers.hpp"
 #include "tests/datatype/type_map.hpp"
 
@@ -67,6 +68,19 @@ RC_GTEST_PROP(Pack, GivesTheBytesOfTheTypeMapInAnyPieces, ()) {
   in_any_pieces(std::ssize(packed), [&](auto offset, auto bytes) {
     pack(buffer, offset, {&packed[offset], bytes});
   });
+  RC_ASSERT(packed == items.packed());
+}
+
+RC_GTEST_PROP(LayoutDescription, GivesALayoutWithTheSameBytes, ()) {
+  const ModelledType type = any_type(3);
+  RC_PRE(type.layout->size() > 0);
+  const LayoutPtr described = layout_from(describe_layout(*type.layout));
+  RC_ASSERT(described->true_lower_bound() == type.layout->true_lower_bound());
+  RC_ASSERT(described->true_extent() == type.layout->true_extent());
+  Items items(type, 3, 1);
+  const Buffer buffer = described->buffer(items.address(), 3);
+  std::vector<std::byte> packed(buffer.bytes);
+  pack(buffer, 0, packed);
   RC_ASSERT(packed == items.packed());
 }
 

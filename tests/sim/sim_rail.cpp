@@ -143,7 +143,8 @@ Post SimRail::send_chunk(const ChunkHeader& header, const std::byte* data) {
     bytes->assign(data, data + header.size);
     chunk_leaves(header, bytes, passage.arrives);
     later(fabric_.now + fabric_.jitter(50 * model_.latency), [=, this] {
-      if (!std::equal(bytes->begin(), bytes->end(), data)) fail("a chunk changed before it was sent");
+      const bool is_kept = std::equal(bytes->begin(), bytes->end(), data);
+      if (!is_kept && !fabric_.scenario.delivered_data_may_change) fail("a chunk changed before it was sent");
       --chunks_in_hand_;
       transport_.host()->chunk_sent(*this, header);
     });

@@ -35,6 +35,7 @@ struct Scenario {
   std::uint64_t seed = 1;
   bool shuffle = false;          // adds seeded delays and back-pressure, to try other orders of events
   bool checks_each_step = true;  // the invariants, which takes time in proportion to the requests
+  bool delivered_data_may_change = false;  // as a window's may, once the origin of a get has it
   Settings settings = Settings::defaults();
 
   // `ranks` ranks, `per_host` to a host.
