@@ -20,8 +20,17 @@ struct TargetItems {
   MPI_Datatype datatype;
 };
 
-// The argument of a call that has no request.
-struct NoRequest {};
+// One call's arguments.
+struct OperationArguments {
+  Items origin;
+  TargetItems target;
+  const Items* result = nullptr;  // of an atomic operation that fetches
+  MPI_Op op = MPI_OP_NULL;
+  const void* compare = nullptr;
+};
+
+using Operate = void (*)(rma::Window& window, rma::Waiting& waiting, const OperationArguments& given,
+                         Request* request);
 
 [[gnu::always_inline]] inline Buffer origin_buffer(const Items& origin) {
   return buffer_of(origin.address, origin.count, origin.datatype, "origin_count", "origin_datatype");
@@ -35,42 +44,14 @@ struct NoRequest {};
           layout_of(is_nothing ? MPI_BYTE : target.datatype, "target_datatype")};
 }
 
-// `operate` takes the core's window, a Waiting, the location, and the engine's request or null.
-template <class RequestArgument, class Operate>
-[[gnu::always_inline]] inline int operation_call(const char* function, const TargetItems& target, MPI_Win win,
-                                                 RequestArgument request, const Operate& operate) {
-  const Call call{
-      .function = function, .peer = target.rank, .count = target.count, .datatype = target.datatype};
-  return window_call(call, win, [&](WindowObject& window, rma::Waiting& waiting) PLAIT_INLINE {
-    if constexpr (std::is_same_v<RequestArgument, NoRequest>) {
-      if (target.rank != MPI_PROC_NULL) operate(*window.core, waiting, location_of(target), nullptr);
-    } else {
-      required(request, "request") = MPI_REQUEST_NULL;
-      const auto begin = [&](Request* operation) {
-        operate(*window.core, waiting, location_of(target), operation);
-      };
-      *request = target.rank == MPI_PROC_NULL ? shared_requests.completed_send
-                                              : request_handle(hold_operation(window, target.rank, begin));
-    }
-  });
+void put_items(rma::Window& window, rma::Waiting& waiting, const OperationArguments& given,
+               Request* request) {
+  window.put(waiting, origin_buffer(given.origin), location_of(given.target), request);
 }
 
-template <class RequestArgument>
-[[gnu::always_inline]] inline int put_items(const char* function, const Items& origin,
-                                            const TargetItems& target, MPI_Win win, RequestArgument request) {
-  return operation_call(
-      function, target, win, request,
-      [&](rma::Window& window, rma::Waiting& waiting, const rma::Location& at, Request* operation)
-          PLAIT_INLINE { window.put(waiting, origin_buffer(origin), at, operation); });
-}
-
-template <class RequestArgument>
-[[gnu::always_inline]] inline int get_items(const char* function, const Items& origin,
-                                            const TargetItems& target, MPI_Win win, RequestArgument request) {
-  return operation_call(
-      function, target, win, request,
-      [&](rma::Window& window, rma::Waiting& waiting, const rma::Location& at, Request* operation)
-          PLAIT_INLINE { window.get(waiting, origin_buffer(origin), at, operation); });
+void get_items(rma::Window& window, rma::Waiting& waiting, const OperationArguments& given,
+               Request* request) {
+  window.get(waiting, origin_buffer(given.origin), location_of(given.target), request);
 }
 
 // MPI_REPLACE and MPI_NO_OP only copy, so they take any datatype.
@@ -100,94 +81,182 @@ Element stored_as(Element element) {
        element ? traits_of(*element).description : "several types", traits_of(target).description);
 }
 
-// Without a result it fetches nothing.
-template <class RequestArgument>
-[[gnu::always_inline]] inline int accumulate_items(const char* function, const Items& origin,
-                                                   const Items* result, const TargetItems& target, MPI_Op op,
-                                                   MPI_Win win, RequestArgument request) {
-  return operation_call(
-      function, target, win, request,
-      [&](rma::Window& window, rma::Waiting& waiting, const rma::Location& at, Request* operation)
-          PLAIT_INLINE {
-            const rma::Update update = update_of(op, at.layout, result != nullptr);
-            const Buffer operand = op != MPI_NO_OP ? origin_buffer(origin) : Buffer{};
-            if (origin.datatype != target.datatype && update.kernel != nullptr && operand.bytes != 0)
-              check_same_element(origin, update.element);
-            if (result == nullptr) return window.accumulate(waiting, update, operand, nullptr, at, operation);
-            const Buffer fetched = buffer_of(result->address, result->count, result->datatype, "result_count",
-                                             "result_datatype");
-            window.accumulate(waiting, update, operand, &fetched, at, operation);
-          });
+void accumulate_items(rma::Window& window, rma::Waiting& waiting, const OperationArguments& given,
+                      Request* request) {
+  const auto& [origin, target, result, op, compare] = given;
+  const rma::Location at = location_of(target);
+  const rma::Update update = update_of(op, at.layout, result != nullptr);
+  const Buffer operand = op != MPI_NO_OP ? origin_buffer(origin) : Buffer{};
+  if (origin.datatype != target.datatype && update.kernel != nullptr && operand.bytes != 0)
+    check_same_element(origin, update.element);
+  if (result == nullptr) return window.accumulate(waiting, update, operand, nullptr, at, request);
+  const Buffer fetched =
+      buffer_of(result->address, result->count, result->datatype, "result_count", "result_datatype");
+  window.accumulate(waiting, update, operand, &fetched, at, request);
 }
 
-void check_can_be_compared(const Layout& layout) {
-  const std::optional<Element> element = layout.element();
-  if (element && *element <= Element::logical128 && layout.size() == traits_of(*element).bytes &&
-      layout.true_lower_bound() == 0)
-    return;
-  fail(ErrorClass::type, "datatype must be a predefined integer, logical or byte type");
+void swap_item(rma::Window& window, rma::Waiting& waiting, const OperationArguments& given,
+               Request* /*request*/) {
+  const rma::Location at = location_of(given.target);
+  const std::optional<Element> element = at.layout.element();
+  if (!element || *element > Element::logical128 || at.layout.size() != traits_of(*element).bytes ||
+      at.layout.true_lower_bound() != 0)
+    fail(ErrorClass::type, "datatype must be a predefined integer, logical or byte type");
+  if (given.origin.address == nullptr) refuse_null("origin_addr");
+  if (given.compare == nullptr) refuse_null("compare_addr");
+  if (given.result->address == nullptr) refuse_null("result_addr");
+  window.compare_and_swap(waiting, given.origin.address, given.compare,
+                          const_cast<void*>(given.result->address), at);
+}
+
+[[gnu::always_inline]] inline Call call_for(const char* function, const TargetItems& target) {
+  return {.function = function, .peer = target.rank, .count = target.count, .datatype = target.datatype};
+}
+
+int operation_call(const char* function, Operate operate, const OperationArguments& given, MPI_Win win) {
+  return window_call(call_for(function, given.target), win, [&](WindowObject& window, rma::Waiting& waiting) {
+    if (given.target.rank != MPI_PROC_NULL) operate(*window.core, waiting, given, nullptr);
+  });
+}
+
+int request_call(const char* function, Operate operate, const OperationArguments& given, MPI_Win win,
+                 MPI_Request* request) {
+  return window_call(call_for(function, given.target), win, [&](WindowObject& window, rma::Waiting& waiting) {
+    required(request, "request") = MPI_REQUEST_NULL;
+    const int rank = given.target.rank;
+    const auto begin = [&](Request* operation) { operate(*window.core, waiting, given, operation); };
+    *request = rank == MPI_PROC_NULL ? shared_requests.completed_send
+                                     : request_handle(hold_operation(window, rank, begin));
+  });
+}
+
+// As operation_call, with a short way for the commonest case: a neighbour, and both sides the same run of
+// bytes. `shortcut` gets that run at the target, its length and its layout, and returns whether it has done
+// the work.
+template <Operate operate, class Shortcut>
+[[gnu::always_inline]] inline int hot_operation_call(const char* function, const OperationArguments& given,
+                                                     MPI_Win win, const Shortcut& shortcut) {
+  const Items& origin = given.origin;
+  const TargetItems& target = given.target;
+  return window_call(
+      call_for(function, target), win, [&](WindowObject& window, rma::Waiting& waiting) PLAIT_INLINE {
+        const Datatype* type = find<Datatype>(target.datatype);
+        if (type != nullptr && type->is_predefined() && origin.datatype == target.datatype &&
+            origin.count == target.count && std::uint64_t(target.count - 1) < INT32_MAX &&
+            origin.address != nullptr && type->layout->is_dense(target.count)) {
+          const std::size_t bytes = target.count * type->layout->size();
+          const rma::Window::Nearby there = window.core->find_nearby(target.rank, target.displacement, bytes);
+          if (there.address != nullptr && shortcut(there, bytes, *type->layout)) return;
+        }
+        // The copies keep the originals in registers.
+        if (target.rank != MPI_PROC_NULL) {
+          operate(*window.core, waiting,
+                  {{origin.address, origin.count, origin.datatype},
+                   {target.rank, target.displacement, target.count, target.datatype},
+                   given.result,
+                   given.op},
+                  nullptr);
+        }
+      });
 }
 
 }  // namespace
 
 PLAIT_API(Put) {
-  return put_items(function, {origin_addr, origin_count, origin_datatype},
-                   {target_rank, target_disp, target_count, target_datatype}, win, NoRequest{});
-}
-
-PLAIT_API(Rput) {
-  return put_items(function, {origin_addr, origin_count, origin_datatype},
-                   {target_rank, target_disp, target_count, target_datatype}, win, request);
+  return hot_operation_call<put_items>(
+      function,
+      {{origin_addr, origin_count, origin_datatype},
+       {target_rank, target_disp, target_count, target_datatype}},
+      win, [&](rma::Window::Nearby there, std::size_t bytes, const Layout& /*layout*/) PLAIT_INLINE {
+        copy_bytes(there.address, static_cast<const std::byte*>(origin_addr), bytes);
+        return true;
+      });
 }
 
 PLAIT_API(Get) {
-  return get_items(function, {origin_addr, origin_count, origin_datatype},
-                   {target_rank, target_disp, target_count, target_datatype}, win, NoRequest{});
-}
-
-PLAIT_API(Rget) {
-  return get_items(function, {origin_addr, origin_count, origin_datatype},
-                   {target_rank, target_disp, target_count, target_datatype}, win, request);
-}
-
-PLAIT_API(Accumulate) {
-  return accumulate_items(function, {origin_addr, origin_count, origin_datatype}, nullptr,
-                          {target_rank, target_disp, target_count, target_datatype}, op, win, NoRequest{});
-}
-
-PLAIT_API(Raccumulate) {
-  return accumulate_items(function, {origin_addr, origin_count, origin_datatype}, nullptr,
-                          {target_rank, target_disp, target_count, target_datatype}, op, win, request);
-}
-
-PLAIT_API(Get_accumulate) {
-  const Items result{result_addr, result_count, result_datatype};
-  return accumulate_items(function, {origin_addr, origin_count, origin_datatype}, &result,
-                          {target_rank, target_disp, target_count, target_datatype}, op, win, NoRequest{});
-}
-
-PLAIT_API(Rget_accumulate) {
-  const Items result{result_addr, result_count, result_datatype};
-  return accumulate_items(function, {origin_addr, origin_count, origin_datatype}, &result,
-                          {target_rank, target_disp, target_count, target_datatype}, op, win, request);
+  return hot_operation_call<get_items>(
+      function,
+      {{origin_addr, origin_count, origin_datatype},
+       {target_rank, target_disp, target_count, target_datatype}},
+      win, [&](rma::Window::Nearby there, std::size_t bytes, const Layout& /*layout*/) PLAIT_INLINE {
+        copy_bytes(static_cast<std::byte*>(origin_addr), there.address, bytes);
+        return true;
+      });
 }
 
 PLAIT_API(Fetch_and_op) {
   const Items result{result_addr, 1, datatype};
-  return accumulate_items(function, {origin_addr, 1, datatype}, &result,
-                          {target_rank, target_disp, 1, datatype}, op, win, NoRequest{});
+  return hot_operation_call<accumulate_items>(
+      function, {{origin_addr, 1, datatype}, {target_rank, target_disp, 1, datatype}, &result, op}, win,
+      [&](rma::Window::Nearby there, std::size_t bytes, const Layout& layout) PLAIT_INLINE {
+        if (result_addr == nullptr || result_addr == origin_addr) return false;
+        rma::update_run(*there.lock, update_of(op, layout, true), static_cast<const std::byte*>(origin_addr),
+                        there.address, bytes, static_cast<std::byte*>(result_addr));
+        return true;
+      });
+}
+
+PLAIT_API(Accumulate) {
+  return operation_call(function, accumulate_items,
+                        {{origin_addr, origin_count, origin_datatype},
+                         {target_rank, target_disp, target_count, target_datatype},
+                         nullptr,
+                         op},
+                        win);
+}
+
+PLAIT_API(Get_accumulate) {
+  const Items result{result_addr, result_count, result_datatype};
+  return operation_call(function, accumulate_items,
+                        {{origin_addr, origin_count, origin_datatype},
+                         {target_rank, target_disp, target_count, target_datatype},
+                         &result,
+                         op},
+                        win);
 }
 
 PLAIT_API(Compare_and_swap) {
-  return operation_call(
-      function, {target_rank, target_disp, 1, datatype}, win, NoRequest{},
-      [&](rma::Window& window, rma::Waiting& waiting, const rma::Location& at, Request* /*operation*/) {
-        check_can_be_compared(at.layout);
-        if (origin_addr == nullptr) refuse_null("origin_addr");
-        if (compare_addr == nullptr) refuse_null("compare_addr");
-        if (result_addr == nullptr) refuse_null("result_addr");
-        window.compare_and_swap(waiting, origin_addr, compare_addr, result_addr, at);
-      });
+  const Items result{result_addr, 1, datatype};
+  return operation_call(function, swap_item,
+                        {{origin_addr, 1, datatype},
+                         {target_rank, target_disp, 1, datatype},
+                         &result,
+                         MPI_OP_NULL,
+                         compare_addr},
+                        win);
+}
+
+PLAIT_API(Rput) {
+  return request_call(function, put_items,
+                      {{origin_addr, origin_count, origin_datatype},
+                       {target_rank, target_disp, target_count, target_datatype}},
+                      win, request);
+}
+
+PLAIT_API(Rget) {
+  return request_call(function, get_items,
+                      {{origin_addr, origin_count, origin_datatype},
+                       {target_rank, target_disp, target_count, target_datatype}},
+                      win, request);
+}
+
+PLAIT_API(Raccumulate) {
+  return request_call(function, accumulate_items,
+                      {{origin_addr, origin_count, origin_datatype},
+                       {target_rank, target_disp, target_count, target_datatype},
+                       nullptr,
+                       op},
+                      win, request);
+}
+
+PLAIT_API(Rget_accumulate) {
+  const Items result{result_addr, result_count, result_datatype};
+  return request_call(function, accumulate_items,
+                      {{origin_addr, origin_count, origin_datatype},
+                       {target_rank, target_disp, target_count, target_datatype},
+                       &result,
+                       op},
+                      win, request);
 }
 
 }  // namespace plait::api

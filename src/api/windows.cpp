@@ -51,8 +51,7 @@ int make_window(const char* function, const rma::WindowArguments& given, MPI_Inf
     const auto window = make_object<WindowObject>(*find<Errhandler>(MPI_ERRORS_ARE_FATAL));
     window->predefined = {arguments.size, int(std::min<Count>(arguments.unit, INT_MAX)),
                           flavor_number(arguments.flavor), MPI_WIN_UNIFIED};
-    if (allocates)
-      window->given_hints = {{"alloc_shared_noncontig", arguments.may_have_gaps ? "true" : "false"}};
+    window->may_have_gaps = arguments.may_have_gaps;
     if (hints != nullptr) window->accept_hints(*hints);
     CallWaiting waiting(function);
     window->core =
@@ -120,7 +119,8 @@ PLAIT_API(Win_shared_query) {
     const rma::Segment& segment = state.segments[owner];
     if (!std::in_range<std::remove_reference_t<decltype(*disp_unit)>>(segment.unit))
       fail(ErrorClass::value_too_large, "disp_unit is {}; call MPI_Win_shared_query_c", segment.unit);
-    std::byte* base = state.base_of(owner);
+    const bool has_no_place = segment.size == 0 && state.flavor == Flavor::shared && window.may_have_gaps;
+    std::byte* base = has_no_place ? nullptr : state.base_of(owner);
     required(size, "size") = base != nullptr ? segment.size : 0;
     required(disp_unit, "disp_unit") = segment.unit;
     required(static_cast<void**>(baseptr), "baseptr") = base;

@@ -6,7 +6,7 @@
 namespace plait {
 
 // memcpy that spares the call for one or two words, and accepts null with a size of 0.
-inline void copy_bytes(std::byte* to, const std::byte* from, std::size_t size) {
+[[gnu::always_inline]] inline void copy_bytes(std::byte* to, const std::byte* from, std::size_t size) {
   if (size - 8 <= 8) {
     std::memcpy(to, from, 8);
     std::memcpy(to + size - 8, from + size - 8, 8);

@@ -29,10 +29,8 @@ Fault Window::await_ranks(Waiting& waiting, std::span<const int> ranks, const Do
 }
 
 void Window::fence(Waiting& waiting, bool opens_epoch) {
-  has_fence_accesses_ = false;
-  refuse_open_access("pass a fence");
-  if (posted_) refuse_call("pass a fence", "the epoch of MPI_Win_post is open; call MPI_Win_wait first");
-  is_fence_open_ = opens_epoch;
+  end_fence_epoch("pass a fence");
+  if (opens_epoch) fence_epoch_ = FenceEpoch::possible;
   if (fences_by_records_) return fence_by_records(waiting);
   const Fault fault = settle_busy_targets(waiting, Completion::remote);
   collectives(waiting).run(coll::barrier);
@@ -102,6 +100,7 @@ void Window::start(Waiting& waiting, const Group& targets) {
     if (!target.is_direct()) target.remote->start();
   }
   started_ = std::move(ranks);
+  fence_epoch_ = FenceEpoch::closed;
 }
 
 // Only the target of a dynamic window can find an operation to be out of range, so there its answer is

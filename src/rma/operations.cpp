@@ -1,7 +1,70 @@
-// The parts of the operations that are not inline: checks, and the way to a remote target.
+// The operations: their checks, and the ways to a neighbour and to a remote target.
 #include "rma/window.hpp"
 
 namespace plait::rma {
+
+inline Window::Target& Window::accessed(const Location& at) {
+  check_rank(at.rank, "target_rank");
+  Target& target = target_at(at.rank);
+  if (!is_all_locked_ && target.epoch == Epoch::none) enter_fence_epoch(at);
+  return target;
+}
+
+// The result's base is an offset into the target's window.
+inline Buffer Window::locate(const Target& target, const Location& at) const {
+  Count offset = 0;
+  if (__builtin_mul_overflow(at.displacement, target.unit, &offset)) [[unlikely]]
+    refuse_displacement(at);
+  const Buffer access = at.layout.buffer(Layout::displaced(nullptr, offset), at.count);
+  const Count first = offset_of(access);
+  if (!access.is_dense() || first < 0 || Count(access.bytes) > target.size - first) [[unlikely]]
+    check_reach(at, access);
+  return access;
+}
+
+void Window::put(Waiting& waiting, const Buffer& data, const Location& at, Request* request) {
+  Target& target = accessed(at);
+  const Buffer there = locate(target, at);
+  if (data.bytes > there.bytes) [[unlikely]]
+    refuse_sizes("origin", data.bytes, "target", there.bytes);
+  if (!target.is_direct())
+    return issue(waiting, target,
+                 {RecordKind::put, {}, {there.base, data.bytes, there.layout}, data, {}, request});
+  copy(data, placed_at(target.base, there), data.bytes);
+  end_at_once(request);
+}
+
+void Window::get(Waiting& waiting, const Buffer& result, const Location& at, Request* request) {
+  Target& target = accessed(at);
+  const Buffer there = locate(target, at);
+  if (there.bytes > result.bytes) [[unlikely]]
+    refuse_sizes("target", there.bytes, "origin", result.bytes);
+  if (!target.is_direct()) return issue(waiting, target, {RecordKind::get, {}, there, {}, result, request});
+  copy(placed_at(target.base, there), result, there.bytes);
+  end_at_once(request);
+}
+
+void Window::accumulate(Waiting& waiting, const Update& update, const Buffer& operand, const Buffer* result,
+                        const Location& at, Request* request) {
+  Target& target = accessed(at);
+  Buffer there = locate(target, at);
+  if (operand.bytes > there.bytes) refuse_sizes("origin", operand.bytes, "target", there.bytes);
+  if (result == nullptr) {
+    there.bytes = operand.bytes;
+  } else if (there.bytes > result->bytes) {
+    refuse_sizes("target", there.bytes, "result", result->bytes);
+  } else if (update.has_operand() && there.bytes > operand.bytes) {
+    refuse_sizes("target", there.bytes, "origin", operand.bytes);
+  }
+  const Buffer fetched = result != nullptr ? *result : Buffer{};
+  if (!target.is_direct()) {
+    const RecordKind kind = result != nullptr ? RecordKind::get_accumulate : RecordKind::accumulate;
+    return issue(waiting, target, {kind, update, there, operand, fetched, request});
+  }
+  update_all(state_.neighbours.update_lock(target.place), update, operand, placed_at(target.base, there),
+             fetched, there.bytes);
+  end_at_once(request);
+}
 
 void Window::compare_and_swap(Waiting& waiting, const void* value, const void* compare, void* result,
                               const Location& at) {
@@ -34,8 +97,8 @@ void Window::issue(Waiting& waiting, Target& target, const Access& access) {
 }
 
 void Window::enter_fence_epoch(const Location& at) {
-  if (is_fence_open_ && locks_ == 0 && !started_) [[likely]] {
-    has_fence_accesses_ = true;
+  if (fence_epoch_ != FenceEpoch::closed) [[likely]] {
+    fence_epoch_ = FenceEpoch::used;
     return;
   }
   refuse_call(fmt::format("access rank {} at displacement {}", at.rank, at.displacement),

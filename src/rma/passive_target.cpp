@@ -4,28 +4,17 @@
 
 namespace plait::rma {
 
-void Window::lock(Waiting& waiting, LockType type, int rank, bool is_checked) {
-  check_rank(rank, "rank");
-  Target& target = target_at(rank);
-  if (target.epoch == Epoch::lock)
-    refuse_call(fmt::format("lock rank {}", rank),
-                "it has locked that rank already; call MPI_Win_unlock first");
-  if (is_all_locked_ || started_ || has_fence_accesses_)
-    refuse_open_access(fmt::format("lock rank {}", rank));
-  target.epoch = Epoch::lock;
-  ++locks_;
-  if (is_checked) take_lock(waiting, target, rank, type);
-}
-
-void Window::take_lock(Waiting& waiting, Target& target, int rank, LockType type) {
+[[gnu::always_inline]] inline void Window::take_lock(Waiting& waiting, Target& target, int rank,
+                                                     LockType type) {
   if (state_.protocol.pending_lock.target != nullptr) await_pending_lock(waiting);
   target.taken_lock = type;
-  if (target.is_direct()) {
-    const Neighbourhood::Ticket ticket = state_.neighbours.request_lock(target.place, type);
-    if (!state_.neighbours.is_granted(target.place, ticket)) await_lock(waiting, target.place, rank, ticket);
-    return state_.neighbours.note_holding(target.place, true);
-  }
-  RemoteTarget& remote = *target.remote;
+  if (!target.is_direct()) return ask_for_lock(waiting, *target.remote, type);
+  const Neighbourhood::Ticket ticket = state_.neighbours.request_lock(target.place, type);
+  if (!state_.neighbours.is_granted(target.place, ticket)) await_lock(waiting, target.place, rank, ticket);
+  state_.neighbours.note_holding(target.place, true);
+}
+
+void Window::ask_for_lock(Waiting& waiting, RemoteTarget& remote, LockType type) {
   remote.lock(type);
   busy_targets_.push_back(remote);
   if (state_.flavor == Flavor::shared) return remote.await(waiting, remote.flush());
@@ -56,7 +45,7 @@ void Window::await_pending_lock(Waiting& waiting) {
   if (pending.target == earlier) pending = {};
 }
 
-void Window::release_lock(Waiting& waiting, Target& target) {
+[[gnu::always_inline]] inline void Window::release_lock(Waiting& waiting, Target& target) {
   const std::optional<LockType> type = std::exchange(target.taken_lock, std::nullopt);
   if (!type) return std::atomic_thread_fence(std::memory_order_seq_cst);
   if (!target.is_direct()) {
@@ -66,6 +55,24 @@ void Window::release_lock(Waiting& waiting, Target& target) {
   }
   state_.neighbours.note_holding(target.place, false);
   if (state_.neighbours.release_lock(target.place, *type)) waiting.poll();
+}
+
+void Window::lock(Waiting& waiting, LockType type, int rank, bool is_checked) {
+  check_rank(rank, "rank");
+  Target& target = target_at(rank);
+  if (target.epoch != Epoch::none || is_all_locked_ || started_ || fence_epoch_ == FenceEpoch::used)
+      [[unlikely]]
+    refuse_lock(rank);
+  fence_epoch_ = FenceEpoch::closed;
+  target.epoch = Epoch::lock;
+  ++locks_;
+  if (is_checked) take_lock(waiting, target, rank, type);
+}
+
+void Window::refuse_lock(int rank) const {
+  const std::string action = fmt::format("lock rank {}", rank);
+  if (targets_[rank]->epoch != Epoch::lock) refuse_open_access(action);
+  refuse_call(action, "it has locked that rank already; call MPI_Win_unlock first");
 }
 
 void Window::unlock(Waiting& waiting, int rank) {
@@ -91,6 +98,7 @@ void Window::lock_all(Waiting& waiting, bool is_checked) {
     locked_for_all_ = std::move(loadable);
     for (const int rank : locked_for_all_) take_lock(waiting, *targets_[rank], rank, LockType::shared);
   }
+  fence_epoch_ = FenceEpoch::closed;
   is_all_locked_ = true;
   is_lock_all_checked_ = is_checked;
 }

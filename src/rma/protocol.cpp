@@ -10,15 +10,27 @@ WindowProtocol::WindowProtocol(Engine& engine, coll::Collectives& collectives)
   handle<&WindowProtocol::replies_arrived>();
 }
 
+void WindowProtocol::remove(std::uint32_t number) {
+  windows_.erase(number);
+  latest_found_ = {};
+}
+
+Window* WindowProtocol::find(std::uint32_t number) {
+  if (number != latest_found_.first) {
+    const auto entry = windows_.find(number);
+    if (entry == windows_.end()) return nullptr;
+    latest_found_ = *entry;
+  }
+  return latest_found_.second;
+}
+
 void WindowProtocol::requests_arrived(Peer& peer, const RequestFrame& frame, Frame records) {
   engine_.note_service_request();
-  if (const auto window = windows_.find(frame.window); window != windows_.end())
-    window->second->requests_arrived(peer, records);
+  if (Window* window = find(frame.window)) window->requests_arrived(peer, records);
 }
 
 void WindowProtocol::replies_arrived(Peer& peer, const ReplyFrame& frame, Frame records) {
-  if (const auto window = windows_.find(frame.window); window != windows_.end())
-    window->second->replies_arrived(peer, records);
+  if (Window* window = find(frame.window)) window->replies_arrived(peer, records);
 }
 
 bool WindowProtocol::advance(Peer& peer) {

@@ -22,7 +22,7 @@ class WindowProtocol final : public Protocol {
   // Numbers are not used again, so a frame that comes after its window was freed finds none.
   std::uint32_t new_number() { return ++latest_number_; }
   void add(std::uint32_t number, Window& window) { windows_.emplace(number, &window); }
-  void remove(std::uint32_t number) { windows_.erase(number); }
+  void remove(std::uint32_t number);
 
   IntrusiveList<OutStream>& backlog_of(const Peer& peer) { return backlogs_[peer.id()]; }
 
@@ -33,6 +33,7 @@ class WindowProtocol final : public Protocol {
   } pending_lock;
 
  private:
+  Window* find(std::uint32_t number);
   void requests_arrived(Peer& peer, const RequestFrame& frame, Frame records);
   void replies_arrived(Peer& peer, const ReplyFrame& frame, Frame records);
   bool advance(Peer& peer) override;
@@ -40,6 +41,7 @@ class WindowProtocol final : public Protocol {
 
   coll::Collectives& collectives_;
   std::unordered_map<std::uint32_t, Window*> windows_;
+  std::pair<std::uint32_t, Window*> latest_found_;
   std::unordered_map<int, IntrusiveList<OutStream>> backlogs_;  // by peer
   std::uint32_t latest_number_ = 0;
 };

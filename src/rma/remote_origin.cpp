@@ -1,7 +1,5 @@
 #include "rma/remote_origin.hpp"
 
-#include <algorithm>
-
 #include "datatype/layout_description.hpp"
 #include "rma/reach.hpp"
 
@@ -86,7 +84,7 @@ bool RemoteOrigin::synchronize(const Record& request) {
 void RemoteOrigin::learn_layout(const Record& head, Frame description) {
   if (head.argument >= layout_slots) fail(ErrorClass::intern, "a datatype is for an unknown slot");
   std::vector<Count> words(description.size() / sizeof(Count));
-  std::ranges::copy(description, std::as_writable_bytes(std::span(words)).begin());
+  copy_bytes(reinterpret_cast<std::byte*>(words.data()), description.data(), description.size());
   layouts_[head.argument] = layout_from(words);
 }
 
@@ -131,7 +129,7 @@ void RemoteOrigin::refuse(const Record& head, const Buffer& target) {
   const std::string text = window_.describe_overreach(rank_, window_.comm->rank(), target);
   const Record refusal{
       .kind = RecordKind::refusal, .argument = is_fetch(head.kind), .size = std::uint32_t(text.size())};
-  std::ranges::copy(std::as_bytes(std::span(text)), replies_.append(refusal));
+  text.copy(reinterpret_cast<char*>(replies_.append(refusal)), text.size());
   if (head.kind == RecordKind::put_message) payloads_.receive(put_tag, {});
   if (head.kind == RecordKind::get_message) payloads_.send(get_tag, {});
 }

@@ -70,19 +70,20 @@ void RemoteTarget::fail_for_loss(Waiting& waiting) {
   throw Error(peer_.loss().error_class(), std::string(peer_.loss().message()));
 }
 
-AccessRecord RemoteTarget::record_of(const Access& access, RecordKind kind, std::size_t start,
-                                     std::size_t size) {
-  const std::uint8_t slot = access.target.is_dense() ? dense_slot : slot_of(*access.target.layout);
-  const Record head{kind, slot, access.update.op, access.update.element, std::uint32_t(size)};
+// Returns the room for the operand. The words go one by one: a wide load of what was just stored would stall.
+[[gnu::always_inline]] inline std::byte* RemoteTarget::add_record(const Access& access, Record head,
+                                                                  std::size_t start) {
+  head.argument = access.target.is_dense() ? dense_slot : slot_of(*access.target.layout);
   credit_used_ += cost_of(head);
-  needs_flush_ |= !is_fetch(kind);
-  return {head, offset_of(access.target), access.target.bytes, start};
+  needs_flush_ |= !is_fetch(head.kind);
+  std::byte* room = write_header(requests_.append(head), offset_of(access.target));
+  return write_header(write_header(room, access.target.bytes), start);
 }
 
 void RemoteTarget::add_piece(const Access& access, std::size_t start, std::size_t size) {
-  const AccessRecord record = record_of(access, access.kind, start, size);
-  std::byte* payload = requests_.append(record);
-  if (const std::size_t bytes = payload_of(record.head); !access.operand.is_dense()) {
+  const Record head{access.kind, 0, access.update.op, access.update.element, std::uint32_t(size)};
+  std::byte* payload = add_record(access, head, start);
+  if (const std::size_t bytes = payload_of(head); !access.operand.is_dense()) {
     pack(access.operand, start, {payload, bytes});
   } else if (bytes != 0) {
     copy_bytes(payload, access.operand.base + start, bytes);
@@ -98,7 +99,7 @@ void RemoteTarget::add_piece(const Access& access, std::size_t start, std::size_
 void RemoteTarget::add_message(const Access& access) {
   const bool is_put = access.kind == RecordKind::put;
   const bool needed_flush = needs_flush_;
-  requests_.append(record_of(access, is_put ? RecordKind::put_message : RecordKind::get_message, 0, 0));
+  add_record(access, {is_put ? RecordKind::put_message : RecordKind::get_message}, 0);
   if (!is_put) {
     payloads_.receive(get_tag, {access.result.base, access.target.bytes, access.result.layout},
                       access.request);
@@ -118,7 +119,7 @@ std::uint8_t RemoteTarget::slot_of(const Layout& layout) {
   const std::uint8_t slot = std::exchange(next_slot_, (next_slot_ + 1) % layout_slots);
   const Record record{
       .kind = RecordKind::layout, .argument = slot, .size = std::uint32_t(description.size())};
-  std::ranges::copy(description, requests_.append(record));
+  copy_bytes(requests_.append(record), description.data(), description.size());
   credit_used_ += cost_of(record);
   layouts_[slot] = {&layout, retain(layout)};
   return slot;
@@ -186,8 +187,9 @@ bool RemoteTarget::has_reached(const Mark& mark, unsigned shortages) {
   if (flushes_answered_ >= mark.flushes && fetches_asked_ - fetches_.size() >= mark.fetches &&
       payloads_.have_ended(mark.payloads) && (!mark.needs_sending || requests_.is_sent()))
     return true;
-  if (const Fault* shortage = window_.engine().failures().obstacle(peer_.id(), 0, shortages))
-    peer_.give_up(*shortage);
+  const FailurePath& failures = window_.engine().failures();
+  if (failures.shortages() == shortages) return false;
+  if (const Fault* shortage = failures.obstacle(peer_.id(), 0, shortages)) peer_.give_up(*shortage);
   return false;
 }
 

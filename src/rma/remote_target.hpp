@@ -12,10 +12,10 @@ namespace plait::rma {
 // One operation that is not empty. The target's base is an offset into its window.
 struct Access {
   RecordKind kind;  // up to compare_and_swap
-  Update update;
-  Buffer target;
-  Buffer operand;
-  Buffer result;
+  const Update& update;
+  const Buffer& target;
+  const Buffer& operand;
+  const Buffer& result;
   Request* request;  // or null; it ends when the operation is complete at the origin
 };
 
@@ -83,7 +83,7 @@ class RemoteTarget : public ListHook<> {
   bool has_credit() const;
   void wait_for_credit(Waiting& waiting);
   [[noreturn]] void fail_for_loss(Waiting& waiting);
-  AccessRecord record_of(const Access& access, RecordKind kind, std::size_t start, std::size_t size);
+  std::byte* add_record(const Access& access, Record head, std::size_t start);
   void add_piece(const Access& access, std::size_t start, std::size_t size);
   void add_message(const Access& access);
   std::uint8_t slot_of(const Layout& layout);

@@ -15,7 +15,7 @@ void ByteQueue::make_room(std::size_t size) {
   const Frame kept = bytes();
   const std::size_t capacity = 2 * kept.size() + size + least_queue_capacity;
   auto memory = std::make_unique_for_overwrite<std::byte[]>(capacity);
-  std::ranges::copy(kept, memory.get());
+  copy_bytes(memory.get(), kept.data(), kept.size());
   memory_ = std::move(memory);
   capacity_ = capacity;
   begin_ = 0;
@@ -43,7 +43,7 @@ bool OutStream::send() {
       hold();
       return has_sent;
     }
-    std::ranges::copy(piece, write_header(room, header_));
+    copy_bytes(write_header(room, header_), piece.data(), piece.size());
     peer_.commit(sizeof header_ + piece.size());
     queue_.drop(piece.size());
     has_sent = true;

@@ -4,6 +4,7 @@
 
 #include <memory>
 
+#include "base/small_copy.hpp"
 #include "engine/peers/peer.hpp"
 #include "rma/records.hpp"
 
@@ -44,11 +45,8 @@ class OutStream : public ListHook<> {
   std::size_t largest_payload() const;
   bool is_sent() const { return queue_.empty(); }
 
-  // Both return the room for the payload, which must be filled before any other call.
-  std::byte* append(const Record& record) { return write_header(make_room(length_of(record)), record); }
-  std::byte* append(const AccessRecord& record) {
-    return write_header(make_room(length_of(record.head)), record);
-  }
+  // Returns the room for the rest of the record, which must be filled before any other call.
+  std::byte* append(Record head) { return write_header(make_room(length_of(head)), head); }
 
   // Sends what the link has room for, and holds the rest. Returns whether it sent anything.
   bool send();
@@ -87,7 +85,7 @@ class InStream {
   void deliver(Frame bytes, const Reader& reader) {
     const bool has_earlier = !kept_.empty();
     if (!has_earlier) bytes = bytes.subspan(read(bytes, reader));
-    if (!bytes.empty()) std::ranges::copy(bytes, kept_.append(bytes.size()));
+    copy_bytes(kept_.append(bytes.size()), bytes.data(), bytes.size());
     if (has_earlier) deliver_kept(reader);
   }
 

@@ -4,27 +4,16 @@
 
 #include <algorithm>
 #include <array>
-#include <mutex>
 
 #include "base/processor.hpp"
-#include "base/small_copy.hpp"
 
 namespace plait::rma {
 namespace {
 
-// The others get a chance at the lock after this much.
-constexpr std::size_t longest_locked_piece = 64 << 10;
 // After this many the holder has probably lost its core.
 constexpr int spins_before_yield = 256;
 
 using UpdateScratch = std::array<std::byte, 8 << 10>;
-
-void update_dense(const Update& update, const std::byte* operand, std::byte* target, std::size_t size,
-                  std::byte* fetched) {
-  if (fetched != nullptr) copy_bytes(fetched, target, size);
-  if (update.kernel != nullptr) return update.kernel(operand, target, target, size);
-  if (update.has_operand()) copy_bytes(target, operand, size);
-}
 
 [[gnu::noinline]] void update_scattered(const Update& update, const std::byte* operand, const Buffer& target,
                                         std::size_t start, std::size_t size, std::byte* fetched) {
@@ -41,8 +30,22 @@ void update_dense(const Update& update, const std::byte* operand, std::byte* tar
   }
 }
 
-[[gnu::noinline]] void update_in_pieces(UpdateLock& lock, const Update& update, const Buffer& operand,
-                                        const Buffer& target, const Buffer& result, std::size_t bytes) {
+}  // namespace
+
+void UpdateLock::lock_slowly() {
+  for (int spins = 0; is_held_.load(std::memory_order_relaxed) || is_held_.exchange(true); ++spins)
+    spins < spins_before_yield ? relax() : (void)sched_yield();
+}
+
+void update_piece(UpdateLock& lock, const Update& update, const std::byte* operand, const Buffer& target,
+                  std::size_t start, std::size_t size, std::byte* fetched) {
+  if (target.is_dense()) return update_run(lock, update, operand, target.base + start, size, fetched);
+  const std::lock_guard held(lock);
+  update_scattered(update, operand, target, start, size, fetched);
+}
+
+void update_all(UpdateLock& lock, const Update& update, const Buffer& operand, const Buffer& target,
+                const Buffer& result, std::size_t bytes) {
   alignas(64) UpdateScratch packed_operand;
   alignas(64) UpdateScratch packed_result;
   const bool packs_operand = update.has_operand() && !operand.is_dense();
@@ -59,28 +62,6 @@ void update_dense(const Update& update, const std::byte* operand, std::byte* tar
                  target, start, size, fetched);
     if (packs_result) unpack({fetched, size}, result, start);
   }
-}
-
-}  // namespace
-
-void UpdateLock::lock_slowly() {
-  for (int spins = 0; is_held_.load(std::memory_order_relaxed) || is_held_.exchange(true); ++spins)
-    spins < spins_before_yield ? relax() : (void)sched_yield();
-}
-
-void update_piece(UpdateLock& lock, const Update& update, const std::byte* operand, const Buffer& target,
-                  std::size_t start, std::size_t size, std::byte* fetched) {
-  const std::lock_guard held(lock);
-  if (target.is_dense()) return update_dense(update, operand, target.base + start, size, fetched);
-  update_scattered(update, operand, target, start, size, fetched);
-}
-
-void update_all(UpdateLock& lock, const Update& update, const Buffer& operand, const Buffer& target,
-                const Buffer& result, std::size_t bytes) {
-  if (bytes > longest_locked_piece || !operand.is_dense() || !result.is_dense() ||
-      result.base == operand.base)
-    return update_in_pieces(lock, update, operand, target, result, bytes);
-  update_piece(lock, update, operand.base, target, 0, bytes, result.bytes != 0 ? result.base : nullptr);
 }
 
 void compare_and_swap(UpdateLock& lock, const std::byte* values, std::byte* target, std::size_t size,

@@ -3,7 +3,9 @@
 #pragma once
 
 #include <atomic>
+#include <mutex>
 
+#include "base/small_copy.hpp"
 #include "datatype/operation.hpp"
 
 namespace plait::rma {
@@ -39,7 +41,20 @@ struct Update {
   Kernel kernel = nullptr;
 };
 
-// Updates `size` packed bytes of the target from `start` on. Their old values go to `fetched`, if not null.
+// The others get a chance at the lock after this much.
+inline constexpr std::size_t longest_locked_piece = 64 << 10;
+
+// Updates a run of bytes. Their old values go to `fetched`, unless that is null. It is not the operand.
+[[gnu::always_inline]] inline void update_run(UpdateLock& lock, const Update& update,
+                                              const std::byte* operand, std::byte* target, std::size_t size,
+                                              std::byte* fetched) {
+  const std::lock_guard held(lock);
+  if (fetched != nullptr) copy_bytes(fetched, target, size);
+  if (update.kernel != nullptr) return update.kernel(operand, target, target, size);
+  if (update.has_operand()) copy_bytes(target, operand, size);
+}
+
+// The same for `size` packed bytes of the target, from `start` on.
 void update_piece(UpdateLock& lock, const Update& update, const std::byte* operand, const Buffer& target,
                   std::size_t start, std::size_t size, std::byte* fetched);
 

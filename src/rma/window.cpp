@@ -37,9 +37,7 @@ void Window::set_name(std::string_view name) {
 }
 
 void Window::close(Waiting& waiting) {
-  has_fence_accesses_ = false;
-  refuse_open_access("free it");
-  if (posted_) refuse_call("free it", "the epoch of MPI_Win_post is open; call MPI_Win_wait first");
+  end_fence_epoch("free it");
   const Fault fault = settle_busy_targets(waiting, Completion::remote);
   collectives(waiting).run_by_messages<coll::barrier>();
   await_payloads(waiting);
@@ -147,8 +145,14 @@ void Window::refuse_open_access(std::string_view action) const {
     refuse_call(action, "the epoch of MPI_Win_lock_all is open; call MPI_Win_unlock_all first");
   if (locks_ != 0) refuse_call(action, "an epoch of MPI_Win_lock is open; call MPI_Win_unlock first");
   if (started_) refuse_call(action, "the epoch of MPI_Win_start is open; call MPI_Win_complete first");
-  if (has_fence_accesses_)
+  if (fence_epoch_ == FenceEpoch::used)
     refuse_call(action, "operations were issued after MPI_Win_fence; call that again to complete them");
+}
+
+void Window::end_fence_epoch(std::string_view action) {
+  if (posted_) refuse_call(action, "the epoch of MPI_Win_post is open; call MPI_Win_wait first");
+  fence_epoch_ = FenceEpoch::closed;
+  refuse_open_access(action);
 }
 
 void Window::refuse_call(std::string_view action, std::string_view reason) const {

@@ -3,7 +3,6 @@
 #include <memory>
 #include <vector>
 
-#include "base/small_copy.hpp"
 #include "rma/reach.hpp"
 #include "rma/remote_origin.hpp"
 #include "rma/remote_target.hpp"
@@ -46,6 +45,14 @@ class Window {
 
   // --- Operations (operations.cpp)
   // A request is one from EngineCore::open_request. It ends with the operation, unless the call throws.
+
+  // A run of bytes in a neighbour's memory, which the caller may access at once, in place of calling one of
+  // the functions below. Empty if that takes more care, or is not allowed.
+  struct Nearby {
+    std::byte* address = nullptr;
+    UpdateLock* lock = nullptr;
+  };
+  Nearby find_nearby(int rank, Count displacement, std::size_t bytes);
 
   void put(Waiting& waiting, const Buffer& data, const Location& at, Request* request = nullptr);
   void get(Waiting& waiting, const Buffer& result, const Location& at, Request* request = nullptr);
@@ -90,6 +97,8 @@ class Window {
  private:
   // The epoch that names one target. That of a fence or of lock_all covers all the others.
   enum class Epoch : std::uint8_t { none, start, lock };
+  // A fence opens an epoch only if an operation comes before any other kind of epoch does.
+  enum class FenceEpoch : std::uint8_t { closed, possible, used };
 
   // What this rank keeps about one that it has accessed.
   struct Target {
@@ -123,6 +132,8 @@ class Window {
   static void raise(const Fault& fault);
   // `action` is what the call would do, as in "begin a fence".
   void refuse_open_access(std::string_view action) const;
+  // The same for a call that ends a fence's epoch, and also refuses an open one of MPI_Win_post.
+  void end_fence_epoch(std::string_view action);
   [[noreturn, gnu::cold]] void refuse_call(std::string_view action, std::string_view reason) const;
   [[noreturn, gnu::cold]] void refuse_rank(int rank, const char* argument) const;
   void progress_now_and_then(Waiting& waiting) {
@@ -143,9 +154,6 @@ class Window {
   void end_at_once(Request* request) const {
     if (request != nullptr) state_.engine().complete(*request);
   }
-  static void copy_directly(const Buffer& from, const Buffer& to, std::size_t bytes) {
-    from.is_dense() && to.is_dense() ? copy_bytes(to.base, from.base, bytes) : copy(from, to, bytes);
-  }
 
   // active_target.cpp
   void fence_by_records(Waiting& waiting);
@@ -156,6 +164,8 @@ class Window {
 
   // passive_target.cpp
   void take_lock(Waiting& waiting, Target& target, int rank, LockType type);
+  [[noreturn, gnu::cold]] void refuse_lock(int rank) const;
+  [[gnu::noinline]] void ask_for_lock(Waiting& waiting, RemoteTarget& remote, LockType type);
   [[gnu::noinline]] void await_lock(Waiting& waiting, int place, int rank, Neighbourhood::Ticket ticket);
   [[gnu::noinline]] void await_pending_lock(Waiting& waiting);
   void release_lock(Waiting& waiting, Target& target);
@@ -169,8 +179,7 @@ class Window {
   const bool fences_by_records_;
   unsigned calls_until_progress_ = 1;
 
-  bool is_fence_open_ = false;
-  bool has_fence_accesses_ = false;
+  FenceEpoch fence_epoch_ = FenceEpoch::closed;
   std::optional<std::vector<int>> started_;  // the ranks of MPI_Win_start
   std::optional<std::vector<int>> posted_;   // and those of MPI_Win_post
   int locks_ = 0;                            // from MPI_Win_lock

@@ -54,7 +54,7 @@ void ChunkCopy::copy_to(std::span<std::byte> part) {
 }
 
 void ChunkCopy::copy_from(std::span<const std::byte> part) {
-  if (!has_header() || has_place()) std::ranges::copy(part, next_byte());
+  if (!has_header() || has_place()) std::copy(part.begin(), part.end(), next_byte());
   position_ += part.size();
 }
 

@@ -69,6 +69,7 @@ void WindowObject::accept_hints(const Info& info) {
 InfoEntries WindowObject::hints() const {
   Info used(given_hints);
   for (const auto& [key, fallback] : window_hints) used.set(key, used.get(key).value_or(fallback));
+  used.set("alloc_shared_noncontig", may_have_gaps ? "true" : "false");
   used.set("mpi_memory_alloc_kinds", "mpi,system");
   return used.entries();
 }

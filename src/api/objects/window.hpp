@@ -28,6 +28,7 @@ struct WindowObject : Object {
   Attributes attributes;
   std::string name;
   InfoEntries given_hints;
+  bool may_have_gaps = false;
 
   // The values of attributes, in the binary interface's numbers.
   struct {
