@@ -130,34 +130,33 @@ int request_call(const char* function, Operate operate, const OperationArguments
   });
 }
 
-// As operation_call, with a short way for the commonest case: a neighbour, and both sides the same run of
-// bytes. `shortcut` gets that run at the target, its length and its layout, and returns whether it has done
-// the work.
+// As operation_call, with a short way for the commonest case, in which both sides are the same run of bytes.
+// `shortcut` gets the core's window, that run and its layout, and returns whether it has done the work.
 template <Operate operate, class Shortcut>
 [[gnu::always_inline]] inline int hot_operation_call(const char* function, const OperationArguments& given,
                                                      MPI_Win win, const Shortcut& shortcut) {
   const Items& origin = given.origin;
   const TargetItems& target = given.target;
-  return window_call(
-      call_for(function, target), win, [&](WindowObject& window, rma::Waiting& waiting) PLAIT_INLINE {
-        const Datatype* type = find<Datatype>(target.datatype);
-        if (type != nullptr && type->is_predefined() && origin.datatype == target.datatype &&
-            origin.count == target.count && std::uint64_t(target.count - 1) < INT32_MAX &&
-            origin.address != nullptr && type->layout->is_dense(target.count)) {
-          const std::size_t bytes = target.count * type->layout->size();
-          const rma::Window::Nearby there = window.core->find_nearby(target.rank, target.displacement, bytes);
-          if (there.address != nullptr && shortcut(there, bytes, *type->layout)) return;
-        }
-        // The copies keep the originals in registers.
-        if (target.rank != MPI_PROC_NULL) {
-          operate(*window.core, waiting,
-                  {{origin.address, origin.count, origin.datatype},
-                   {target.rank, target.displacement, target.count, target.datatype},
-                   given.result,
-                   given.op},
-                  nullptr);
-        }
-      });
+  return window_call(call_for(function, target), win,
+                     [&](WindowObject& window, rma::Waiting& waiting) PLAIT_INLINE {
+                       const Datatype* type = find<Datatype>(target.datatype);
+                       if (type != nullptr && type->is_predefined() && origin.datatype == target.datatype &&
+                           origin.count == target.count && std::uint64_t(target.count - 1) < INT32_MAX &&
+                           origin.address != nullptr && type->layout->is_dense(target.count)) {
+                         const rma::Run run{target.rank, target.displacement,
+                                            std::size_t(target.count * type->layout->size())};
+                         if (shortcut(*window.core, run, *type->layout)) return;
+                       }
+                       // The copies keep the originals in registers.
+                       if (target.rank != MPI_PROC_NULL) {
+                         operate(*window.core, waiting,
+                                 {{origin.address, origin.count, origin.datatype},
+                                  {target.rank, target.displacement, target.count, target.datatype},
+                                  given.result,
+                                  given.op},
+                                 nullptr);
+                       }
+                     });
 }
 
 }  // namespace
@@ -167,9 +166,8 @@ PLAIT_API(Put) {
       function,
       {{origin_addr, origin_count, origin_datatype},
        {target_rank, target_disp, target_count, target_datatype}},
-      win, [&](rma::Window::Nearby there, std::size_t bytes, const Layout& /*layout*/) PLAIT_INLINE {
-        copy_bytes(there.address, static_cast<const std::byte*>(origin_addr), bytes);
-        return true;
+      win, [&](rma::Window& window, const rma::Run& run, const Layout& /*layout*/) PLAIT_INLINE {
+        return window.try_put(run, static_cast<const std::byte*>(origin_addr));
       });
 }
 
@@ -178,9 +176,8 @@ PLAIT_API(Get) {
       function,
       {{origin_addr, origin_count, origin_datatype},
        {target_rank, target_disp, target_count, target_datatype}},
-      win, [&](rma::Window::Nearby there, std::size_t bytes, const Layout& /*layout*/) PLAIT_INLINE {
-        copy_bytes(static_cast<std::byte*>(origin_addr), there.address, bytes);
-        return true;
+      win, [&](rma::Window& window, const rma::Run& run, const Layout& /*layout*/) PLAIT_INLINE {
+        return window.try_get(run, static_cast<std::byte*>(origin_addr));
       });
 }
 
@@ -188,11 +185,10 @@ PLAIT_API(Fetch_and_op) {
   const Items result{result_addr, 1, datatype};
   return hot_operation_call<accumulate_items>(
       function, {{origin_addr, 1, datatype}, {target_rank, target_disp, 1, datatype}, &result, op}, win,
-      [&](rma::Window::Nearby there, std::size_t bytes, const Layout& layout) PLAIT_INLINE {
-        if (result_addr == nullptr || result_addr == origin_addr) return false;
-        rma::update_run(*there.lock, update_of(op, layout, true), static_cast<const std::byte*>(origin_addr),
-                        there.address, bytes, static_cast<std::byte*>(result_addr));
-        return true;
+      [&](rma::Window& window, const rma::Run& run, const Layout& layout) PLAIT_INLINE {
+        return result_addr != nullptr && target_rank != MPI_PROC_NULL &&
+               window.try_fetch(run, update_of(op, layout, true), static_cast<const std::byte*>(origin_addr),
+                                static_cast<std::byte*>(result_addr));
       });
 }
 

@@ -106,7 +106,9 @@ class WindowMaker {
     std::array<char, 400> cause{};
     fault_.message().copy(cause.data(), cause.size() - 1);
     collectives_.run_by_messages<coll::bcast>(Buffer::dense(cause.data(), cause.size()), rank);
-    fail(*first, "rank {}, on {}, cannot make its part of the window: {}", rank,
+    // Whatever else keeps a rank from mapping memory, such as a limit, is a lack of memory to the program.
+    fail(*first == ErrorClass::other ? ErrorClass::no_mem : *first,
+         "rank {}, on {}, cannot make its part of the window: {}", rank,
          engine_.peers().host_name(group_.job_rank(rank)), cause.data());
   }
 

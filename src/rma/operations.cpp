@@ -82,18 +82,10 @@ void Window::compare_and_swap(Waiting& waiting, const void* value, const void* c
                         placed_at(target.base, there).base, there.bytes, fetched.base);
 }
 
-// A remote lock of MPI_Win_lock_all is asked for with the first operation.
 void Window::issue(Waiting& waiting, Target& target, const Access& access) {
   if (access.target.bytes == 0) return end_at_once(access.request);
-  RemoteTarget& remote = *target.remote;
-  if (is_lock_all_checked_ && !target.taken_lock) {
-    locked_for_all_.push_back(remote.rank());
-    target.taken_lock = LockType::shared;
-    remote.lock(LockType::shared);
-  }
-  if (!remote.is_linked()) busy_targets_.push_back(remote);
-  remote.issue(waiting, access);
-  if (!remote.is_linked()) busy_targets_.push_back(remote);  // another thread may have flushed meanwhile
+  enlist(target).issue(waiting, access);
+  enlist(target);  // another thread may have flushed it meanwhile
 }
 
 void Window::enter_fence_epoch(const Location& at) {

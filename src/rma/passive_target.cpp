@@ -103,6 +103,12 @@ void Window::lock_all(Waiting& waiting, bool is_checked) {
   is_lock_all_checked_ = is_checked;
 }
 
+void Window::lock_for_all(Target& target) {
+  locked_for_all_.push_back(target.remote->rank());
+  target.taken_lock = LockType::shared;
+  target.remote->lock(LockType::shared);
+}
+
 void Window::unlock_all(Waiting& waiting) {
   if (!is_all_locked_) refuse_call("unlock all ranks", "it has not called MPI_Win_lock_all");
   is_all_locked_ = is_lock_all_checked_ = false;

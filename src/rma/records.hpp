@@ -2,6 +2,7 @@
 // requests and one of replies. Frames carry the streams, and may cut them anywhere between two words.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 
 #include "datatype/operation.hpp"
@@ -25,7 +26,7 @@ enum class RecordKind : std::uint8_t {
   accumulate,
   get_accumulate,
   compare_and_swap,
-  put_message,  // these two are for the whole access, whose data goes as a message
+  put_message,  // these two are for the whole access, whose data goes as a message; `size` may be 0
   get_message,
 
   // The other requests.
@@ -47,13 +48,13 @@ enum class RecordKind : std::uint8_t {
 
 struct Record {
   RecordKind kind{};
-  std::uint8_t argument = 0;  // of an access: its layout's slot, or dense_slot
+  std::uint8_t argument = 0;  // of an access: its layout's slot, or a word for a run
   Operator op = Operator::replace;
   Element element = Element::byte;
   std::uint32_t size = 0;
 };
 
-// So short that a put of a word and its flush fit one cache line of shared memory.
+// For a whole run, only the head and the offset are sent.
 struct AccessRecord {
   Record head;
   Count offset = 0;         // in the window
@@ -63,7 +64,9 @@ struct AccessRecord {
 
 // A target keeps this many layouts for each origin, which decides what they are.
 inline constexpr std::size_t layout_slots = 8;
-inline constexpr std::uint8_t dense_slot = 255;
+// In place of a slot, where the target's data is dense.
+inline constexpr std::uint8_t part_of_run = 254;
+inline constexpr std::uint8_t whole_run = 255;
 
 // Of the messages that carry large data. Those with one tag are sent and received in the order of their
 // records.
@@ -98,14 +101,20 @@ inline std::size_t payload_of(const Record& record) {
   }
 }
 
-// In the stream, with its payload and padding.
-inline std::size_t length_of(const Record& record) {
-  return (is_access(record.kind) ? sizeof(AccessRecord) : sizeof(Record)) + (payload_of(record) + 7) / 8 * 8;
+inline std::size_t header_size_of(const Record& record) {
+  if (!is_access(record.kind)) return sizeof record;
+  return record.argument == whole_run ? offsetof(AccessRecord, bytes) : sizeof(AccessRecord);
 }
 
-// Of a request: its own bytes, and those of its reply.
+// In the stream, with its payload and padding.
+inline std::size_t length_of(const Record& record) {
+  return header_size_of(record) + (payload_of(record) + 7) / 8 * 8;
+}
+
+// Of a request: its own bytes, and those that its reply or its message may leave in a queue.
 inline std::uint64_t cost_of(const Record& record) {
-  return length_of(record) + (is_fetch(record.kind) ? record.size : 0);
+  return length_of(record) +
+         (is_fetch(record.kind) || record.kind == RecordKind::put_message ? record.size : 0);
 }
 
 }  // namespace plait::rma

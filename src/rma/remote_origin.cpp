@@ -46,7 +46,7 @@ void RemoteOrigin::peer_lost() noexcept {
 bool RemoteOrigin::execute(const Record& head, Frame bytes) {
   if (has_reached_fence()) return false;
   if (is_access(head.kind)) {
-    access(read_header<AccessRecord>(bytes), bytes.data() + sizeof(AccessRecord));
+    access(head, bytes);
   } else if (head.kind == RecordKind::layout) {
     learn_layout(head, bytes.subspan(sizeof head));
   } else if (!synchronize(head)) {
@@ -88,31 +88,33 @@ void RemoteOrigin::learn_layout(const Record& head, Frame description) {
   layouts_[head.argument] = layout_from(words);
 }
 
-Buffer RemoteOrigin::checked_target(const AccessRecord& record) const {
-  const Record& head = record.head;
+[[gnu::always_inline]] inline RemoteOrigin::Piece RemoteOrigin::read_piece(const Record& head,
+                                                                           Frame bytes) const {
+  std::byte* offset = Layout::displaced(nullptr, read_header<Count>(bytes.subspan(sizeof head)));
+  if (head.argument == whole_run && head.size != 0) return {{offset, head.size, nullptr}, 0};
+  const auto record = read_header<AccessRecord>(bytes);
   const Layout* layout = head.argument < layout_slots ? layouts_[head.argument].get() : nullptr;
-  const bool has_layout = head.argument == dense_slot || (layout != nullptr && layout->size() > 0);
+  const bool has_layout = head.argument == part_of_run || (layout != nullptr && layout->size() > 0);
   const bool is_piece = record.start < record.bytes && head.size <= record.bytes - record.start;
-  const bool is_known = head.op <= Operator::no_op && std::size_t(head.element) < element_kinds;
-  const bool can_swap = layout == nullptr && head.size == record.bytes;
-  if (!has_layout || !is_piece || !is_known || (head.kind == RecordKind::compare_and_swap && !can_swap))
+  if (!has_layout || !is_piece || head.kind == RecordKind::compare_and_swap)
     fail(ErrorClass::intern, "a one-sided operation makes no sense");
-  return {Layout::displaced(nullptr, record.offset), record.bytes, layout};
+  return {{offset, record.bytes, layout}, record.start};
 }
 
 // Each piece is judged by the whole access, so one that is refused writes nothing.
-void RemoteOrigin::access(const AccessRecord& record, const std::byte* operand) {
-  const Record& head = record.head;
-  const Buffer relative = checked_target(record);
+void RemoteOrigin::access(const Record& head, Frame bytes) {
+  const auto [relative, start] = read_piece(head, bytes);
+  const std::byte* operand = bytes.data() + header_size_of(head);
   if (!window_.holds(window_.comm->rank(), relative)) [[unlikely]]
     return refuse(head, relative);
   const Buffer target = placed_at(window_.base, relative);
   UpdateLock& lock = window_.neighbours.update_lock(window_.neighbours.own_place());
   switch (head.kind) {
     case RecordKind::put:
-      return unpack({operand, head.size}, target, record.start);
+      if (target.is_dense()) return copy_bytes(target.base + start, operand, head.size);
+      return unpack({operand, head.size}, target, start);
     case RecordKind::get:
-      return pack(target, record.start, {reply_with_data(head.size), head.size});
+      return pack(target, start, {reply_with_data(head.size), head.size});
     case RecordKind::put_message:
       return payloads_.receive(put_tag, target);
     case RecordKind::get_message:
@@ -120,7 +122,9 @@ void RemoteOrigin::access(const AccessRecord& record, const std::byte* operand) 
     case RecordKind::compare_and_swap:
       return compare_and_swap(lock, operand, target.base, head.size, reply_with_data(head.size));
     default:
-      return update_piece(lock, Update::of(head.op, head.element), operand, target, record.start, head.size,
+      if (head.op > Operator::no_op || std::size_t(head.element) >= element_kinds)
+        fail(ErrorClass::intern, "an accumulate has an unknown operation or type");
+      return update_piece(lock, Update::of(head.op, head.element), operand, target, start, head.size,
                           is_fetch(head.kind) ? reply_with_data(head.size) : nullptr);
   }
 }

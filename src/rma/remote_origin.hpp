@@ -28,11 +28,16 @@ class RemoteOrigin final : public ListHook<>, Waiter {
   const Payloads& payloads() const { return payloads_; }
 
  private:
+  struct Piece {
+    Buffer access;  // the whole of it, with an offset as its base
+    std::size_t start;
+  };
+
   bool execute(const Record& head, Frame bytes);
   bool synchronize(const Record& request);
   void learn_layout(const Record& head, Frame description);
-  Buffer checked_target(const AccessRecord& record) const;
-  void access(const AccessRecord& record, const std::byte* operand);
+  Piece read_piece(const Record& head, Frame bytes) const;
+  void access(const Record& head, Frame bytes);
   void refuse(const Record& head, const Buffer& target);
   std::byte* reply_with_data(std::uint32_t size);
   void return_credit(RecordKind kind);

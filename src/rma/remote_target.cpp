@@ -50,7 +50,8 @@ void RemoteTarget::issue(Waiting& waiting, const Access& access) {
   if (is_message) return;
   if (bytes <= largest_held_access && access.request == nullptr) return requests_.hold();
   // The flush that is likely to follow then needs no frame of its own.
-  bytes > largest_held_access&& payloads_.open() == 0 ? flush() : flush_locally();
+  if (bytes > largest_held_access && payloads_.open() == 0) return (void)flush();
+  flush_locally();
 }
 
 bool RemoteTarget::has_credit() const {
@@ -70,14 +71,47 @@ void RemoteTarget::fail_for_loss(Waiting& waiting) {
   throw Error(peer_.loss().error_class(), std::string(peer_.loss().message()));
 }
 
-// Returns the room for the operand. The words go one by one: a wide load of what was just stored would stall.
-[[gnu::always_inline]] inline std::byte* RemoteTarget::add_record(const Access& access, Record head,
-                                                                  std::size_t start) {
-  head.argument = access.target.is_dense() ? dense_slot : slot_of(*access.target.layout);
+template <class Step>
+[[gnu::always_inline]] inline bool RemoteTarget::try_small(std::size_t bytes, const Step& step) {
+  if (bytes > largest_held_access || !has_credit()) return false;
+  peer_.attempt(step);
+  requests_.hold();
+  return !peer_.is_lost();
+}
+
+bool RemoteTarget::try_put(Count offset, Frame data) {
+  return try_small(data.size(), [&] {
+    const Record head{.kind = RecordKind::put, .argument = whole_run, .size = std::uint32_t(data.size())};
+    copy_bytes(add_run(head, offset), data.data(), data.size());
+  });
+}
+
+bool RemoteTarget::try_fetch(Count offset, const Update& update, Frame operand, std::byte* result) {
+  return try_small(operand.size(), [&] {
+    const Record head{RecordKind::get_accumulate, whole_run, update.op, update.element,
+                      std::uint32_t(operand.size())};
+    copy_bytes(add_run(head, offset), operand.data(), payload_of(head));
+    fetches_.push_back({{result, operand.size(), nullptr}, 0, operand.size(), nullptr, nullptr});
+    ++fetches_asked_;
+  });
+}
+
+// Both return the room for what follows. The words go one by one: a wide load of what was just stored would
+// stall.
+[[gnu::always_inline]] inline std::byte* RemoteTarget::add_run(Record head, Count offset) {
   credit_used_ += cost_of(head);
   needs_flush_ |= !is_fetch(head.kind);
-  std::byte* room = write_header(requests_.append(head), offset_of(access.target));
-  return write_header(write_header(room, access.target.bytes), start);
+  return write_header(requests_.append(head), offset);
+}
+
+[[gnu::always_inline]] inline std::byte* RemoteTarget::add_record(const Access& access, Record head,
+                                                                  std::size_t start) {
+  const Buffer& target = access.target;
+  head.argument = !target.is_dense()          ? slot_of(*target.layout)
+                  : head.size == target.bytes ? whole_run
+                                              : part_of_run;
+  std::byte* room = add_run(head, offset_of(target));
+  return head.argument == whole_run ? room : write_header(write_header(room, target.bytes), start);
 }
 
 void RemoteTarget::add_piece(const Access& access, std::size_t start, std::size_t size) {
@@ -99,10 +133,12 @@ void RemoteTarget::add_piece(const Access& access, std::size_t start, std::size_
 void RemoteTarget::add_message(const Access& access) {
   const bool is_put = access.kind == RecordKind::put;
   const bool needed_flush = needs_flush_;
-  add_record(access, {is_put ? RecordKind::put_message : RecordKind::get_message}, 0);
+  const std::size_t bytes = access.target.bytes;
+  const std::uint32_t eager_bytes = bytes <= peer_.max_frame() ? bytes : 0;
+  add_record(access,
+             {.kind = is_put ? RecordKind::put_message : RecordKind::get_message, .size = eager_bytes}, 0);
   if (!is_put) {
-    payloads_.receive(get_tag, {access.result.base, access.target.bytes, access.result.layout},
-                      access.request);
+    payloads_.receive(get_tag, {access.result.base, bytes, access.result.layout}, access.request);
     // Its data shows that a get is complete, but a refusal may come later.
     needs_flush_ = needed_flush || window_.flavor == Flavor::dynamic;
   }

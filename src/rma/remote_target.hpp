@@ -39,6 +39,10 @@ class RemoteTarget : public ListHook<> {
   // Waits only for credit. If it throws, the operation has ended, and its request is not done.
   void issue(Waiting& waiting, const Access& access);
 
+  // For a run of bytes that is in range. False if `issue` has to do it.
+  bool try_put(Count offset, Frame data);
+  bool try_fetch(Count offset, const Update& update, Frame operand, std::byte* result);
+
   // These add a record, which leaves with the next one that is sent, or at the next progress.
   void lock(LockType type);
   void unlock();
@@ -83,6 +87,9 @@ class RemoteTarget : public ListHook<> {
   bool has_credit() const;
   void wait_for_credit(Waiting& waiting);
   [[noreturn]] void fail_for_loss(Waiting& waiting);
+  template <class Step>
+  bool try_small(std::size_t bytes, const Step& step);
+  std::byte* add_run(Record head, Count offset);
   std::byte* add_record(const Access& access, Record head, std::size_t start);
   void add_piece(const Access& access, std::size_t start, std::size_t size);
   void add_message(const Access& access);

@@ -20,6 +20,12 @@ struct Location {
   const Layout& layout;
 };
 
+struct Run {
+  int rank;
+  Count displacement;
+  std::size_t bytes;
+};
+
 // One rank's window: its operations and epochs. A neighbour's memory is reached directly, and any other
 // rank's through a RemoteTarget. Misuse throws Error, and changes nothing.
 class Window {
@@ -46,13 +52,11 @@ class Window {
   // --- Operations (operations.cpp)
   // A request is one from EngineCore::open_request. It ends with the operation, unless the call throws.
 
-  // A run of bytes in a neighbour's memory, which the caller may access at once, in place of calling one of
-  // the functions below. Empty if that takes more care, or is not allowed.
-  struct Nearby {
-    std::byte* address = nullptr;
-    UpdateLock* lock = nullptr;
-  };
-  Nearby find_nearby(int rank, Count displacement, std::size_t bytes);
+  // Short ways for a few bytes that are one run on both sides. They never wait. If they return false, they
+  // have done nothing, and the functions below must be asked.
+  bool try_put(const Run& run, const std::byte* data);
+  bool try_get(const Run& run, std::byte* result);
+  bool try_fetch(const Run& run, const Update& update, const std::byte* operand, std::byte* result);
 
   void put(Waiting& waiting, const Buffer& data, const Location& at, Request* request = nullptr);
   void get(Waiting& waiting, const Buffer& result, const Location& at, Request* request = nullptr);
@@ -112,6 +116,10 @@ class Window {
     std::optional<LockType> taken_lock;  // or asked for; an unchecked epoch takes none
     std::unique_ptr<RemoteTarget> remote;
   };
+  struct Place {
+    Target* target = nullptr;
+    Count offset = 0;
+  };
   struct Expected {
     RemoteTarget* target;
     RemoteTarget::Mark mark;
@@ -142,6 +150,10 @@ class Window {
   }
   void progress(Waiting& waiting);
 
+  // fast_path.hpp
+  Place place_of(const Run& run) const;
+  RemoteTarget& enlist(Target& target);
+
   // operations.cpp
   Target& accessed(const Location& at);
   void enter_fence_epoch(const Location& at);
@@ -164,6 +176,7 @@ class Window {
 
   // passive_target.cpp
   void take_lock(Waiting& waiting, Target& target, int rank, LockType type);
+  void lock_for_all(Target& target);
   [[noreturn, gnu::cold]] void refuse_lock(int rank) const;
   [[gnu::noinline]] void ask_for_lock(Waiting& waiting, RemoteTarget& remote, LockType type);
   [[gnu::noinline]] void await_lock(Waiting& waiting, int place, int rank, Neighbourhood::Ticket ticket);

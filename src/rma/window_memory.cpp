@@ -9,6 +9,7 @@
 
 #include "base/available_memory.hpp"
 #include "base/error.hpp"
+#include "base/memory_file.hpp"
 
 namespace plait::rma {
 namespace {
@@ -78,9 +79,7 @@ std::unique_ptr<SharedRegion> make_private_region(std::size_t bytes, std::size_t
   return region;
 }
 
-RegionFile::RegionFile(std::size_t bytes)
-    : descriptor(checked(memfd_create("plait", MFD_CLOEXEC), "make shared memory")) {
-  checked(ftruncate(descriptor.get(), off_t(bytes)), "size shared memory");
+RegionFile::RegionFile(std::size_t bytes) : descriptor(make_memory(bytes)) {
   address = {getpid(), descriptor.get(), status_of(descriptor).st_ino};
 }
 

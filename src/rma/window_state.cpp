@@ -1,18 +1,10 @@
 #include "rma/window_state.hpp"
 
-#include "rma/reach.hpp"
-
 namespace plait::rma {
 
 std::byte* WindowState::base_of(int rank) const {
   const int place = memory->sharers.rank_of(job_rank(rank));
   return place != no_rank ? memory->bases[place] : nullptr;
-}
-
-bool WindowState::holds(int rank, const Buffer& access) const {
-  if (flavor == Flavor::dynamic) return attached.holds(access);
-  const std::optional<Bounds> reach = reach_of(access);
-  return reach && reach->lower >= 0 && reach->upper <= segments[rank].size;
 }
 
 std::string WindowState::describe_overreach(int origin, int target, const Buffer& access) const {

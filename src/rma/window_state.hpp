@@ -7,6 +7,7 @@
 #include "rma/attached_memory.hpp"
 #include "rma/neighbourhood.hpp"
 #include "rma/protocol.hpp"
+#include "rma/reach.hpp"
 
 namespace plait::rma {
 
@@ -38,7 +39,13 @@ struct WindowState {
 
   // Whether a buffer that is not empty lies in the rank's segment. Of a dynamic window, only its own rank
   // can tell.
-  bool holds(int rank, const Buffer& access) const;
+  bool holds(int rank, const Buffer& access) const {
+    if (flavor == Flavor::dynamic) return attached.holds(access);
+    const Count size = segments[rank].size;
+    if (access.is_dense()) return offset_of(access) >= 0 && Count(access.bytes) <= size - offset_of(access);
+    const std::optional<Bounds> reach = reach_of(access);
+    return reach && reach->lower >= 0 && reach->upper <= size;
+  }
   // For one that it does not hold.
   std::string describe_overreach(int origin, int target, const Buffer& access) const;
 

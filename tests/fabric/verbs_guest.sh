@@ -36,7 +36,7 @@ test_2_stripes_over_both_devices() {
 # Emulation is too slow for all of them.
 test_2_the_mpi_cases() {
   PLAIT_TRANSPORTS=$transport expect_success mpirun -n 2 mpi-cases point_to_point/{blocking,messages} requests \
-    datatypes/the_two_sides reductions/floating
+    datatypes/the_two_sides reductions/floating one_sided/a_small_accumulate
   expect_line '^[1-9][0-9]+ cases passed on 2 ranks$'
 }
 

@@ -74,6 +74,25 @@ test_probes_tests_requests_and_buffers() {
 EOF
 }
 
+test_the_holder_of_a_lock_is_named() {
+  make_hosts 2
+  expect_report --host h1:2,h2:2 -n 4 insight_scenes lock_is_kept <<'EOF'
+  rank 0 on h1: MPI_Win_lock waits for a shared lock on rank 0 of window "grid", where rank 2 holds a lock
+  rank 1 on h1: MPI_Win_lock waits for the exclusive lock on rank 0 of window "grid", where rank 2 holds a lock
+  rank 2 on h2: MPI_Recv waits for a message from rank 3 with tag 0 on MPI_COMM_WORLD
+  rank 3 on h2: MPI_Win_unlock waits for the exclusive lock on rank 0 of window "grid", where rank 2 holds a lock
+  wait cycle: rank 2 -> 3 -> 2
+EOF
+}
+
+test_ranks_in_different_epochs() {
+  expect_report -n 2 insight_scenes crossed_epochs <<'EOF'
+  rank 0 on head: MPI_Win_fence waits for rank 1 to reach the fence of window "grid"
+  rank 1 on head: MPI_Win_wait waits for rank 0 to complete its epoch on window "grid"
+  wait cycle: rank 0 -> 1 -> 0
+EOF
+}
+
 test_every_thread_is_listed() {
   expect_report -n 2 insight_scenes threads with-threads <<'EOF'
   rank 0 on head: MPI_Recv waits for a message from rank 1 with tag 1 on MPI_COMM_WORLD

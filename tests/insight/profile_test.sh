@@ -24,6 +24,13 @@ test_calls_and_bytes_are_exact() {
   expect_output "algorithms: allgather=ring x10"
 }
 
+test_one_sided_calls_and_bytes_are_counted() {
+  profile -n 2 insight_scenes counted_puts
+  expect_line '^  MPI_Put +1000 +1.00 MB '
+  expect_line '^  MPI_Fetch_and_op +1000 +4.00 kB '
+  expect_line '^  MPI_Win_flush +2000 '
+}
+
 test_a_job_without_mpirun() {
   PLAIT_PROFILE=1 expect_success insight_scenes late_for_first_sum
   expect_line '^  MPI_Allreduce +1 +4 B '

@@ -38,6 +38,28 @@ static void transfer(int messages, MPI_Datatype type) {
 
 // --- These end
 
+static MPI_Win named_window(int is_created) {
+  MPI_Win window;
+  void* base;
+  if (is_created) MPI_Win_create(data, 1000, 1, MPI_INFO_NULL, WORLD, &window);
+  if (!is_created) MPI_Win_allocate(1000, 1, MPI_INFO_NULL, WORLD, &base, &window);
+  MPI_Win_set_name(window, "grid");
+  return window;
+}
+
+static void counted_puts(void) {
+  MPI_Win window = named_window(1);
+  MPI_Win_lock_all(0, window);
+  for (int round = 0; rank == 1 && round < 1000; ++round) {
+    MPI_Put(more_data, 250, MPI_INT, 0, 0, 250, MPI_INT, window);
+    MPI_Win_flush(0, window);
+    MPI_Fetch_and_op(data, more_data, MPI_INT, 0, 0, MPI_SUM, window);
+    MPI_Win_flush(0, window);
+  }
+  MPI_Win_unlock_all(window);
+  MPI_Win_free(&window);
+}
+
 static void counted(void) {
   for (int round = 0; round < 1000; ++round) {
     if (rank == 0) MPI_Send(data, 250, MPI_INT, 1, 7, WORLD);
@@ -177,6 +199,27 @@ static void threads(void) {
   receive_one(1, 1, WORLD);
 }
 
+// Rank 2 takes rank 0's lock, and never gives it back.
+static void lock_is_kept(void) {
+  MPI_Win window = named_window(0);
+  if (rank == 2) MPI_Win_lock(MPI_LOCK_EXCLUSIVE, 0, 0, window);
+  if (rank == 2) MPI_Win_flush(0, window);
+  MPI_Barrier(WORLD);
+  if (rank == 2) receive_one(3, 0, WORLD);
+  MPI_Win_lock(rank == 0 ? MPI_LOCK_SHARED : MPI_LOCK_EXCLUSIVE, 0, 0, window);
+  MPI_Win_unlock(0, window);
+}
+
+static void crossed_epochs(void) {
+  MPI_Win window = named_window(1);
+  MPI_Group all, first;
+  MPI_Comm_group(WORLD, &all);
+  MPI_Group_incl(all, 1, (int[]){0}, &first);
+  if (rank == 0) MPI_Win_fence(0, window);
+  MPI_Win_post(first, 0, window);
+  MPI_Win_wait(window);
+}
+
 #define SCENE(name) \
   { #name, name }
 static const struct {
@@ -199,6 +242,9 @@ static const struct {
               SCENE(crossed_collectives),
               SCENE(each_its_own_way),
               SCENE(only_tests),
+              SCENE(counted_puts),
+              SCENE(lock_is_kept),
+              SCENE(crossed_epochs),
               SCENE(threads)};
 
 // A second argument asks for MPI_THREAD_MULTIPLE.

@@ -28,7 +28,8 @@ test_tcp() {
 
 test_uneven_hosts() {
   make_hosts 3
-  expect_cases_pass 6 --host h1:3,h2:1,h3:2 --map-by node mpi-cases collectives reductions communicators topologies
+  expect_cases_pass 6 --host h1:3,h2:1,h3:2 --map-by node mpi-cases collectives reductions communicators topologies \
+    window one_sided
 }
 
 test_correct_programs_pass_the_agreement_check() {

@@ -1,5 +1,6 @@
 // mixed_traffic FOLDER THREADS: checked traffic of many kinds between all ranks, steered through FOLDER.
-// Each thread has a communicator of its own. All ranks draw the same plan for each of its rounds.
+// Each thread has a communicator and a window of its own. All ranks draw the same plan for each of its
+// rounds.
 
 #include <mpi.h>
 
@@ -20,6 +21,9 @@ using Word = std::uint64_t;
 
 constexpr std::array most_words{1, 16, 500, 4'000, 9'000, 60'000, 300'000};
 constexpr int most_reduced_words = 30'000;
+// A window has these counters, which all ranks add to, and then room for the puts of one rank.
+constexpr int counters = 10'000;
+constexpr int most_put_words = 40'000;
 
 // A send or a receive buffer. Where it is strided, every other word is a gap that must stay as it was.
 class Words {
@@ -64,12 +68,14 @@ class Talker {
     MPI_Type_create_resized(MPI_UINT64_T, 0, 2 * sizeof(Word), &spaced_word_);
     MPI_Type_commit(&spaced_word_);
     for (const int words : most_words) messages_.push_back({Words(words), Words(words)});
+    open_window(seed % 2 == 0);
   }
 
   // Returns the number of rounds.
   int run(const Steering& steering) {
     int rounds = 1;
     for (play_round(); !steering.end_round(comm_); play_round()) ++rounds;
+    close_window(rounds);
     MPI_Type_free(&spaced_word_);
     MPI_Comm_free(&comm_);
     return rounds;
@@ -90,6 +96,7 @@ class Talker {
     const int from = (rank_ + size_ - step) % size_;
     for (std::size_t i = 0; i < messages_.size(); ++i)
       start(messages_[i], draw(most_words[i] + 1), (rank_ + step) % size_, from);
+    use_window((rank_ + step) % size_, 1 + draw(draw(2) == 0 ? 100 : most_put_words));
     start_sum(draw(2) == 0 ? 1 : draw(most_reduced_words));
     finish_requests();
     for (const Message& message : messages_) expect(message.received.holds(message.first + from), "message");
@@ -112,6 +119,45 @@ class Talker {
     sum_.shape(count, false);
     sum_.fill(rank_);
     MPI_Iallreduce(MPI_IN_PLACE, sum_.data(), count, MPI_UINT64_T, MPI_SUM, comm_, &requests_.emplace_back());
+  }
+
+  void open_window(bool is_allocated) {
+    constexpr MPI_Aint bytes = (counters + most_put_words) * sizeof(Word);
+    if (is_allocated) {
+      MPI_Win_allocate(bytes, sizeof(Word), MPI_INFO_NULL, comm_, &window_words_, &window_);
+    } else {
+      created_words_.resize(counters + most_put_words);
+      window_words_ = created_words_.data();
+      MPI_Win_create(window_words_, bytes, sizeof(Word), MPI_INFO_NULL, comm_, &window_);
+    }
+    std::fill_n(window_words_, counters, 0);
+    MPI_Barrier(comm_);
+    MPI_Win_lock_all(0, window_);
+  }
+
+  // Single and vector additions meet at rank 0's first counter.
+  void use_window(int target, int count) {
+    Word fetched = 0;
+    MPI_Accumulate(ones_.data(), counters, MPI_UINT64_T, 0, 0, counters, MPI_UINT64_T, MPI_SUM, window_);
+    MPI_Fetch_and_op(ones_.data(), &fetched, MPI_UINT64_T, 0, 0, MPI_SUM, window_);
+    const Word first = plan_();
+    put_.shape(count, draw(4) == 0);
+    put_.fill(first);
+    MPI_Put(put_.data(), count, type_of(put_), target, counters, count, MPI_UINT64_T, window_);
+    MPI_Win_flush_all(window_);
+    put_.shape(count, draw(4) == 0);
+    MPI_Get(put_.data(), count, type_of(put_), target, counters, count, MPI_UINT64_T, window_);
+    MPI_Win_flush(target, window_);
+    expect(put_.holds(first), "put or get");
+  }
+
+  void close_window(int rounds) {
+    MPI_Win_unlock_all(window_);
+    MPI_Win_fence(MPI_MODE_NOSUCCEED, window_);
+    const Word additions = rank_ == 0 ? Word(rounds) * size_ : 0;
+    expect(window_words_[0] == 2 * additions, "counter");
+    expect(std::count(window_words_ + 1, window_words_ + counters, additions) == counters - 1, "counter");
+    MPI_Win_free(&window_);
   }
 
   void finish_requests() {
@@ -138,6 +184,11 @@ class Talker {
   std::vector<Message> messages_;
   Words sum_{most_reduced_words};
   std::vector<MPI_Request> requests_;
+  MPI_Win window_ = MPI_WIN_NULL;
+  Word* window_words_ = nullptr;
+  std::vector<Word> created_words_;
+  std::vector<Word> ones_ = std::vector<Word>(counters, 1);
+  Words put_{most_put_words};
 };
 
 }  // namespace

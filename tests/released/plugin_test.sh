@@ -35,4 +35,9 @@ test_a_job_runs_over_it() {
   expect_bulk_on datagram
 }
 
+test_windows_work_over_it() {
+  PLAIT_PLUGIN_PATH=$work PLAIT_TRANSPORTS=datagram expect_success mpirun -n 2 mpi-cases window one_sided
+  expect_line '^[1-9][0-9]+ cases passed on 2 ranks$'
+}
+
 run_tests "$@"

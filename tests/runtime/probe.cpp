@@ -113,6 +113,82 @@ bool flood() {
   return all_are(numbers, 1);
 }
 
+// A window of one kind on each rank, all locked.
+class OpenWindow {
+ public:
+  OpenWindow(bool is_created, int count) : own_(is_created ? count : 0), numbers(own_.data()) {
+    const MPI_Aint bytes = count * MPI_Aint{sizeof(int)};
+    if (is_created) MPI_Win_create(numbers, bytes, sizeof(int), MPI_INFO_NULL, MPI_COMM_WORLD, &handle);
+    if (!is_created) MPI_Win_allocate(bytes, sizeof(int), MPI_INFO_NULL, MPI_COMM_WORLD, &numbers, &handle);
+    MPI_Win_lock_all(0, handle);
+  }
+  OpenWindow(const OpenWindow&) = delete;
+  ~OpenWindow() {
+    MPI_Win_unlock_all(handle);
+    MPI_Win_free(&handle);
+  }
+
+ private:
+  std::vector<int> own_;
+
+ public:
+  int* numbers;
+  MPI_Win handle = MPI_WIN_NULL;
+};
+
+// Rank 1 computes while rank 0 puts, adds and gets, in small and large.
+bool busy_target(bool is_created, const char* event) {
+  constexpr int count = 1 << 20;
+  const OpenWindow window(is_created, count);
+  std::vector<int> numbers(count, 2);
+  if (rank == 1) {
+    compute_until(event);
+    MPI_Win_sync(window.handle);
+    return all_are({window.numbers, window.numbers + count}, 4);
+  }
+  for (const int length : {1, count}) {
+    MPI_Put(numbers.data(), length, MPI_INT, 1, 0, length, MPI_INT, window.handle);
+    MPI_Win_flush(1, window.handle);
+    MPI_Accumulate(numbers.data(), length, MPI_INT, 1, 0, length, MPI_INT, MPI_SUM, window.handle);
+    MPI_Win_flush(1, window.handle);
+  }
+  MPI_Get(numbers.data(), count, MPI_INT, 1, 0, count, MPI_INT, window.handle);
+  MPI_Win_flush(1, window.handle);
+  announce(event);
+  return all_are(numbers, 4);
+}
+
+// 200 MiB of operations with no flush, of each size that takes its own way.
+bool window_flood() {
+  constexpr int longest = 4 << 10;
+  const OpenWindow window(true, longest);
+  const std::vector<int> ones(longest, 1);
+  const long before = peak_mebibytes();
+  for (const auto& [operations, length] : {std::pair{1'000'000, 2}, {20'000, 1 << 10}, {5000, longest}}) {
+    for (int i = 0; rank == 0 && i < operations; ++i)
+      MPI_Put(ones.data(), length, MPI_INT, 1, 0, length, MPI_INT, window.handle);
+  }
+  MPI_Win_flush_all(window.handle);
+  MPI_Barrier(MPI_COMM_WORLD);
+  std::printf("grew by %ld MiB\n", peak_mebibytes() - before);
+  return rank == 0 || all_are({window.numbers, window.numbers + longest}, 1);
+}
+
+long times_woken() {
+  rusage usage{};
+  getrusage(RUSAGE_SELF, &usage);
+  return usage.ru_nvcsw;
+}
+
+// A thread that looked for requests each millisecond would wake hundreds of times.
+bool idle_window() {
+  const OpenWindow window(true, 1);
+  const long before = times_woken();
+  usleep(500'000);
+  std::printf("woke %ld times\n", times_woken() - before);
+  return true;
+}
+
 // Leaves rings and a collective's shared area in use, for the test to kill.
 bool linger() {
   std::vector<int> numbers(1 << 18, 1);
@@ -131,6 +207,9 @@ int main(int argc, char** argv) {
       {"overlap", [] { return overlap() && overlap_between_calls(); }},
       {"burst", burst},
       {"flood", flood},
+      {"busy_target", [] { return busy_target(true, "created") && busy_target(false, "allocated"); }},
+      {"window_flood", window_flood},
+      {"idle_window", idle_window},
       {"linger", linger}};
   MPI_Init(&argc, &argv);
   MPI_Comm_rank(MPI_COMM_WORLD, &rank);

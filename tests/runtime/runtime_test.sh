@@ -28,6 +28,22 @@ test_unexpected_messages_take_bounded_memory() {
   done
 }
 
+test_a_flood_of_puts_takes_bounded_memory() {
+  local hosts
+  for hosts in h1:2 h1,h2; do
+    expect_scene window_flood --host "$hosts"
+    [[ $TEST_SANITIZE ]] || expect_lines 2 '^grew by [0-9] MiB'
+  done
+}
+
+test_an_idle_window_lets_its_rank_sleep() {
+  local hosts
+  for hosts in h1:2 h1,h2; do
+    expect_scene idle_window --host "$hosts"
+    expect_lines 2 '^woke [0-9]{1,2} times'
+  done
+}
+
 test_a_rank_starts_small() {
   expect_success mpirun --host h1:4,h2:4 plait-bench memory --format csv
   [[ $TEST_SANITIZE ]] || expect_line '^memory,.*,[0-9]\.[0-9]+,'
@@ -73,6 +89,9 @@ test_a_low_limit_on_file_sizes() {
   expect_cases_pass
   expect_line 'warning.*ulimit -f'
   PLAIT_TRANSPORTS=shm expect_cases_pass
+  cd "$(mktemp -d)"
+  expect_failure mpirun -n 2 runtime_probe busy_target
+  expect_line 'MPI_Win_allocate failed: rank 0, on head, .*ulimit -f.*MPI_ERR_NO_MEM'
 }
 
 test_a_read_only_or_tiny_dev_shm() {

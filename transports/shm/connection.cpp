@@ -4,6 +4,7 @@
 #include <bit>
 
 #include "base/error.hpp"
+#include "base/memory_file.hpp"
 
 namespace plait::shm {
 namespace {

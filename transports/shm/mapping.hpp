@@ -5,11 +5,6 @@
 
 namespace plait::shm {
 
-// What `ulimit -f` allows.
-std::size_t largest_memory();
-// Zeroed memory with no name: it needs no /dev/shm, and goes when its last user does, however that ends.
-FileDescriptor make_memory(std::size_t size);
-
 class Mapping final : public SharedRegion {
  public:
   // Maps all of `memory`, which may be closed afterwards.

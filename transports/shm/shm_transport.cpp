@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "base/error.hpp"
+#include "base/memory_file.hpp"
 #include "transports/shm/shm.hpp"
 
 namespace plait::shm {
