@@ -79,14 +79,16 @@ PLAIT_API(Win_lock) {
                      [&](WindowObject& window, rma::Waiting& waiting) PLAIT_INLINE {
                        check_assertion(assert, MPI_MODE_NOCHECK);
                        const rma::LockType type = lock_type_of(lock_type);
-                       if (rank != MPI_PROC_NULL) window.core->lock(waiting, type, rank, assert == 0);
+                       if (rank == MPI_PROC_NULL) return (void)++window.core->locks_of_nobody;
+                       window.core->lock(waiting, type, rank, assert == 0);
                      });
 }
 
 PLAIT_API(Win_unlock) {
   return window_call({.function = function, .peer = rank}, win,
                      [&](WindowObject& window, rma::Waiting& waiting) PLAIT_INLINE {
-                       if (rank != MPI_PROC_NULL) window.core->unlock(waiting, rank);
+                       if (rank != MPI_PROC_NULL) return window.core->unlock(waiting, rank);
+                       if (window.core->locks_of_nobody > 0) --window.core->locks_of_nobody;
                      });
 }
 

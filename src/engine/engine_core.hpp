@@ -119,6 +119,9 @@ class EngineCore {
     watched_.push_back(waiter);
   }
 
+  // For a waiter that time makes ready: no sleep lasts past this. Ask again each time that it is not ready.
+  void wake_by(Instant time) { alarm_ = std::min(alarm_, time); }
+
   // Brackets work that should advance while the program computes. A request's ends with it.
   void begin_background_work() { ++background_work_; }
   void end_background_work() { --background_work_; }
@@ -186,6 +189,7 @@ class EngineCore {
   std::vector<Carrier*> polled_;
   IntrusiveList<Waiter, Waiter> resumable_;
   IntrusiveList<Waiter, Waiter> watched_;
+  Instant alarm_ = Instant::max();
   std::size_t background_work_ = 0;
   std::size_t services_ = 0;
   bool has_had_service_request_ = false;

@@ -73,6 +73,7 @@ std::vector<int> Window::ranks_in(const Group& members) const {
 
 // A remote origin is not told. Its requests come when they like, and wait here for this call.
 void Window::post(const Group& origins) {
+  if (is_closed_) refuse_open_access("post");
   if (posted_) refuse_call("post", "the epoch of an earlier MPI_Win_post is open; call MPI_Win_wait first");
   std::vector<int> ranks = ranks_in(origins);
   for (const int rank : ranks) {
@@ -97,7 +98,11 @@ void Window::start(Waiting& waiting, const Group& targets) {
   for (const int rank : ranks) {
     Target& target = *targets_[rank];
     target.epoch = Epoch::start;
-    if (!target.is_direct()) target.remote->start();
+    if (target.is_direct()) continue;
+    target.remote->await_credit(waiting);
+    target.remote->start();
+    // The program may load from the target's memory.
+    if (state_.flavor == Flavor::shared) target.remote->await(waiting, target.remote->flush());
   }
   started_ = std::move(ranks);
   fence_epoch_ = FenceEpoch::closed;

@@ -149,7 +149,8 @@ class WindowMaker {
       if (rank != rank_ && arguments_.flavor != Flavor::shared && !are_neighbours(rank_, rank)) continue;
       const std::size_t asked = std::size_t{1} << all_[rank].alignment_bits;
       const std::size_t usual = size >= page ? page : segment_alignment;
-      alignments.push_back(!is_joined ? std::clamp(asked, usual, page) : sharers.empty() ? page : 1);
+      alignments.push_back(is_joined && !sharers.empty() ? 1 : std::max(asked, usual));
+      alignment_ = std::max(alignment_, alignments.back());
       sizes.push_back(size);
       sharers.push_back(group_.job_rank(rank));
     }
@@ -209,6 +210,8 @@ class WindowMaker {
 
   std::unique_ptr<Window> assemble() {
     if (plan_) {
+      if (memory_->sharers.size() > 1 && alignment_ > std::size_t(getpagesize()))
+        memory_->region = map_aligned(*memory_->region, alignment_);
       for (const std::size_t offset : plan_->offsets)
         memory_->bases.push_back(memory_->region->bytes().data() + offset);
       take_pages({memory_->bases[own_place()], std::size_t(arguments_.size)});
@@ -236,7 +239,8 @@ class WindowMaker {
   std::vector<Announcement> all_;
   std::shared_ptr<WindowMemory> memory_ = std::make_shared<WindowMemory>();
   std::optional<RegionPlan> plan_;
-  bool is_direct_ = false;  // the ranks that share the region are a neighbourhood
+  std::size_t alignment_ = 1;  // the largest in it
+  bool is_direct_ = false;     // the ranks that share the region are a neighbourhood
   std::optional<RegionFile> file_;
   Fault fault_;
 };

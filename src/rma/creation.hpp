@@ -12,7 +12,7 @@ struct WindowArguments {
   void* base = nullptr;  // of a created window
   Count size = 0;
   Count unit = 1;
-  std::size_t alignment = 1;   // a power of two; more than a page counts only for memory that is not shared
+  std::size_t alignment = 1;   // a power of two
   bool may_have_gaps = false;  // between the segments of a shared window
 };
 

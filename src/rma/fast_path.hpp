@@ -45,7 +45,7 @@ namespace plait::rma {
 [[gnu::always_inline]] inline RemoteTarget& Window::enlist(Target& target) {
   if (is_lock_all_checked_ && !target.taken_lock) [[unlikely]]
     lock_for_all(target);
-  if (!target.remote->is_linked()) busy_targets_.push_back(*target.remote);
+  if (!target.remote->ListHook<BusyTargets>::is_linked()) busy_targets_.push_back(*target.remote);
   return *target.remote;
 }
 

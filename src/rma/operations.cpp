@@ -54,7 +54,11 @@ void Window::accumulate(Waiting& waiting, const Update& update, const Buffer& op
   } else if (there.bytes > result->bytes) {
     refuse_sizes("target", there.bytes, "result", result->bytes);
   } else if (update.has_operand() && there.bytes > operand.bytes) {
-    refuse_sizes("target", there.bytes, "origin", operand.bytes);
+    // All is fetched, and then the part that the operand covers once more, along with its update.
+    const bool is_all = operand.bytes == 0;
+    accumulate(waiting, {Operator::no_op, update.element}, {}, result, at, is_all ? request : nullptr);
+    if (is_all) return;
+    there.bytes = operand.bytes;
   }
   const Buffer fetched = result != nullptr ? *result : Buffer{};
   if (!target.is_direct()) {

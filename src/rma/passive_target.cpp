@@ -1,55 +1,60 @@
 // Locks and flushes. A remote lock is asked for along with the operations, so that a short epoch takes one
 // round trip. A lock on memory that this rank can load from is held when the call returns.
+#include <algorithm>
+
 #include "rma/window.hpp"
 
 namespace plait::rma {
 
 [[gnu::always_inline]] inline void Window::take_lock(Waiting& waiting, Target& target, int rank,
                                                      LockType type) {
-  if (state_.protocol.pending_lock.target != nullptr) await_pending_lock(waiting);
+  if (!state_.protocol.pending_locks.empty()) await_pending_locks(waiting);
   target.taken_lock = type;
   if (!target.is_direct()) return ask_for_lock(waiting, *target.remote, type);
-  const Neighbourhood::Ticket ticket = state_.neighbours.request_lock(target.place, type);
-  if (!state_.neighbours.is_granted(target.place, ticket)) await_lock(waiting, target.place, rank, ticket);
+  LockClaim claim = state_.neighbours.window_lock(target.place).request(type);
+  if (!state_.pursue(target.place, claim)) await_lock(waiting, target.place, rank, claim);
   state_.neighbours.note_holding(target.place, true);
 }
 
 void Window::ask_for_lock(Waiting& waiting, RemoteTarget& remote, LockType type) {
   remote.lock(type);
   busy_targets_.push_back(remote);
-  if (state_.flavor == Flavor::shared) return remote.await(waiting, remote.flush());
-  state_.protocol.pending_lock = {&remote, std::this_thread::get_id()};
+  if (state_.flavor == Flavor::shared) remote.await(waiting, remote.flush());
 }
 
-void Window::await_lock(Waiting& waiting, int place, int rank, Neighbourhood::Ticket ticket) {
+void Window::await_lock(Waiting& waiting, int place, int rank, LockClaim claim) {
   const Neighbourhood& neighbours = state_.neighbours;
+  const auto cause = [&] {
+    return WaitCause{{awaited_lock(state_, claim.type, state_.job_rank(rank), neighbours.holder_of(place))}};
+  };
   neighbours.begin_waiting(place);
-  waiting.wait_until([&] { return neighbours.is_granted(place, ticket); },
-                     [&] {
-                       return WaitCause{{awaited_lock(state_, ticket.type, state_.job_rank(rank),
-                                                      neighbours.holder_of(place))}};
-                     });
+  waiting.wait_until([&] { return state_.pursue(place, claim); }, cause);
   neighbours.end_waiting(place);
 }
 
 // A thread gets its locks in the order in which it asks, since programs avoid deadlock by that order.
-void Window::await_pending_lock(Waiting& waiting) {
-  WindowProtocol::PendingLock& pending = state_.protocol.pending_lock;
-  if (pending.thread != std::this_thread::get_id()) return;
-  RemoteTarget* earlier = pending.target;
-  const RemoteTarget::Mark mark = earlier->flush();
+void Window::await_pending_locks(Waiting& waiting) {
+  const auto& pending = state_.protocol.pending_locks;
+  const std::thread::id thread = std::this_thread::get_id();
+  for (RemoteTarget& earlier : pending) {
+    if (earlier.locking_thread() == thread) earlier.flush();
+  }
   const unsigned shortages = state_.engine().failures().shortages();
-  waiting.wait_until(
-      [&] { return pending.target != earlier || earlier->has_reached(mark, shortages); },
-      [&] { return pending.target == earlier ? WaitCause{{earlier->awaited()}} : WaitCause{}; });
-  if (pending.target == earlier) pending = {};
+  const auto first_own = [&] {
+    return std::ranges::find_if(pending, [&](RemoteTarget& earlier) {
+      return earlier.locking_thread() == thread && !earlier.has_reached(RemoteTarget::never, shortages);
+    });
+  };
+  const auto cause = [&] {
+    return first_own() != pending.end() ? WaitCause{{first_own()->awaited()}} : WaitCause{};
+  };
+  waiting.wait_until([&] { return first_own() == pending.end(); }, cause);
 }
 
 [[gnu::always_inline]] inline void Window::release_lock(Waiting& waiting, Target& target) {
   const std::optional<LockType> type = std::exchange(target.taken_lock, std::nullopt);
   if (!type) return std::atomic_thread_fence(std::memory_order_seq_cst);
   if (!target.is_direct()) {
-    if (state_.protocol.pending_lock.target == target.remote.get()) state_.protocol.pending_lock = {};
     busy_targets_.push_back(*target.remote);
     return target.remote->unlock();
   }
@@ -60,8 +65,8 @@ void Window::await_pending_lock(Waiting& waiting) {
 void Window::lock(Waiting& waiting, LockType type, int rank, bool is_checked) {
   check_rank(rank, "rank");
   Target& target = target_at(rank);
-  if (target.epoch != Epoch::none || is_all_locked_ || started_ || fence_epoch_ == FenceEpoch::used)
-      [[unlikely]]
+  if (target.epoch != Epoch::none || is_closed_ || is_all_locked_ || started_ ||
+      fence_epoch_ == FenceEpoch::used) [[unlikely]]
     refuse_lock(rank);
   fence_epoch_ = FenceEpoch::closed;
   target.epoch = Epoch::lock;
@@ -132,7 +137,7 @@ void Window::flush_slowly(Waiting& waiting, int rank, Completion completion) {
 }
 
 void Window::flush_all(Waiting& waiting, Completion completion) {
-  if (!is_all_locked_ && locks_ == 0)
+  if (!is_all_locked_ && locks_ == 0 && locks_of_nobody == 0)
     refuse_call("flush", "no rank is locked; call MPI_Win_lock or MPI_Win_lock_all first");
   if (completion == Completion::remote) std::atomic_thread_fence(std::memory_order_seq_cst);
   raise(settle_busy_targets(waiting, completion));

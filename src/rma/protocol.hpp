@@ -1,6 +1,5 @@
 #pragma once
 
-#include <thread>
 #include <unordered_map>
 
 #include "collectives/collectives.hpp"
@@ -10,6 +9,7 @@ namespace plait::rma {
 
 class RemoteTarget;
 class Window;
+struct PendingLocks;
 
 // Carries the streams of all windows of one rank. Destroy it after them, and before the engine.
 class WindowProtocol final : public Protocol {
@@ -26,11 +26,8 @@ class WindowProtocol final : public Protocol {
 
   IntrusiveList<OutStream>& backlog_of(const Peer& peer) { return backlogs_[peer.id()]; }
 
-  // The lock that was asked for last, of any window, unless it is known to be granted.
-  struct PendingLock {
-    RemoteTarget* target = nullptr;
-    std::thread::id thread;
-  } pending_lock;
+  // Those of any window whose lock was asked for, and is not known to be granted.
+  IntrusiveList<RemoteTarget, PendingLocks> pending_locks;
 
  private:
   Window* find(std::uint32_t number);

@@ -39,7 +39,7 @@ void RemoteOrigin::post() {
 void RemoteOrigin::peer_lost() noexcept {
   requests_.discard();
   replies_.discard();
-  if (ticket_ && !waits_for_lock_) release_lock();
+  if (claim_ && !waits_for_lock_) release_lock();
 }
 
 // False if the request has to wait.
@@ -63,7 +63,7 @@ bool RemoteOrigin::synchronize(const Record& request) {
   if (payloads_.open() != 0) return false;
   switch (request.kind) {
     case RecordKind::unlock:
-      if (!ticket_) fail(ErrorClass::intern, "a lock was released that nobody holds");
+      if (!claim_) fail(ErrorClass::intern, "a lock was released that nobody holds");
       release_lock();
       break;
     case RecordKind::flush:
@@ -154,8 +154,8 @@ void RemoteOrigin::send_replies() {
 bool RemoteOrigin::acquire_lock(LockType type) {
   const Neighbourhood& neighbours = window_.neighbours;
   const int place = neighbours.own_place();
-  if (!ticket_) ticket_ = neighbours.request_lock(place, type);
-  if (!neighbours.is_granted(place, *ticket_)) {
+  if (!claim_) claim_ = neighbours.window_lock(place).request(type);
+  if (!window_.pursue(place, *claim_)) {
     if (!std::exchange(waits_for_lock_, true)) neighbours.begin_waiting(place);
     window_.engine().watch(*this);
     if (has_news_of_holder()) tell_holder(neighbours.holder_of(place));
@@ -172,7 +172,7 @@ bool RemoteOrigin::acquire_lock(LockType type) {
 void RemoteOrigin::release_lock() {
   ListHook<>::unlink();
   publish_holder();
-  window_.neighbours.release_lock(window_.neighbours.own_place(), std::exchange(ticket_, {})->type);
+  window_.neighbours.release_lock(window_.neighbours.own_place(), std::exchange(claim_, {})->type);
 }
 
 void RemoteOrigin::publish_holder() const {
@@ -193,7 +193,7 @@ void RemoteOrigin::tell_holder(std::optional<int> holder) {
 }
 
 bool RemoteOrigin::is_ready() {
-  return window_.neighbours.is_granted(window_.neighbours.own_place(), *ticket_) ||
+  return window_.pursue(window_.neighbours.own_place(), *claim_) ||
          (!peer_.is_lost() && has_news_of_holder());
 }
 
@@ -201,7 +201,7 @@ bool RemoteOrigin::is_ready() {
 void RemoteOrigin::resume() {
   if (!peer_.is_lost()) return proceed();
   const int place = window_.neighbours.own_place();
-  if (!window_.neighbours.is_granted(place, *ticket_)) return window_.engine().watch(*this);
+  if (!window_.pursue(place, *claim_)) return window_.engine().watch(*this);
   waits_for_lock_ = false;
   window_.neighbours.end_waiting(place);
   release_lock();

@@ -66,7 +66,7 @@ class RemoteOrigin final : public ListHook<>, Waiter {
   std::uint64_t completions_ = 0;
 
   IntrusiveList<RemoteOrigin>& lock_holders_;
-  std::optional<Neighbourhood::Ticket> ticket_;  // from the request for the lock until its release
+  std::optional<LockClaim> claim_;  // from the request for the lock until its release
   bool waits_for_lock_ = false;
   std::optional<int> told_holder_;
   Instant told_at_{};

@@ -27,10 +27,6 @@ RemoteTarget::RemoteTarget(WindowState& window, int rank)
       payloads_(window.engine(), *window.comm, rank),
       is_closed_(peer_.is_lost()) {}
 
-RemoteTarget::~RemoteTarget() {
-  if (window_.protocol.pending_lock.target == this) window_.protocol.pending_lock = {};
-}
-
 void RemoteTarget::issue(Waiting& waiting, const Access& access) {
   const std::size_t bytes = access.target.bytes;
   const bool is_message = access.kind <= RecordKind::get && bytes > largest_streamed_copy;
@@ -38,8 +34,7 @@ void RemoteTarget::issue(Waiting& waiting, const Access& access) {
                                ? bytes
                                : access.update.piece_within(requests_.largest_payload());
   for (std::size_t start = 0; start < bytes; start += most) {
-    if (!has_credit()) [[unlikely]]
-      wait_for_credit(waiting);
+    await_credit(waiting);
     peer_.attempt(
         [&] { is_message ? add_message(access) : add_piece(access, start, std::min(most, bytes - start)); });
     if (peer_.is_lost()) [[unlikely]]
@@ -58,10 +53,10 @@ bool RemoteTarget::has_credit() const {
   return credit_used_ < credit_window && payloads_.open() < most_open_payloads;
 }
 
-void RemoteTarget::wait_for_credit(Waiting& waiting) {
+void RemoteTarget::await_credit(Waiting& waiting) {
+  if (has_credit()) return;
   flush_locally();
   const unsigned shortages = window_.engine().failures().shortages();
-  const Mark never{.flushes = UINT64_MAX};
   waiting.wait_until([&] { return has_credit() || has_reached(never, shortages); },
                      [this] { return WaitCause{{awaited()}}; });
 }
@@ -174,13 +169,19 @@ void RemoteTarget::lock(LockType type) {
   add_request(RecordKind::lock, std::uint8_t(type));
   epoch_ = type == LockType::shared ? Epoch::shared_lock : Epoch::exclusive_lock;
   needs_flush_ = true;
+  locking_thread_ = std::this_thread::get_id();
+  window_.protocol.pending_locks.push_back(*this);
 }
 
-void RemoteTarget::unlock() { add_request(RecordKind::unlock); }
+void RemoteTarget::unlock() {
+  add_request(RecordKind::unlock);
+  ListHook<PendingLocks>::unlink();
+}
 
 void RemoteTarget::start() {
   add_request(RecordKind::start);
   epoch_ = Epoch::start;
+  needs_flush_ |= window_.flavor == Flavor::shared;
 }
 
 // After these two, it is the target that waits for the operations.
@@ -254,6 +255,7 @@ void RemoteTarget::take_reply(const Record& reply, Frame payload) {
   if (ends_fetch &&
       (fetches_.empty() || (reply.kind == RecordKind::data && fetches_.front().size != reply.size)))
     fail(ErrorClass::intern, "a reply has data that was not asked for");
+  if (ends_fetch || reply.kind == RecordKind::flushed) ListHook<PendingLocks>::unlink();
   switch (reply.kind) {
     case RecordKind::data:
       unpack(payload, fetches_.front().result, fetches_.front().start);

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <deque>
+#include <thread>
 
 #include "rma/payloads.hpp"
 #include "rma/waiting.hpp"
@@ -19,9 +20,11 @@ struct Access {
   Request* request;  // or null; it ends when the operation is complete at the origin
 };
 
+struct BusyTargets;
+
 // The origin's end of its streams to a target whose memory it cannot reach. Faults that no call can be told
 // of at once are kept for take_fault. Whatever throws here takes the link with it.
-class RemoteTarget : public ListHook<> {
+class RemoteTarget : public ListHook<BusyTargets>, public ListHook<PendingLocks> {
  public:
   // A point in the stream, for has_reached.
   struct Mark {
@@ -30,11 +33,12 @@ class RemoteTarget : public ListHook<> {
     std::uint64_t payloads = 0;
     bool needs_sending = false;
   };
+  static constexpr Mark never{UINT64_MAX, 0, 0, false};
 
   RemoteTarget(WindowState& window, int rank);
-  ~RemoteTarget();
 
   int rank() const { return rank_; }
+  std::thread::id locking_thread() const { return locking_thread_; }
 
   // Waits only for credit. If it throws, the operation has ended, and its request is not done.
   void issue(Waiting& waiting, const Access& access);
@@ -61,6 +65,7 @@ class RemoteTarget : public ListHook<> {
   // count from before the wait.
   bool has_reached(const Mark& mark, unsigned shortages);
   void await(Waiting& waiting, const Mark& mark);
+  void await_credit(Waiting& waiting);
   Awaited awaited() const;
   bool is_idle() const;
   Fault take_fault();
@@ -85,7 +90,6 @@ class RemoteTarget : public ListHook<> {
   };
 
   bool has_credit() const;
-  void wait_for_credit(Waiting& waiting);
   [[noreturn]] void fail_for_loss(Waiting& waiting);
   template <class Step>
   bool try_small(std::size_t bytes, const Step& step);
@@ -113,6 +117,7 @@ class RemoteTarget : public ListHook<> {
   bool needs_flush_ = false;  // since the last one, there was a request whose end no reply will show
   bool is_closed_ = false;
   Fault refusal_;
+  std::thread::id locking_thread_;
 
   std::array<KnownLayout, layout_slots> layouts_;
   std::uint8_t next_slot_ = 0;

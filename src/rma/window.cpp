@@ -37,10 +37,12 @@ void Window::set_name(std::string_view name) {
 }
 
 void Window::close(Waiting& waiting) {
+  if (is_closed_) return;
   end_fence_epoch("free it");
   const Fault fault = settle_busy_targets(waiting, Completion::remote);
   collectives(waiting).run_by_messages<coll::barrier>();
   await_payloads(waiting);
+  is_closed_ = true;
   raise(fault);
 }
 
@@ -118,7 +120,7 @@ Fault Window::await_all(Waiting& waiting, std::span<const Expected> expected) {
   for (const auto& [target, mark] : expected) {
     target->await(waiting, mark);
     if (Fault fault = target->take_fault(); !first) first = std::move(fault);
-    if (target->is_idle()) target->unlink();
+    if (target->is_idle()) target->ListHook<BusyTargets>::unlink();
   }
   return first;
 }
@@ -141,6 +143,7 @@ void Window::progress(Waiting& waiting) {
 }
 
 void Window::refuse_open_access(std::string_view action) const {
+  if (is_closed_) refuse_call(action, "MPI_Win_free has failed, after the other ranks had freed it");
   if (is_all_locked_)
     refuse_call(action, "the epoch of MPI_Win_lock_all is open; call MPI_Win_unlock_all first");
   if (locks_ != 0) refuse_call(action, "an epoch of MPI_Win_lock is open; call MPI_Win_unlock first");

@@ -97,6 +97,7 @@ class Window {
   void peer_lost(Peer& peer) noexcept;
 
   coll::OnFailure on_failure = coll::OnFailure::stop;
+  int locks_of_nobody = 0;  // on MPI_PROC_NULL, which allow a flush of all ranks
 
  private:
   // The epoch that names one target. That of a fence or of lock_all covers all the others.
@@ -135,7 +136,7 @@ class Window {
   bool is_served() const { return state_.neighbours.size() < group().size(); }
   BlockingCollectives collectives(Waiting& waiting) const;
   // Waits until every mark is reached, and returns the first fault.
-  Fault await_all(Waiting& waiting, std::span<const Expected> expected);
+  static Fault await_all(Waiting& waiting, std::span<const Expected> expected);
   Fault settle_busy_targets(Waiting& waiting, Completion completion);
   static void raise(const Fault& fault);
   // `action` is what the call would do, as in "begin a fence".
@@ -179,19 +180,20 @@ class Window {
   void lock_for_all(Target& target);
   [[noreturn, gnu::cold]] void refuse_lock(int rank) const;
   [[gnu::noinline]] void ask_for_lock(Waiting& waiting, RemoteTarget& remote, LockType type);
-  [[gnu::noinline]] void await_lock(Waiting& waiting, int place, int rank, Neighbourhood::Ticket ticket);
-  [[gnu::noinline]] void await_pending_lock(Waiting& waiting);
+  [[gnu::noinline]] void await_lock(Waiting& waiting, int place, int rank, LockClaim claim);
+  [[gnu::noinline]] void await_pending_locks(Waiting& waiting);
   void release_lock(Waiting& waiting, Target& target);
   [[gnu::noinline]] void flush_slowly(Waiting& waiting, int rank, Completion completion);
 
   WindowState state_;
-  std::vector<std::unique_ptr<Target>> targets_;  // by rank, made on first use
-  IntrusiveList<RemoteTarget> busy_targets_;      // all that may have operations outstanding
+  std::vector<std::unique_ptr<Target>> targets_;           // by rank, made on first use
+  IntrusiveList<RemoteTarget, BusyTargets> busy_targets_;  // all that may have operations outstanding
   IntrusiveList<RemoteOrigin> lock_holders_;
   std::vector<std::unique_ptr<RemoteOrigin>> origins_;  // like the targets; empty if all are neighbours
   const bool fences_by_records_;
   unsigned calls_until_progress_ = 1;
 
+  bool is_closed_ = false;
   FenceEpoch fence_epoch_ = FenceEpoch::closed;
   std::optional<std::vector<int>> started_;  // the ranks of MPI_Win_start
   std::optional<std::vector<int>> posted_;   // and those of MPI_Win_post

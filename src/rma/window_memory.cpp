@@ -79,6 +79,17 @@ std::unique_ptr<SharedRegion> make_private_region(std::size_t bytes, std::size_t
   return region;
 }
 
+// With an old size of 0, mremap leaves the old mapping.
+std::unique_ptr<SharedRegion> map_aligned(const SharedRegion& region, std::size_t alignment) {
+  const std::span<std::byte> bytes = region.bytes();
+  auto aligned = std::make_unique<MappedRegion>(bytes.size(), alignment,
+                                                MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1);
+  if (mremap(bytes.data(), 0, bytes.size(), MREMAP_MAYMOVE | MREMAP_FIXED, aligned->bytes().data()) ==
+      MAP_FAILED)
+    fail_with_errno("align shared memory");
+  return aligned;
+}
+
 RegionFile::RegionFile(std::size_t bytes) : descriptor(make_memory(bytes)) {
   address = {getpid(), descriptor.get(), status_of(descriptor).st_ino};
 }

@@ -24,6 +24,9 @@ void check_host_has(std::size_t bytes);
 // Zeroed memory of this process alone.
 std::unique_ptr<SharedRegion> make_private_region(std::size_t bytes, std::size_t alignment);
 
+// Maps a shared region once more, at a multiple of the alignment.
+std::unique_ptr<SharedRegion> map_aligned(const SharedRegion& region, std::size_t alignment);
+
 // Memory that the ranks of a host share without a transport's help, by opening the maker's descriptor.
 struct RegionFile {
   struct Address {

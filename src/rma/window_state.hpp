@@ -37,6 +37,13 @@ struct WindowState {
   // Null unless this process maps it.
   std::byte* base_of(int rank) const;
 
+  // Returns whether the claim on a neighbour's lock is granted.
+  bool pursue(int place, LockClaim& claim) const {
+    if (neighbours.window_lock(place).pursue(claim, [this] { return engine().job().now(); })) return true;
+    if (claim.deadline) engine().wake_by(*claim.deadline);
+    return false;
+  }
+
   // Whether a buffer that is not empty lies in the rank's segment. Of a dynamic window, only its own rank
   // can tell.
   bool holds(int rank, const Buffer& access) const {

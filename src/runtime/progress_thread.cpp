@@ -75,6 +75,7 @@ void ProgressThread::run() {
     const std::uint32_t place = presence & Driver::presence_mask;
     // A program that waits or tests is making progress itself. One that only sends and posts is not.
     const bool has_progressed = earlier_turns != driver_.own_turns_.load(std::memory_order_relaxed);
+    calls_until_turn_.store(has_progressed ? 0 : 1, std::memory_order_relaxed);
     if (place == Driver::away_in_service) {
       if (!has_progressed || stays_away(presence)) take_over(presence, true);
       continue;

@@ -32,6 +32,15 @@ class ProgressThread {
       rouse();
   }
 
+  // Whether the program should progress as it leaves. One that is always in some call, and never waits or
+  // tests, gives this thread no chance to serve its windows.
+  bool asks_for_turn() {
+    const unsigned calls = calls_until_turn_.load(std::memory_order_relaxed);
+    if (calls == 0) return false;
+    calls_until_turn_.store(calls == 1 ? calls_per_turn : calls - 1, std::memory_order_relaxed);
+    return calls == 1;
+  }
+
   // Rails that can fail need an owner during a long absence, even with no work: to resend, and to reconnect.
   void note_rails() { has_rails_to_watch_.store(true, std::memory_order_relaxed); }
 
@@ -40,6 +49,8 @@ class ProgressThread {
   void ask_to_stop();
 
  private:
+  static constexpr unsigned calls_per_turn = 128;
+
   void rouse();
   void run();
   bool stays_away(std::uint32_t presence);
@@ -53,6 +64,7 @@ class ProgressThread {
   std::atomic<bool> has_seen_work_ = false;
   std::atomic<bool> has_seen_service_ = false;
   std::atomic<bool> has_seen_request_ = false;
+  std::atomic<unsigned> calls_until_turn_ = 0;  // 0 while the program progresses by itself
   std::atomic<bool> has_rails_to_watch_ = false;
   std::atomic<bool> dozes_ = false;
   std::atomic<bool> stops_ = false;

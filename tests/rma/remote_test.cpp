@@ -95,16 +95,72 @@ TEST_F(Remote, AFloodStopsAtItsCreditWhileTheTargetIsLocked) {
 TEST_F(Remote, LocksAreGrantedInTheOrderOfTheRequests) {
   std::vector<int> order;
   const auto body = [&](SimProcess& process, Window& window) {
-    process.compute(0.1 * process.rank);
+    process.barrier();
+    process.compute(5 * latency * process.rank);
     window.lock(process, process.rank % 2 == 0 ? LockType::shared : LockType::exclusive, 0, true);
     window.flush(process, 0, Window::Completion::remote);
     order.push_back(process.rank);
-    process.compute(1);
+    process.compute(20 * latency);
     window.unlock(process, 0);
     process.free(window);
   };
   EXPECT_EQ(run(5, body), "");
   EXPECT_THAT(order, testing::ElementsAre(0, 1, 2, 3, 4));
+}
+
+// Each shared request comes after an exclusive one, which waits for the other asker's MPI_Win_lock_all.
+TEST_F(Remote, ASharedLockDoesNotWaitForEverBehindAnExclusiveRequest) {
+  const auto body = [&](SimProcess& process, Window& window) {
+    if (process.rank < 2) {
+      window.lock_all(process, true);
+      process.compute(1);
+      window.put(process, buffer_of(1), at(1 - process.rank));
+      window.flush_all(process, Window::Completion::remote);
+      window.unlock_all(process);
+    } else {
+      process.compute(0.5);
+      window.lock(process, LockType::exclusive, process.rank - 2, true);
+      window.put(process, buffer_of(2), at(process.rank - 2));
+      window.unlock(process, process.rank - 2);
+    }
+    process.free(window);
+  };
+  EXPECT_EQ(run(4, body), "");
+  EXPECT_EQ(memory[0][0], 2);
+  EXPECT_EQ(memory[1][0], 2);
+}
+
+TEST_F(Remote, ALockWaitsForThoseThatLockAllHasAskedFor) {
+  const auto body = [&](SimProcess& process, Window& first) {
+    Window& second = process.make_window({});
+    if (process.rank == 0) first.lock(process, LockType::exclusive, 0, true);
+    process.barrier();
+    if (process.rank == 0) process.compute(1);
+    if (process.rank == 1) first.lock_all(process, true);
+    first.put(process, buffer_of(1), at(0));
+    second.lock(process, LockType::exclusive, 1, true);
+    second.flush(process, 1, Window::Completion::remote);
+    process.rank == 0 ? first.unlock(process, 0) : first.unlock_all(process);
+    second.unlock(process, 1);
+    process.barrier();
+  };
+  EXPECT_EQ(run(2, body), "");
+}
+
+TEST_F(Remote, AnOperandMayBeShorterThanWhatIsFetched) {
+  const auto body = [&](SimProcess& process, Window& window) {
+    memory[process.rank][0] = memory[process.rank][1] = 5;
+    window.fence(process, true);
+    std::array<std::int64_t, 2> fetched{};
+    const Buffer result = word->buffer(fetched.data(), 2);
+    window.accumulate(process, Update::of(Operator::sum, Element::int64), buffer_of(1), &result,
+                      at(1 - process.rank, 0, 2));
+    window.fence(process, false);
+    EXPECT_THAT(fetched, Each(5));
+    EXPECT_EQ(memory[process.rank][0], 6);
+    EXPECT_EQ(memory[process.rank][1], 5);
+  };
+  EXPECT_EQ(run(2, body), "");
 }
 
 TEST_F(Remote, ALayoutIsSentOnce) {

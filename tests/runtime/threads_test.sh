@@ -27,7 +27,7 @@ test_a_window_is_served_while_its_rank_computes() {
 
 test_threads_of_the_program() {
   expect_success mpirun --host h1:2,h2 mpi-cases --threads threads
-  expect_line '^[1-9] cases passed on 3 ranks$'
+  expect_line '^[1-9][0-9]* cases passed on 3 ranks$'
 }
 
 run_tests "$@"

@@ -319,3 +319,29 @@ CASE_FOR(with_threads, each_thread_fills_a_partition) {
   for (int i = 0; i < 2; ++i) MPI_Request_free(&shared_requests[i]);
 }
 #endif
+
+static Window own_windows[threads];
+
+// No cycle can form, since all take the locks in one order.
+static void count_under_two_locks(int thread) {
+  const MPI_Win window = own_windows[thread].handle;
+  for (int round = 0; round < 20; ++round) {
+    int count;
+    for (int target = 0; target < 2; ++target) MPI_Win_lock(MPI_LOCK_EXCLUSIVE, target, 0, window);
+    MPI_Get(&count, 1, MPI_INT, 1, 0, 1, MPI_INT, window);
+    MPI_Win_flush(1, window);
+    ++count;
+    MPI_Put(&count, 1, MPI_INT, 1, 0, 1, MPI_INT, window);
+    for (int target = 0; target < 2; ++target) MPI_Win_unlock(target, window);
+  }
+}
+
+CASE_FOR(with_threads, each_thread_gets_its_locks_in_order) {
+  if (size < 2 || !is_plait) return;
+  for (int thread = 0; thread < threads; ++thread) own_windows[thread] = open_window(created, 1);
+  on_all_threads(count_under_two_locks);
+  for (int thread = 0; thread < threads; ++thread) {
+    close_window(&own_windows[thread]);
+    if (rank == 1) CHECK_EQUAL(*own_windows[thread].own, 20 * size - 1);
+  }
+}

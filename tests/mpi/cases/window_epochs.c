@@ -329,6 +329,55 @@ CASE(a_passive_target_need_not_call_mpi) {
   if (is_plait) on_every_flavor(1, serve_without_calling_mpi);
 }
 
+static void serve_between_local_operations(const Window* window) {
+  MPI_Win_lock_all(0, window->handle);
+  int arrivals = -1, one = 1;
+  if (window->rank != 0) MPI_Accumulate(&one, 1, MPI_INT, 0, place(window, 0, 0), 1, MPI_INT, MPI_SUM, window->handle);
+  while (window->rank == 0 && arrivals != window->size - 2) {
+    MPI_Request request;
+    int is_done = 0;
+    MPI_Rget_accumulate(NULL, 0, MPI_INT, &arrivals, 1, MPI_INT, 0, place(window, 0, 0), 1, MPI_INT, MPI_NO_OP,
+                        window->handle, &request);
+    while (!is_done) MPI_Testall(1, &request, &is_done, MPI_STATUSES_IGNORE);
+  }
+  MPI_Win_unlock_all(window->handle);
+}
+
+CASE(a_rank_may_spin_on_calls_that_never_wait) {
+  if (is_plait) on_every_flavor(1, serve_between_local_operations);
+}
+
+static void load_after_start(const Window* window) {
+  MPI_Group left_one = group_of_one(window, window->left), right_one = group_of_one(window, window->right);
+  MPI_Aint bytes;
+  int unit, *theirs;
+  MPI_Win_shared_query(window->handle, window->right, &bytes, &unit, &theirs);
+  for (int round = 0; round < 20; ++round) {
+    *window->own = round;
+    MPI_Win_post(left_one, 0, window->handle);
+    MPI_Win_start(right_one, 0, window->handle);
+    CHECK_EQUAL(*theirs, round);
+    MPI_Win_complete(window->handle);
+    MPI_Win_wait(window->handle);
+  }
+  MPI_Group_free(&left_one);
+  MPI_Group_free(&right_one);
+}
+
+CASE(a_start_on_shared_memory_waits_for_the_post) {
+  Window window = open_window(shared, 1);
+  load_after_start(&window);
+  close_window(&window);
+}
+
+CASE(a_lock_on_the_null_process_allows_a_flush) {
+  Window window = open_window(created, 1);
+  MPI_Win_lock(MPI_LOCK_SHARED, MPI_PROC_NULL, 0, window.handle);
+  if (is_plait) CHECK_EQUAL(MPI_Win_flush_all(window.handle), MPI_SUCCESS);
+  MPI_Win_unlock(MPI_PROC_NULL, window.handle);
+  close_window(&window);
+}
+
 CASE(freeing_waits_for_the_epochs_of_others) {
   Window window = open_window(created, medium);
   if (rank == size - 1) {

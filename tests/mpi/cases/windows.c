@@ -249,6 +249,42 @@ CASE(attributes_are_deleted_when_replaced_removed_or_freed) {
   CHECK_EQUAL(deleted, 111);
 }
 
+static int fail_once(MPI_Win window, int key, void* value, void* has_failed) {
+  (void)window, (void)key, (void)value;
+  return (*(int*)has_failed)++ == 0 ? MPI_ERR_OTHER : MPI_SUCCESS;
+}
+
+CASE(one_rank_may_free_again_after_a_callback_failed) {
+  if (!is_plait) return;
+  MPI_Win window;
+  int key, has_failed = rank;
+  MPI_Win_create_dynamic(MPI_INFO_NULL, world, &window);
+  MPI_Win_set_errhandler(window, MPI_ERRORS_RETURN);
+  MPI_Win_create_keyval(MPI_WIN_NULL_COPY_FN, fail_once, &key, &has_failed);
+  MPI_Win_set_attr(window, key, NULL);
+  if (rank == 0) CHECK_EQUAL(MPI_Win_free(&window), MPI_ERR_OTHER);
+  if (rank == 0) CHECK_EQUAL(MPI_Win_fence(0, window), MPI_ERR_RMA_SYNC);
+  CHECK_EQUAL(MPI_Win_free(&window), MPI_SUCCESS);
+  MPI_Win_free_keyval(&key);
+}
+
+CASE(an_allocated_window_is_aligned_as_asked) {
+  if (!is_plait) return;
+  MPI_Info hints;
+  MPI_Win window;
+  int* own;
+  MPI_Info_create(&hints);
+  MPI_Info_set(hints, "mpi_minimum_memory_alignment", "1048576");
+  MPI_Win_allocate(sizeof *own, sizeof *own, hints, world, &own, &window);
+  CHECK_EQUAL((MPI_Aint)own % 1048576, 0);
+  MPI_Win_fence(0, window);
+  MPI_Put(&rank, 1, MPI_INT, right, 0, 1, MPI_INT, window);
+  MPI_Win_fence(0, window);
+  CHECK_EQUAL(*own, left);
+  MPI_Win_free(&window);
+  MPI_Info_free(&hints);
+}
+
 CASE(a_window_has_a_name_and_a_fortran_handle) {
   char name[MPI_MAX_OBJECT_NAME];
   int length = -1;
