@@ -29,6 +29,10 @@ class FailurePath {
 
   // Counts the shortages that have ended requests.
   unsigned shortages() const { return shortages_; }
+  // False if `obstacle` would give null for every peer.
+  bool has_news_since(unsigned shortages_before) const {
+    return has_lost_peers_ || shortages_ != shortages_before;
+  }
   // Why it is no use to wait for a message from `peer`, which may be any_source, for one who began to wait
   // at that count. Null while it may yet come.
   const Fault* obstacle(int peer, Context context, unsigned shortages_before) const noexcept;

@@ -1,5 +1,6 @@
 // Fences, and post, start, complete and wait.
 #include <algorithm>
+#include <ranges>
 
 #include "collectives/operations.hpp"
 #include "rma/window.hpp"
@@ -7,15 +8,16 @@
 namespace plait::rma {
 
 // Waits until `done` is true of each rank. The result is the fault, if one of those left is lost.
-template <class Done>
-Fault Window::await_ranks(Waiting& waiting, std::span<const int> ranks, const Done& done,
-                          std::string_view deed) {
+template <class Ranks, class Done>
+Fault Window::await_ranks(Waiting& waiting, const Ranks& all, const Done& done, std::string_view deed) {
   const FailurePath& failures = state_.engine().failures();
   const unsigned shortages = failures.shortages();
   const Fault* obstacle = nullptr;
+  std::ranges::subrange ranks(all);
   const auto is_over = [&] {
-    while (!ranks.empty() && done(ranks.front())) ranks = ranks.subspan(1);
-    if (!ranks.empty()) obstacle = failures.obstacle(state_.job_rank(ranks.front()), 0, shortages);
+    while (!ranks.empty() && done(ranks.front())) ranks.advance(1);
+    if (!ranks.empty() && failures.has_news_since(shortages))
+      obstacle = failures.obstacle(state_.job_rank(ranks.front()), 0, shortages);
     return ranks.empty() || obstacle != nullptr;
   };
   waiting.wait_until(is_over, [&] {
@@ -31,10 +33,20 @@ Fault Window::await_ranks(Waiting& waiting, std::span<const int> ranks, const Do
 void Window::fence(Waiting& waiting, bool opens_epoch) {
   end_fence_epoch("pass a fence");
   if (opens_epoch) fence_epoch_ = FenceEpoch::possible;
+  if (!is_served()) return fence_among_neighbours(waiting);
   if (fences_by_records_) return fence_by_records(waiting);
   const Fault fault = settle_busy_targets(waiting, Completion::remote);
   collectives(waiting).run(coll::barrier);
   raise(fault);
+}
+
+// Their places are their ranks.
+void Window::fence_among_neighbours(Waiting& waiting) {
+  Neighbourhood& neighbours = state_.neighbours;
+  neighbours.reach_fence();
+  const auto has_reached_fence = [&](int place) { return neighbours.has_reached_fence(place); };
+  raise(await_ranks(waiting, std::views::iota(0, neighbours.size()), has_reached_fence,
+                    "to reach the fence of"));
 }
 
 // Each rank sends every other a record, behind its operations, so the fence takes one trip and not three. A

@@ -6,13 +6,16 @@
 namespace plait::rma {
 
 // The target is null unless the access is allowed, and needs no more care.
-[[gnu::always_inline]] inline Window::Place Window::place_of(const Run& run) const {
+[[gnu::always_inline]] inline Window::Place Window::place_of(const Run& run) {
   Target* target = unsigned(run.rank) < targets_.size() ? targets_[run.rank].get() : nullptr;
   Count offset = 0;
   if (target == nullptr || __builtin_mul_overflow(run.displacement, target->unit, &offset) || offset < 0 ||
       Count(run.bytes) > target->size - offset)
     return {};
-  if (!is_all_locked_ && target->epoch == Epoch::none && fence_epoch_ != FenceEpoch::used) return {};
+  if (!is_all_locked_ && target->epoch == Epoch::none) {
+    if (fence_epoch_ == FenceEpoch::closed) return {};
+    fence_epoch_ = FenceEpoch::used;
+  }
   return {target, offset};
 }
 

@@ -52,6 +52,11 @@ std::optional<int> Neighbourhood::holder_of(int place) const {
   return remote != 0 ? std::optional(remote - 1) : std::nullopt;
 }
 
+void Neighbourhood::reach_fence() {
+  controls_[own_place_].fences.store(++fences_, std::memory_order_release);
+  for (int place = 0; place < size(); ++place) wake(place);
+}
+
 void Neighbourhood::post_to(int origin) const {
   ++own_cell(origin).posts;
   wake(origin);

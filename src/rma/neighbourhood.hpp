@@ -48,6 +48,12 @@ class Neighbourhood {
   void note_remote_holder(std::optional<int> holder) const;
   std::optional<int> holder_of(int place) const;
 
+  // A barrier, for a window that has no other ranks.
+  void reach_fence();
+  bool has_reached_fence(int place) const {
+    return std::int32_t(controls_[place].fences.load() - fences_) >= 0;
+  }
+
   // The two ends of MPI_Win_post, and those of MPI_Win_complete.
   void post_to(int origin) const;
   bool has_posted(int target) const;
@@ -58,6 +64,7 @@ class Neighbourhood {
   // One rank's. Processors fetch lines in pairs, so words with different uses are two lines apart.
   struct Control {
     alignas(128) UpdateLock updates;
+    alignas(128) std::atomic<std::uint32_t> fences;
     alignas(128) WindowLock lock;
     std::atomic<std::uint32_t> waiters;  // for this lock
     std::atomic<int> remote_holder;      // plus 1
@@ -81,6 +88,7 @@ class Neighbourhood {
   int own_place_;
   Cell* own_row_ = &cell(own_place_, 0);
   SharedMemory* waker_;
+  std::uint32_t fences_ = 0;
 };
 
 }  // namespace plait::rma

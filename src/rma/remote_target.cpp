@@ -86,7 +86,7 @@ bool RemoteTarget::try_fetch(Count offset, const Update& update, Frame operand, 
     const Record head{RecordKind::get_accumulate, whole_run, update.op, update.element,
                       std::uint32_t(operand.size())};
     copy_bytes(add_run(head, offset), operand.data(), payload_of(head));
-    fetches_.push_back({{result, operand.size(), nullptr}, 0, operand.size(), nullptr, nullptr});
+    fetches_.emplace_back(Buffer{result, operand.size(), nullptr}, 0, operand.size(), nullptr, nullptr);
     ++fetches_asked_;
   });
 }
@@ -225,7 +225,7 @@ bool RemoteTarget::has_reached(const Mark& mark, unsigned shortages) {
       payloads_.have_ended(mark.payloads) && (!mark.needs_sending || requests_.is_sent()))
     return true;
   const FailurePath& failures = window_.engine().failures();
-  if (failures.shortages() == shortages) return false;
+  if (!failures.has_news_since(shortages)) return false;
   if (const Fault* shortage = failures.obstacle(peer_.id(), 0, shortages)) peer_.give_up(*shortage);
   return false;
 }
@@ -257,9 +257,13 @@ void RemoteTarget::take_reply(const Record& reply, Frame payload) {
     fail(ErrorClass::intern, "a reply has data that was not asked for");
   if (ends_fetch || reply.kind == RecordKind::flushed) ListHook<PendingLocks>::unlink();
   switch (reply.kind) {
-    case RecordKind::data:
-      unpack(payload, fetches_.front().result, fetches_.front().start);
+    case RecordKind::data: {
+      const Fetch& fetch = fetches_.front();
+      if (fetch.result.is_dense())
+        copy_bytes(fetch.result.base + fetch.start, payload.data(), payload.size());
+      if (!fetch.result.is_dense()) unpack(payload, fetch.result, fetch.start);
       return end_fetch({});
+    }
     case RecordKind::refusal: {
       const Fault refusal(ErrorClass::rma_range, [&] {
         return std::string(reinterpret_cast<const char*>(payload.data()), payload.size());

@@ -152,7 +152,7 @@ class Window {
   void progress(Waiting& waiting);
 
   // fast_path.hpp
-  Place place_of(const Run& run) const;
+  Place place_of(const Run& run);
   RemoteTarget& enlist(Target& target);
 
   // operations.cpp
@@ -169,11 +169,12 @@ class Window {
   }
 
   // active_target.cpp
+  void fence_among_neighbours(Waiting& waiting);
   void fence_by_records(Waiting& waiting);
   std::vector<int> ranks_in(const Group& members) const;
   bool has_completed(int origin);
-  template <class Done>
-  Fault await_ranks(Waiting& waiting, std::span<const int> ranks, const Done& done, std::string_view deed);
+  template <class Ranks, class Done>
+  Fault await_ranks(Waiting& waiting, const Ranks& all, const Done& done, std::string_view deed);
 
   // passive_target.cpp
   void take_lock(Waiting& waiting, Target& target, int rank, LockType type);
