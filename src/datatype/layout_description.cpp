@@ -3,6 +3,7 @@
 // a count, a stride and a part; or minus a count, and that many pairs of a displacement and a part.
 #include "datatype/layout_description.hpp"
 
+#include <algorithm>
 #include <map>
 
 #include "datatype/arithmetic.hpp"
@@ -83,6 +84,7 @@ class LayoutReader {
 
   LayoutPtr read_list(Count pieces) {
     std::vector<Layout::Block> blocks;
+    blocks.reserve(std::min<std::size_t>(pieces, rest_.size()));
     for (Count i = 0; i < pieces; ++i) blocks.push_back(read_part(next()));
     return Layout::blocks(blocks);
   }

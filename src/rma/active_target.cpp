@@ -3,6 +3,7 @@
 #include <ranges>
 
 #include "collectives/operations.hpp"
+#include "rma/awaited.hpp"
 #include "rma/window.hpp"
 
 namespace plait::rma {

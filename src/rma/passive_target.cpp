@@ -2,6 +2,7 @@
 // round trip. A lock on memory that this rank can load from is held when the call returns.
 #include <algorithm>
 
+#include "rma/awaited.hpp"
 #include "rma/window.hpp"
 
 namespace plait::rma {

@@ -59,7 +59,7 @@ bool RemoteOrigin::execute(const Record& head, Frame bytes) {
 bool RemoteOrigin::synchronize(const Record& request) {
   if (request.kind == RecordKind::lock)
     return acquire_lock(request.argument == 0 ? LockType::shared : LockType::exclusive);
-  if (request.kind == RecordKind::start) return starts_ < posts_ && ++starts_ != 0;
+  if (request.kind == RecordKind::start) return completions_ < posts_;
   if (payloads_.open() != 0) return false;
   switch (request.kind) {
     case RecordKind::unlock:

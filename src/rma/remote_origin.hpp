@@ -62,7 +62,6 @@ class RemoteOrigin final : public ListHook<>, Waiter {
 
   std::uint64_t fences_ = 0;
   std::uint64_t posts_ = 0;
-  std::uint64_t starts_ = 0;
   std::uint64_t completions_ = 0;
 
   IntrusiveList<RemoteOrigin>& lock_holders_;

@@ -4,6 +4,7 @@
 
 #include "base/small_copy.hpp"
 #include "datatype/layout_description.hpp"
+#include "rma/awaited.hpp"
 #include "rma/reach.hpp"
 
 namespace plait::rma {
@@ -310,21 +311,6 @@ Awaited RemoteTarget::awaited() const {
       fmt::format("to complete the operations of a {} epoch on", epoch_ == Epoch::fence ? "fence" : "lock"));
   awaited.state = Awaited::State::moving;
   return awaited;
-}
-
-Awaited awaited_lock(const WindowState& window, LockType type, int target, std::optional<int> holder) {
-  return {.kind = Awaited::Kind::window,
-          .peer = holder.value_or(target),
-          .words = fmt::format("{} lock on rank {} of {}{}",
-                               type == LockType::shared ? "a shared" : "the exclusive", target, window.name(),
-                               holder ? fmt::format(", where rank {} holds a lock", *holder) : "")};
-}
-
-Awaited awaited_rank(const WindowState& window, int rank, std::string_view deed) {
-  const int peer = window.job_rank(rank);
-  return {.kind = Awaited::Kind::window,
-          .peer = peer,
-          .words = fmt::format("rank {} {} {}", peer, deed, window.name())};
 }
 
 }  // namespace plait::rma

@@ -127,9 +127,4 @@ class RemoteTarget : public ListHook<BusyTargets>, public ListHook<PendingLocks>
   std::optional<int> lock_holder_;
 };
 
-// For reports. `target` and `holder` are ranks of the job.
-Awaited awaited_lock(const WindowState& window, LockType type, int target, std::optional<int> holder);
-// `deed` ends in a preposition, which the window's name follows.
-Awaited awaited_rank(const WindowState& window, int rank, std::string_view deed);
-
 }  // namespace plait::rma

@@ -58,7 +58,8 @@ void update_all(UpdateLock& lock, const Update& update, const Buffer& operand, c
     std::byte* fetched = packs_result        ? packed_result.data()
                          : result.bytes != 0 ? result.base + start
                                              : nullptr;
-    update_piece(lock, update, packs_operand ? packed_operand.data() : Layout::displaced(operand.base, start),
+    update_piece(lock, update,
+                 packs_operand ? packed_operand.data() : Layout::displaced(operand.base, Count(start)),
                  target, start, size, fetched);
     if (packs_result) unpack({fetched, size}, result, start);
   }

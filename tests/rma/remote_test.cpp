@@ -165,6 +165,7 @@ TEST_F(Remote, AnOperandMayBeShorterThanWhatIsFetched) {
 
 TEST_F(Remote, ALayoutIsSentOnce) {
   std::vector<Layout::Block> blocks;
+  blocks.reserve(500);
   for (Count i = 0; i < 500; ++i) blocks.push_back({(4 * i + i % 3) * 8, 1, word.get()});
   const LayoutPtr scattered = Layout::blocks(blocks);
   const Words data(500, 7);

@@ -332,12 +332,13 @@ CASE(a_passive_target_need_not_call_mpi) {
 static void serve_between_local_operations(const Window* window) {
   MPI_Win_lock_all(0, window->handle);
   int arrivals = -1, one = 1;
-  if (window->rank != 0) MPI_Accumulate(&one, 1, MPI_INT, 0, place(window, 0, 0), 1, MPI_INT, MPI_SUM, window->handle);
+  if (window->rank != 0)
+    MPI_Accumulate(&one, 1, MPI_INT, 0, place(window, 0, 0), 1, MPI_INT, MPI_SUM, window->handle);
   while (window->rank == 0 && arrivals != window->size - 2) {
     MPI_Request request;
     int is_done = 0;
-    MPI_Rget_accumulate(NULL, 0, MPI_INT, &arrivals, 1, MPI_INT, 0, place(window, 0, 0), 1, MPI_INT, MPI_NO_OP,
-                        window->handle, &request);
+    MPI_Rget_accumulate(NULL, 0, MPI_INT, &arrivals, 1, MPI_INT, 0, place(window, 0, 0), 1, MPI_INT,
+                        MPI_NO_OP, window->handle, &request);
     while (!is_done) MPI_Testall(1, &request, &is_done, MPI_STATUSES_IGNORE);
   }
   MPI_Win_unlock_all(window->handle);
