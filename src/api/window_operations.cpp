@@ -54,15 +54,16 @@ void get_items(rma::Window& window, rma::Waiting& waiting, const OperationArgume
   window.get(waiting, origin_buffer(given.origin), location_of(given.target), request);
 }
 
-// MPI_REPLACE and MPI_NO_OP only copy, so they take any datatype.
-[[gnu::always_inline]] inline rma::Update update_of(MPI_Op op, const Layout& layout, bool fetches) {
+// MPI_REPLACE and MPI_NO_OP only copy, so they take any datatype. So does an operation on no items.
+[[gnu::always_inline]] inline rma::Update update_of(MPI_Op op, const Layout& layout, Count count,
+                                                    bool fetches) {
   const Op& chosen = object<Op>(op, "op");
   if (!chosen.is_predefined()) [[unlikely]]
     fail(ErrorClass::op,
          "op was made by MPI_Op_create, but a one-sided call takes only a predefined operation");
   if (chosen.predefined == Operator::no_op && !fetches) [[unlikely]]
     fail(ErrorClass::op, "op is MPI_NO_OP, which is only for the calls that fetch");
-  if (layout.size() == 0) return {};
+  if (count == 0 || layout.size() == 0) return {};
   if (!layout.element() && chosen.predefined < Operator::replace) [[unlikely]]
     fail(ErrorClass::type, "target_datatype must be made of one predefined type");
   return rma::Update::of(chosen.predefined, layout.element().value_or(Element::byte));
@@ -85,7 +86,7 @@ void accumulate_items(rma::Window& window, rma::Waiting& waiting, const Operatio
                       Request* request) {
   const auto& [origin, target, result, op, compare] = given;
   const rma::Location at = location_of(target);
-  const rma::Update update = update_of(op, at.layout, result != nullptr);
+  const rma::Update update = update_of(op, at.layout, at.count, result != nullptr);
   const Buffer operand = op != MPI_NO_OP ? origin_buffer(origin) : Buffer{};
   if (origin.datatype != target.datatype && update.kernel != nullptr && operand.bytes != 0)
     check_same_element(origin, update.element);
@@ -187,7 +188,8 @@ PLAIT_API(Fetch_and_op) {
       function, {{origin_addr, 1, datatype}, {target_rank, target_disp, 1, datatype}, &result, op}, win,
       [&](rma::Window& window, const rma::Run& run, const Layout& layout) PLAIT_INLINE {
         return result_addr != nullptr && target_rank != MPI_PROC_NULL &&
-               window.try_fetch(run, update_of(op, layout, true), static_cast<const std::byte*>(origin_addr),
+               window.try_fetch(run, update_of(op, layout, 1, true),
+                                static_cast<const std::byte*>(origin_addr),
                                 static_cast<std::byte*>(result_addr));
       });
 }

@@ -254,4 +254,15 @@ static void address_nobody(const Window* window) {
   CHECK(in == -1 && window->own[0] == -1);
 }
 
+static void add_no_bytes(const Window* window) {
+  MPI_Win_fence(0, window->handle);
+  CHECK_EQUAL(MPI_Accumulate(&rank, 0, MPI_BYTE, window->right, 0, 0, MPI_BYTE, MPI_SUM, window->handle),
+              MPI_SUCCESS);
+  MPI_Win_fence(MPI_MODE_NOSUCCEED, window->handle);
+}
+
+CASE(an_operation_on_no_items_takes_any_datatype) {
+  if (is_plait) on_every_flavor(1, add_no_bytes);
+}
+
 CASE(the_null_process_is_a_target_without_effect) { on_every_flavor(1, address_nobody); }
