@@ -1,7 +1,7 @@
 // Making windows, and what can be asked of them and attached to them.
 #include "windows.h"
 
-static void* attribute_of(MPI_Win window, int key) {
+static void* window_attribute(MPI_Win window, int key) {
   void* value = NULL;
   int is_set = 0;
   MPI_Win_get_attr(window, key, &value, &is_set);
@@ -13,11 +13,12 @@ static void check_predefined_attributes(const Window* window) {
   const int names[flavors] = {MPI_WIN_FLAVOR_CREATE, MPI_WIN_FLAVOR_ALLOCATE, MPI_WIN_FLAVOR_SHARED,
                               MPI_WIN_FLAVOR_DYNAMIC};
   const bool has_segment = window->flavor != dynamic;
-  CHECK_EQUAL(*(int*)attribute_of(window->handle, MPI_WIN_CREATE_FLAVOR), names[window->flavor]);
-  CHECK_EQUAL(*(int*)attribute_of(window->handle, MPI_WIN_MODEL), MPI_WIN_UNIFIED);
-  CHECK(attribute_of(window->handle, MPI_WIN_BASE) == (has_segment ? window->own : MPI_BOTTOM));
-  CHECK_EQUAL(*(MPI_Aint*)attribute_of(window->handle, MPI_WIN_SIZE), has_segment ? 4 * window->count : 0);
-  CHECK_EQUAL(*(int*)attribute_of(window->handle, MPI_WIN_DISP_UNIT), has_segment ? 4 : 1);
+  CHECK_EQUAL(*(int*)window_attribute(window->handle, MPI_WIN_CREATE_FLAVOR), names[window->flavor]);
+  CHECK_EQUAL(*(int*)window_attribute(window->handle, MPI_WIN_MODEL), MPI_WIN_UNIFIED);
+  CHECK(window_attribute(window->handle, MPI_WIN_BASE) == (has_segment ? window->own : MPI_BOTTOM));
+  CHECK_EQUAL(*(MPI_Aint*)window_attribute(window->handle, MPI_WIN_SIZE),
+              has_segment ? 4 * window->count : 0);
+  CHECK_EQUAL(*(int*)window_attribute(window->handle, MPI_WIN_DISP_UNIT), has_segment ? 4 : 1);
 }
 
 CASE(every_flavor_describes_itself) { on_every_flavor(small + rank, check_predefined_attributes); }
@@ -29,7 +30,7 @@ static int unit_of(int owner) { return 1 << (owner + 2) % 5; }
 static void check_uneven_segments(MPI_Win window, int* own) {
   enum { offset = 16, index = offset / sizeof(int) };
   int* last = blanks(size);
-  CHECK_EQUAL(*(int*)attribute_of(window, MPI_WIN_DISP_UNIT), unit_of(rank));
+  CHECK_EQUAL(*(int*)window_attribute(window, MPI_WIN_DISP_UNIT), unit_of(rank));
   fill(own, ints_of(rank), rank);
   MPI_Win_fence(0, window);
   for (int target = 0; target < size; ++target) {
@@ -237,10 +238,10 @@ CASE(attributes_are_deleted_when_replaced_removed_or_freed) {
   MPI_Win_set_attr(window.handle, key, &values[0]);
   MPI_Win_set_attr(window.handle, plain_key, &deleted);
   MPI_Win_set_attr(window.handle, key, &values[1]);
-  CHECK(deleted == 1 && attribute_of(window.handle, key) == &values[1]);
+  CHECK(deleted == 1 && window_attribute(window.handle, key) == &values[1]);
   MPI_Win_delete_attr(window.handle, key);
   MPI_Win_get_attr(window.handle, key, &value, &is_set);
-  CHECK(deleted == 11 && !is_set && attribute_of(window.handle, plain_key) == &deleted);
+  CHECK(deleted == 11 && !is_set && window_attribute(window.handle, plain_key) == &deleted);
   MPI_Win_set_attr(window.handle, key, &values[2]);
   MPI_Win_free_keyval(&key);
   MPI_Win_free_keyval(&plain_key);
@@ -333,7 +334,7 @@ CASE(hints_are_kept_and_unknown_ones_do_no_harm) {
 static MPI_Win failed_window;
 static int failed_code;
 
-static void note_failure(MPI_Win* window, int* code, ...) {
+static void note_window_failure(MPI_Win* window, int* code, ...) {
   failed_window = *window;
   failed_code = *code;
 }
@@ -345,7 +346,7 @@ CASE(a_window_has_a_handler_of_its_own) {
   MPI_Win_get_errhandler(window.handle, &found);
   CHECK(found == MPI_ERRORS_ARE_FATAL);
   MPI_Errhandler_free(&found);
-  MPI_Win_create_errhandler(note_failure, &handler);
+  MPI_Win_create_errhandler(note_window_failure, &handler);
   MPI_Win_set_errhandler(window.handle, handler);
   MPI_Win_get_errhandler(window.handle, &found);
   CHECK(found == handler);
