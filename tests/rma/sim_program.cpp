@@ -12,6 +12,17 @@ struct Abandoned {};
 
 }  // namespace
 
+void Turn::acquire() {
+  std::unique_lock held(mutex_);
+  changed_.wait(held, [this] { return std::exchange(is_given_, false); });
+}
+
+void Turn::release() {
+  const std::lock_guard held(mutex_);
+  is_given_ = true;
+  changed_.notify_one();
+}
+
 SimProcess::SimProcess(sim::Simulation& simulation, int own_rank)
     : rank(own_rank),
       engine(simulation.engine(rank)),

@@ -1,14 +1,27 @@
 #pragma once
 
+#include <condition_variable>
 #include <deque>
 #include <functional>
-#include <semaphore>
+#include <mutex>
 #include <thread>
 
 #include "rma/creation.hpp"
 #include "tests/sim/simulation.hpp"
 
 namespace plait::rma {
+
+// Unlike std::binary_semaphore it never yields, which on a busy machine costs a time slice.
+class Turn {
+ public:
+  void acquire();
+  void release();
+
+ private:
+  std::mutex mutex_;
+  std::condition_variable changed_;
+  bool is_given_ = false;
+};
 
 // A simulated rank that runs a program of blocking calls. Its thread and the simulator's take turns, so a run
 // still replays from its seed. Its engine goes on while it computes, as under a progress thread.
@@ -56,8 +69,8 @@ class SimProcess final : public Waiting, Waiter {
   const FunctionRef<bool>* done_ = nullptr;
   const FunctionRef<WaitCause>* cause_ = nullptr;
   bool is_abandoned_ = false;
-  std::binary_semaphore own_turn_{0};
-  std::binary_semaphore simulators_turn_{0};
+  Turn own_turn_;
+  Turn simulators_turn_;
   std::thread thread_;
 };
 
