@@ -39,6 +39,9 @@ void add_measuring_options(CLI::App& app, Options& options) {
                     "Messages in flight for bw, bibw, rate and their one-sided kin (64, or 4 above 64K)");
   add_size_option(app, "--max-buffer", options.largest_buffer, "Leave out sizes that need a larger buffer");
   app.add_flag("--nonblocking", options.nonblocking, "Use the nonblocking collectives, and wait at once");
+  app.add_option("--folder", options.folder, "Where the tests of files put theirs; all hosts must share it")
+      ->type_name("DIR")
+      ->capture_default_str();
   app.add_option("--svg", options.svg_file, "Also draw the curves in this file")->type_name("FILE");
 }
 

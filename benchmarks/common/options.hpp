@@ -31,6 +31,7 @@ struct Options {
   bool progress = true;
   Format format = Format::table;
   std::string svg_file;
+  std::string folder = ".";  // for the tests of files; hosts are likelier to share this one than /tmp
   CheckOptions check;
 };
 

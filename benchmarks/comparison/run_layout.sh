@@ -51,7 +51,7 @@ launch_command() {
 # run_job LIBRARY: adds its samples, even if the job ends early, and returns its status. Renews $trip.
 run_job() {
   local family label launcher host result=0 log=$work/$1/$layout.log trip_before=$trip
-  local arguments=("${tests[@]}" --time "$seconds" --format csv --no-progress)
+  local arguments=("${tests[@]}" --time "$seconds" --folder "$folder" --format csv --no-progress)
   [[ ${tests[0]} != init ]] || arguments=(init)
   { read -r family && read -r label && read -r launcher; } <"$work/$1/about"
   launch_command "$family" "$launcher"
@@ -81,6 +81,9 @@ library_at() {
 }
 
 export LC_ALL=C
+# The tests of files get the build tree's file system, since $scratch is a tmpfs. A killed job may leave files.
+folder=$(mktemp -d "$work/files.XXXXXX")
+trap 'rm -r "$folder"' EXIT
 build_layout
 trip=$("$line_trip")
 declare -A too_slow

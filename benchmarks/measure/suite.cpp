@@ -13,7 +13,7 @@
 namespace plait::bench {
 namespace {
 
-// The group `all`. It has no one-sided test, since some libraries lack windows or fail in them.
+// The group `all`. It has no test of windows or files, since some libraries lack them or fail in them.
 std::vector<Test> usual_tests() {
   std::vector<Test> tests = point_to_point_tests();
   for (Test& test : collective_tests()) tests.push_back(std::move(test));
@@ -24,6 +24,7 @@ std::vector<Test> usual_tests() {
 std::vector<Test> all_tests() {
   std::vector<Test> tests = usual_tests();
   for (Test& test : one_sided_tests()) tests.push_back(std::move(test));
+  for (Test& test : file_tests()) tests.push_back(std::move(test));
   return tests;
 }
 
@@ -32,6 +33,7 @@ std::vector<Test> tests_called(const std::string& name) {
   if (name == "p2p") return point_to_point_tests();
   if (name == "collectives") return collective_tests();
   if (name == "one_sided") return one_sided_tests();
+  if (name == "files") return file_tests();
   std::vector<std::string> names;
   for (const Test& test : all_tests()) {
     if (test.name == name) return {test};
@@ -135,7 +137,8 @@ std::string list_tests() {
   for (const Test& test : all_tests()) {
     text += fmt::format(row, test.name, test.default_sizes, unit::for_people(test.unit), test.description);
   }
-  return text + "\nGroups: p2p, collectives, all, one_sided (put and those below it, which are not in all)\n";
+  return text +
+         "\nGroups: p2p, collectives, all; and, not in all, one_sided (put to busy_fetch_add) and files\n";
 }
 
 std::vector<PlannedTest> plan_tests(const Options& options, int ranks) {

@@ -50,6 +50,7 @@ struct Test {
 std::vector<Test> point_to_point_tests();
 std::vector<Test> collective_tests();
 std::vector<Test> one_sided_tests();
+std::vector<Test> file_tests();
 Test memory_test();
 
 // MiB of memory that no other process shares.

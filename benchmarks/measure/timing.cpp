@@ -26,14 +26,16 @@ class Batches {
     // it take a core from a rank that is still being timed.
     const long long own_ticks = own.count();
     long long ticks = 0;
-    MPI_Allreduce(&own_ticks, &ticks, 1, MPI_LONG_LONG, MPI_SUM, team_.comm);
+    const bool by_slowest = trial_.is_timed_by_slowest();
+    MPI_Allreduce(&own_ticks, &ticks, 1, MPI_LONG_LONG, by_slowest ? MPI_MAX : MPI_SUM, team_.comm);
     trial_.verify();
-    return to_seconds(Duration(ticks)) / active_ranks_;
+    return to_seconds(Duration(ticks)) / (by_slowest ? 1 : active_ranks_);
   }
 
  private:
   Duration run(std::uint64_t rounds) {
     if (lead_in_ == LeadIn::one_round) trial_.round(round_++);
+    if (trial_.is_timed_by_slowest()) MPI_Barrier(team_.comm);
     Duration rewriting{};
     const Instant start = Clock::now();
     for (const std::uint64_t end = round_ + rounds; round_ < end; ++round_) rewriting += trial_.round(round_);

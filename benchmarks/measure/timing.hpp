@@ -20,14 +20,16 @@ class Trial {
   virtual void verify() {}
   // A passive rank runs no rounds and is not timed. It waits for the others in a blocking MPI call.
   virtual bool is_passive() const { return false; }
+  // Whether the ranks start together, and the last to finish gives the time. None may then be passive.
+  virtual bool is_timed_by_slowest() const { return false; }
 };
 
 // An untimed round ahead of each batch warms caches, and drains the burst that a shaped link saves up when
 // idle.
 enum class LeadIn { one_round, none };
 
-// The median over batches of the mean over active ranks. All ranks of the team call it, and get the same
-// answer.
+// The median over batches of the mean over active ranks, or of the slowest rank's time. All ranks of the team
+// call it, and get the same answer.
 double seconds_per_round(const Context& context, Trial& trial, LeadIn lead_in = LeadIn::one_round);
 
 }  // namespace plait::bench

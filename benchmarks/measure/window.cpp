@@ -1,48 +1,16 @@
 #include "benchmarks/measure/window.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <exception>
 #include <new>
 
+#include "benchmarks/measure/refusal.hpp"
+
 namespace plait::bench {
-namespace {
-
-class ReturningErrors {
- public:
-  explicit ReturningErrors(MPI_Comm comm) : comm_(comm) {
-    MPI_Comm_get_errhandler(comm_, &usual_);
-    MPI_Comm_set_errhandler(comm_, MPI_ERRORS_RETURN);
-  }
-  ReturningErrors(const ReturningErrors&) = delete;
-  ReturningErrors& operator=(const ReturningErrors&) = delete;
-  ~ReturningErrors() {
-    MPI_Comm_set_errhandler(comm_, usual_);
-    MPI_Errhandler_free(&usual_);
-  }
-
- private:
-  MPI_Comm comm_;
-  MPI_Errhandler usual_ = MPI_ERRHANDLER_NULL;
-};
-
-void require_window_on_all(const Team& team, int own_result) {
-  int error_class = MPI_SUCCESS;
-  MPI_Error_class(own_result, &error_class);
-  MPI_Allreduce(MPI_IN_PLACE, &error_class, 1, MPI_INT, MPI_MAX, team.comm);
-  if (error_class == MPI_SUCCESS) return;
-  char text[MPI_MAX_ERROR_STRING] = {};
-  int length = 0;
-  MPI_Error_string(error_class, text, &length);
-  throw UnfitSize{fmt::format("the library cannot make a window: {}", text)};
-}
-
-}  // namespace
 
 Window::Window(const Team& team, std::size_t bytes, Memory memory, Epochs epochs)
     : team_(team), epochs_(epochs), bytes_(bytes) {
-  require_window_on_all(team_, make(memory));
+  leave_out_if_refused(team_, make(memory), "make a window");
   if (epochs_ == Epochs::lock_all) MPI_Win_lock_all(0, handle_);
   visit([](std::span<std::byte> own) { std::ranges::fill(own, std::byte{0}); });
   if (epochs_ == Epochs::fences) MPI_Win_fence(MPI_MODE_NOPRECEDE, handle_);

@@ -81,6 +81,14 @@ END
   expect_line 'one-sided \| put, 8 B, µs +\| far +\| +1 \| +[.0-9]+ \| +\|'
 }
 
+test_two_hosts_share_the_folder_of_a_file() {
+  trips 300
+  measure --rows tcp-io/file_write_all:1M --peers none --rounds 1
+  expect_line 'TCP, files \| collective write, blocks of 1 MiB, MB/s +\| far +\| +1 \| +[.0-9]+ \|'
+  expect_equal "$(find "$build/compare" -name 'files.*')" ""
+  rm "$build/compare/samples/tcp-io.csv"
+}
+
 test_layouts_add_up_to_one_report() {
   trips 300
   measure --layouts launch --peers none --rounds 1

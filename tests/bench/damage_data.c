@@ -41,3 +41,33 @@ int MPI_Fetch_and_op(const void* out, void* in, MPI_Datatype type, int target, M
                      MPI_Win window) {
   return PMPI_Fetch_and_op(out, in, type, target, place, op == MPI_SUM ? MPI_NO_OP : op, window);
 }
+
+// The last byte is not moved, but the status counts it.
+static int claim_whole_transfer(int result, MPI_Status* status, MPI_Datatype type, int count) {
+  MPI_Status_set_elements(status, type, count);
+  return result;
+}
+
+int MPI_File_write_at_all(MPI_File file, MPI_Offset place, const void* out, int count, MPI_Datatype type,
+                          MPI_Status* status) {
+  const int result = PMPI_File_write_at_all(file, place, out, count - 1, type, status);
+  return claim_whole_transfer(result, status, type, count);
+}
+
+int MPI_File_read_at_all(MPI_File file, MPI_Offset place, void* in, int count, MPI_Datatype type,
+                         MPI_Status* status) {
+  const int result = PMPI_File_read_at_all(file, place, in, count - 1, type, status);
+  return claim_whole_transfer(result, status, type, count);
+}
+
+int MPI_File_write_at(MPI_File file, MPI_Offset place, const void* out, int count, MPI_Datatype type,
+                      MPI_Status* status) {
+  return PMPI_File_write_at(file, place, out, count - 1, type, status);
+}
+
+int MPI_File_read_at(MPI_File file, MPI_Offset place, void* in, int count, MPI_Datatype type,
+                     MPI_Status* status) {
+  const int result = PMPI_File_read_at(file, place, in, count, type, status);
+  ((char*)in)[count / 2] ^= 1;
+  return result;
+}
