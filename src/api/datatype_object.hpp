@@ -1,6 +1,7 @@
 // Datatypes and operations, as the other chapters need them.
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <string>
 #include <vector>
@@ -24,6 +25,13 @@ struct Recipe {
   std::vector<Ref<Datatype>> datatypes;
 };
 
+// What a constructor's strides and displacements count.
+enum class Measure : std::uint8_t { extents, bytes };
+Measure measure_of(int combiner);
+
+// What a recipe makes, if its datatypes have the layouts that `item_layout` gives. Throws for bad arguments.
+LayoutPtr layout_by(const Recipe& recipe, const std::function<const Layout&(const Datatype&)>& item_layout);
+
 struct Datatype : Object {
   static constexpr Kind kind = Kind::datatype;
   Datatype(LayoutPtr layout, std::shared_ptr<const Recipe> recipe)
@@ -46,6 +54,11 @@ struct Op : Object {
   Operator predefined = Operator::no_op;
   bool is_commutative = true;
 };
+
+// A new datatype with the layout of another, and none of its attributes.
+Ref<Datatype> alike(const Datatype& original, std::shared_ptr<const Recipe> recipe);
+// A handle of such a copy, for the program to free. A predefined datatype gives its own.
+MPI_Datatype hand_out_copy(const Datatype& original);
 
 // For MPI_Init.
 void define_datatypes_and_operations();

@@ -105,21 +105,12 @@ void give_numbers(const std::vector<Count>& values, Number* out, Count room, con
   std::copy(values.begin(), values.end(), room_for(values.size(), out, room, argument).begin());
 }
 
-Ref<Datatype> alike(const Datatype& original, std::shared_ptr<const Recipe> recipe) {
-  Ref<Datatype> copy = make_object<Datatype>(original.layout, std::move(recipe));
-  copy->is_committed = original.is_committed;
-  return copy;
-}
-
 // The derived ones are new objects, so freeing them leaves the attributes of the originals alone.
 void give_datatypes(const Recipe& recipe, MPI_Datatype* out, Count room) {
   if (recipe.combiner == MPI_COMBINER_NAMED)
     fail(ErrorClass::type, "datatype is predefined, so it has no contents");
   const auto handles = room_for(recipe.datatypes.size(), out, room, "array_of_datatypes");
-  for (std::size_t i = 0; i < handles.size(); ++i) {
-    const Datatype& part = *recipe.datatypes[i];
-    handles[i] = part.is_permanent ? handle_of(part) : hand_out(*alike(part, part.recipe));
-  }
+  for (std::size_t i = 0; i < handles.size(); ++i) handles[i] = hand_out_copy(*recipe.datatypes[i]);
 }
 
 int get_address(const char* function, const void* location, MPI_Aint* address) {
@@ -127,6 +118,16 @@ int get_address(const char* function, const void* location, MPI_Aint* address) {
 }
 
 }  // namespace
+
+Ref<Datatype> alike(const Datatype& original, std::shared_ptr<const Recipe> recipe) {
+  Ref<Datatype> copy = make_object<Datatype>(original.layout, std::move(recipe));
+  copy->is_committed = original.is_committed;
+  return copy;
+}
+
+MPI_Datatype hand_out_copy(const Datatype& original) {
+  return original.is_permanent ? handle_of(original) : hand_out(*alike(original, original.recipe));
+}
 
 void refuse_uncommitted(const char* argument) {
   fail(ErrorClass::type, "{} is not committed; call MPI_Type_commit on it first", argument);

@@ -58,6 +58,12 @@ int handle_window_exception(const char* function, MPI_Win win) {
   return handle_failure(function, failure);
 }
 
+int handle_file_exception(const char* function, MPI_File file) {
+  Failure failure = current_failure();
+  failure.file_id = abi::id_of<Kind::file>(file);
+  return handle_failure(function, failure);
+}
+
 int local_call(const char* function, MPI_Comm comm, FunctionRef<void> body) {
   try {
     if (process.driver == nullptr) refuse_outside_init_and_finalize();

@@ -24,6 +24,8 @@ inline void ignore(const auto&... /*arguments*/) {}
 [[gnu::cold]] int handle_exception(const char* function, MPI_Comm comm);
 // The same with the handler of a window.
 [[gnu::cold]] int handle_window_exception(const char* function, MPI_Win win);
+// The same with the handler of a file, or of MPI_FILE_NULL if `file` names none.
+[[gnu::cold]] int handle_file_exception(const char* function, MPI_File file);
 
 // For a body that leaves the engine alone, or opens its own Guard. It may run the program's callbacks.
 int local_call(const char* function, MPI_Comm comm, FunctionRef<void> body);

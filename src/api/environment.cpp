@@ -42,6 +42,7 @@ void initialize(int thread_level) {
   world.thread_level = thread_level;
   define_communicator(MPI_COMM_WORLD, world.communicators.world(), "MPI_COMM_WORLD");
   define_communicator(MPI_COMM_SELF, world.communicators.self(), "MPI_COMM_SELF");
+  world.file_errhandler = Ref(object<Errhandler>(MPI_ERRORS_RETURN, "errhandler"));
   world.runtime.set_loss_policy(world.loss_policy);
   shared_requests = {request_handle(hold_shared({})), request_handle(hold_shared(status_from_nobody))};
 

@@ -201,6 +201,34 @@ int code_of(ErrorClass error_class) {
       return MPI_ERR_RMA_SHARED;
     case ErrorClass::rma_flavor:
       return MPI_ERR_RMA_FLAVOR;
+    case ErrorClass::file:
+      return MPI_ERR_FILE;
+    case ErrorClass::not_same:
+      return MPI_ERR_NOT_SAME;
+    case ErrorClass::file_mode:
+      return MPI_ERR_AMODE;
+    case ErrorClass::no_such_file:
+      return MPI_ERR_NO_SUCH_FILE;
+    case ErrorClass::file_exists:
+      return MPI_ERR_FILE_EXISTS;
+    case ErrorClass::bad_file:
+      return MPI_ERR_BAD_FILE;
+    case ErrorClass::access:
+      return MPI_ERR_ACCESS;
+    case ErrorClass::no_space:
+      return MPI_ERR_NO_SPACE;
+    case ErrorClass::quota:
+      return MPI_ERR_QUOTA;
+    case ErrorClass::read_only:
+      return MPI_ERR_READ_ONLY;
+    case ErrorClass::file_in_use:
+      return MPI_ERR_FILE_IN_USE;
+    case ErrorClass::duplicate_datarep:
+      return MPI_ERR_DUP_DATAREP;
+    case ErrorClass::conversion:
+      return MPI_ERR_CONVERSION;
+    case ErrorClass::io:
+      return MPI_ERR_IO;
   }
   return MPI_ERR_UNKNOWN;
 }

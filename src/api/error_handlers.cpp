@@ -5,6 +5,7 @@
 #include "api/communicators.hpp"
 #include "api/engine_entry.hpp"
 #include "api/errors.hpp"
+#include "api/file_entry.hpp"
 #include "api/objects/world.hpp"
 #include "api/window_entry.hpp"
 #include "base/environment.hpp"
@@ -27,6 +28,10 @@ struct HandlerInCharge {
 HandlerInCharge handler_in_charge(const Failure& failure) {
   if (const auto* window = failure.window_id ? find_object<WindowObject>(*failure.window_id) : nullptr)
     return {window->errhandler, window->id()};
+  if (failure.file_id) {
+    if (const auto* file = find_object<FileObject>(*failure.file_id)) return {file->errhandler, file->id()};
+    return {process.world->file_errhandler, abi::id_of<Kind::file>(MPI_FILE_NULL)};
+  }
   const auto* named = failure.comm_id ? find_object<Communicator>(*failure.comm_id) : nullptr;
   const Communicator& comm = named != nullptr ? *named : default_communicator();
   return {comm.errhandler, comm.id()};
@@ -52,9 +57,9 @@ Failure raised_by_program(int code) {
 
 template <Kind kind>
 int create_errhandler(const char* function, void (*callback)(HandleOf<kind>*, int*, ...),
-                      MPI_Errhandler* errhandler) {
+                      const char* argument, MPI_Errhandler* errhandler) {
   return anytime_call(function, [&] {
-    if (callback == nullptr) refuse_null(kind == Kind::comm ? "comm_errhandler_fn" : "win_errhandler_fn");
+    if (callback == nullptr) refuse_null(argument);
     const auto call = [callback](std::uint32_t owner_id, int code) {
       HandleOf<kind> owner = handle_with_id<kind>(owner_id);
       callback(&owner, &code);
@@ -75,6 +80,10 @@ int get_errhandler(const char* function, MPI_Comm comm, MPI_Errhandler* errhandl
   return engine_call({function, comm}, [&] {
     required(errhandler, "errhandler") = hand_out(*communicator_of(comm).errhandler);
   });
+}
+
+Ref<Errhandler>& errhandler_of(MPI_File file) {
+  return file == MPI_FILE_NULL ? process.world->file_errhandler : file_of(file).errhandler;
 }
 
 }  // namespace
@@ -127,13 +136,13 @@ void call_error_handler(const char* function, const Failure& failure) {
 }
 
 PLAIT_API(Comm_create_errhandler) {
-  return create_errhandler<Kind::comm>(function, comm_errhandler_fn, errhandler);
+  return create_errhandler<Kind::comm>(function, comm_errhandler_fn, "comm_errhandler_fn", errhandler);
 }
 PLAIT_API(Comm_set_errhandler) { return set_errhandler(function, comm, errhandler); }
 PLAIT_API(Comm_get_errhandler) { return get_errhandler(function, comm, errhandler); }
 
 PLAIT_API(Errhandler_create) {
-  return create_errhandler<Kind::comm>(function, comm_errhandler_fn, errhandler);
+  return create_errhandler<Kind::comm>(function, comm_errhandler_fn, "comm_errhandler_fn", errhandler);
 }
 PLAIT_API(Errhandler_set) { return set_errhandler(function, comm, errhandler); }
 PLAIT_API(Errhandler_get) { return get_errhandler(function, comm, errhandler); }
@@ -154,7 +163,7 @@ PLAIT_API(Comm_call_errhandler) {
 }
 
 PLAIT_API(Win_create_errhandler) {
-  return create_errhandler<Kind::window>(function, win_errhandler_fn, errhandler);
+  return create_errhandler<Kind::window>(function, win_errhandler_fn, "win_errhandler_fn", errhandler);
 }
 
 PLAIT_API(Win_set_errhandler) {
@@ -174,6 +183,30 @@ PLAIT_API(Win_call_errhandler) {
   const int code = local_call(function, [&] {
     raised = raised_by_program(errorcode);
     raised.window_id = window_of(win).id();
+  });
+  if (code == MPI_SUCCESS) call_error_handler(function, raised);
+  return code;
+}
+
+PLAIT_API(File_create_errhandler) {
+  return create_errhandler<Kind::file>(function, file_errhandler_fn, "file_errhandler_fn", errhandler);
+}
+
+PLAIT_API(File_set_errhandler) {
+  return call_under_handler_of(file, {function},
+                               [&] { errhandler_of(file) = Ref(errhandler_for(Kind::file, errhandler)); });
+}
+
+PLAIT_API(File_get_errhandler) {
+  return call_under_handler_of(file, {function},
+                               [&] { required(errhandler, "errhandler") = hand_out(*errhandler_of(file)); });
+}
+
+PLAIT_API(File_call_errhandler) {
+  Failure raised;
+  const int code = call_under_handler_of(fh, {function}, [&] {
+    raised = raised_by_program(errorcode);
+    raised.file_id = fh == MPI_FILE_NULL ? abi::id_of<Kind::file>(fh) : file_of(fh).id();
   });
   if (code == MPI_SUCCESS) call_error_handler(function, raised);
   return code;

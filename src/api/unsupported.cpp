@@ -13,7 +13,7 @@ int refuse_tool_call(std::string_view function) {
   if (std::string_view(function).starts_with("PMPI_T_")) return refuse_tool_call(function);
   try {
     fail(ErrorClass::unsupported_operation,
-         "Plait does not implement this function. It lacks MPI-IO, process creation, sessions "
+         "Plait does not implement this function. It lacks process creation, sessions "
          "and the tool interface; `plait-info PROGRAM` shows which of them a program uses");
   } catch (...) {
     return handle_exception(function, comm);

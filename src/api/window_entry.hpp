@@ -1,7 +1,7 @@
 // The wrappers of the MPI functions that take a window.
 #pragma once
 
-#include "api/engine_entry.hpp"
+#include "api/call_waiting.hpp"
 #include "api/objects/window.hpp"
 
 namespace plait::api {
@@ -12,24 +12,6 @@ namespace plait::api {
     refuse_handle(Kind::window, "win", false);
   return window;
 }
-
-// How a call of the program waits, and tells a hang report what for.
-class CallWaiting final : public rma::Waiting {
- public:
-  explicit CallWaiting(const char* function) : function_(function) {}
-
-  void wait_until(FunctionRef<bool> done, FunctionRef<rma::WaitCause> cause) override {
-    const Awaiting awaiting(function_, &cause);
-    process.driver->wait_until(done);
-  }
-  void poll() override {
-    const Awaiting awaiting(function_, nullptr, nullptr);
-    process.driver->poll();
-  }
-
- private:
-  const char* function_;
-};
 
 // As hot_call, with the window's error handler. The body takes the WindowObject and a Waiting.
 template <class Body>

@@ -48,6 +48,20 @@ enum class ErrorClass : std::uint8_t {
   rma_attach,
   rma_shared,
   rma_flavor,
+  file,
+  not_same,
+  file_mode,
+  no_such_file,
+  file_exists,
+  bad_file,
+  access,
+  no_space,
+  quota,
+  read_only,
+  file_in_use,
+  duplicate_datarep,
+  conversion,
+  io,
 };
 
 // The message gives the cause and, where there is one, the remedy. Whoever prints it adds rank and host.

@@ -33,7 +33,7 @@ std::string_view note_on(Awaited::State state) {
 }
 
 std::string describe_awaited(const Wait& wait, const Awaited& awaited, std::optional<Viewpoint> viewpoint) {
-  if (awaited.kind == Awaited::Kind::window) return awaited.words;
+  if (awaited.kind == Awaited::Kind::in_words) return awaited.words;
   if (awaited.kind == Awaited::Kind::own_request) return "a generalized, partitioned or flush request";
   if (awaited.kind == Awaited::Kind::collective) {
     return fmt::format("a collective{} on {}", wait.root ? fmt::format(" with root {}", *wait.root) : "",

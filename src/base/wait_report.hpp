@@ -10,9 +10,9 @@
 namespace plait {
 
 // One message, one step of a collective, a request that the program itself has to complete, or what a window
-// needs of a rank.
+// or a file needs of a rank.
 struct Awaited {
-  enum class Kind : std::uint8_t { receive, send, collective, own_request, window };
+  enum class Kind : std::uint8_t { receive, send, collective, own_request, in_words };
   enum class State : std::uint8_t { unmatched, connecting, queued, moving, done };
   static constexpr int any = -1;
 
@@ -24,7 +24,7 @@ struct Awaited {
   std::uint64_t context = 0;
   std::string comm;
   int peer_in_comm = any;
-  std::string words;  // all that is said of a window
+  std::string words;  // all that is said of a window or a file
 };
 
 // A message that has arrived, and that a receive would take but for one thing.

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+
 #include "base/error.hpp"
 #include "datatype/buffer.hpp"
 
@@ -26,6 +28,17 @@ inline Count checked_product(Count a, Count b) {
   Count product = 0;
   if (__builtin_mul_overflow(a, b, &product)) refuse_huge_datatype();
   return product;
+}
+
+// What `count` copies of `bounds` cover, when each is `stride` bytes after the last.
+inline Bounds spread(Bounds bounds, Count count, Count stride) {
+  const Count last = checked_product(count - 1, stride);
+  return {checked_sum(bounds.lower, std::min<Count>(last, 0)),
+          checked_sum(bounds.upper, std::max<Count>(last, 0))};
+}
+
+inline Bounds shifted(Bounds bounds, Count bytes) {
+  return {checked_sum(bounds.lower, bytes), checked_sum(bounds.upper, bytes)};
 }
 
 }  // namespace plait

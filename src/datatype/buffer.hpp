@@ -11,6 +11,13 @@ using Count = std::int64_t;
 
 class Layout;
 
+// A stretch of addresses, counted from a buffer's address.
+struct Bounds {
+  Count lower = 0;
+  Count upper = 0;
+  Count length() const { return upper - lower; }
+};
+
 // A message's data in the program's memory, seen as a run of packed bytes. It owns nothing. A buffer that is
 // only sent from is never written, although `base` is not const.
 struct Buffer {

@@ -59,27 +59,32 @@ void import_element(Element element, const std::byte* external, std::byte* nativ
 
 using Batch = std::array<std::byte, 4096>;
 
-// Calls visit(element, bytes) along the signature of `count` items, with no more bytes at once than a Batch
-// has.
+// Calls visit(element, bytes) along the signature of a row of items, for the packed bytes from `skip` on, and
+// with no more at once than a Batch has.
 template <class Visit>
-void for_each_batch(const Layout& layout, Count count, Visit& visit) {
+void for_each_batch(const Layout& layout, Count skip, Count bytes, Visit& visit) {
   if (const std::optional<Element> element = layout.element()) {
     constexpr Count room = sizeof(Batch);
     const Count most = room - room % traits_of(*element).bytes;
-    for (Count bytes = count * layout.size(); bytes > 0; bytes -= most)
-      visit(*element, std::min(bytes, most));
+    for (; bytes > 0; bytes -= most) visit(*element, std::min(bytes, most));
     return;
   }
-  for (Count i = 0; i < count; ++i)
-    for (const auto& [length, part] : layout.parts()) for_each_batch(*part, length, visit);
+  for (skip %= layout.size(); bytes > 0;) {
+    for (const auto& [length, part] : layout.parts()) {
+      const Count part_bytes = length * part->size();
+      const Count taken = std::min(part_bytes - skip, bytes);
+      if (taken > 0) for_each_batch(*part, skip, taken, visit);
+      bytes -= std::max<Count>(taken, 0);
+      skip = std::max<Count>(skip - part_bytes, 0);
+    }
+  }
 }
 
 }  // namespace
 
-void pack_external32(const void* address, Count count, const Layout& layout, std::byte* out) {
-  const Buffer buffer = layout.buffer(address, count);
+void pack_external32(const Buffer& buffer, const Layout& layout, Bounds packed, std::byte* out) {
   Batch batch;
-  std::size_t offset = 0;
+  std::size_t offset = packed.lower;
   auto convert = [&](Element element, std::size_t bytes) {
     const ElementTraits& traits = traits_of(element);
     pack(buffer, offset, {batch.data(), bytes});
@@ -87,13 +92,12 @@ void pack_external32(const void* address, Count count, const Layout& layout, std
       export_element(element, &batch[at], out);
     offset += bytes;
   };
-  for_each_batch(layout, count, convert);
+  for_each_batch(layout, packed.lower, packed.length(), convert);
 }
 
-void unpack_external32(const std::byte* in, void* address, Count count, const Layout& layout) {
-  const Buffer buffer = layout.buffer(address, count);
+void unpack_external32(const std::byte* in, const Buffer& buffer, const Layout& layout, Bounds packed) {
   Batch batch;
-  std::size_t offset = 0;
+  std::size_t offset = packed.lower;
   auto convert = [&](Element element, std::size_t bytes) {
     const ElementTraits& traits = traits_of(element);
     for (std::size_t at = 0; at < bytes; at += traits.bytes, in += traits.external_bytes)
@@ -101,7 +105,17 @@ void unpack_external32(const std::byte* in, void* address, Count count, const La
     unpack({batch.data(), bytes}, buffer, offset);
     offset += bytes;
   };
-  for_each_batch(layout, count, convert);
+  for_each_batch(layout, packed.lower, packed.length(), convert);
+}
+
+void pack_external32(const void* address, Count count, const Layout& layout, std::byte* out) {
+  const Buffer buffer = layout.buffer(address, count);
+  pack_external32(buffer, layout, {0, Count(buffer.bytes)}, out);
+}
+
+void unpack_external32(const std::byte* in, void* address, Count count, const Layout& layout) {
+  const Buffer buffer = layout.buffer(address, count);
+  unpack_external32(in, buffer, layout, {0, Count(buffer.bytes)});
 }
 
 }  // namespace plait

@@ -9,17 +9,6 @@
 namespace plait {
 namespace {
 
-// What `count` copies of `bounds` cover, when each is `stride` bytes after the last.
-Bounds spread(Bounds bounds, Count count, Count stride) {
-  const Count last = checked_product(count - 1, stride);
-  return {checked_sum(bounds.lower, std::min<Count>(last, 0)),
-          checked_sum(bounds.upper, std::max<Count>(last, 0))};
-}
-
-Bounds shifted(Bounds bounds, Count bytes) {
-  return {checked_sum(bounds.lower, bytes), checked_sum(bounds.upper, bytes)};
-}
-
 Count rounded_up(Count value, Count multiple) {
   return checked_sum(value, (multiple - value % multiple) % multiple);
 }
@@ -75,8 +64,7 @@ class LayoutBuilder {
  private:
   // Indexed types repeat one item at one length many times; sharing its shape lets the list become a stride.
   const Region& region_of(const Layout& item, Count length) {
-    if (&item != last_item_ || length != last_length_)
-      last_region_ = repeated({item.origin_, item.size_, item.shape_}, length, item.extent());
+    if (&item != last_item_ || length != last_length_) last_region_ = item.region(length);
     last_item_ = &item;
     last_length_ = length;
     return last_region_;
@@ -146,6 +134,26 @@ LayoutPtr Layout::of(Element element) {
   return made;
 }
 
+LayoutPtr Layout::of(const Region& region) {
+  auto made = std::make_shared<Layout>();
+  made->size_ = made->elements_ = made->external_size_ = region.bytes;
+  made->dense_up_to_ = region.shape ? 0 : std::numeric_limits<Count>::max();
+  made->bounds_ = made->true_bounds_ = region.bounds();
+  made->element_ = Element::byte;
+  made->origin_ = region.origin;
+  made->shape_ = region.shape;
+  return made;
+}
+
+LayoutPtr Layout::opaque(Count bytes) {
+  auto made = std::make_shared<Layout>();
+  made->size_ = made->external_size_ = bytes;
+  made->dense_up_to_ = std::numeric_limits<Count>::max();
+  made->bounds_ = made->true_bounds_ = {0, bytes};
+  made->elements_ = 1;
+  return made;
+}
+
 LayoutPtr Layout::contiguous(Count count, const Layout& item) { return strided(1, count, 0, item); }
 
 LayoutPtr Layout::strided(Count count, Count block_length, Count stride_bytes, const Layout& item) {
@@ -179,6 +187,8 @@ LayoutPtr Layout::upper_marker() {
   builder.mark_upper(0);
   return std::move(builder).finish();
 }
+
+Region Layout::region(Count items) const { return repeated({origin_, size_, shape_}, items, extent()); }
 
 Bounds Layout::footprint(Count count) const {
   if (count == 0 || size_ == 0) return {};

@@ -11,15 +11,9 @@
 
 namespace plait {
 
+struct Region;
 struct Shape;
 using LayoutPtr = std::shared_ptr<const Layout>;
-
-// A stretch of addresses, counted from a buffer's address.
-struct Bounds {
-  Count lower = 0;
-  Count upper = 0;
-  Count length() const { return upper - lower; }
-};
 
 // An MPI type map: where the elements of one item lie, and how far apart items are. It never changes, so any
 // thread may use it. The constructors throw Error if a size or an address would pass 63 bits.
@@ -38,6 +32,10 @@ class Layout : public std::enable_shared_from_this<Layout> {
   };
 
   static LayoutPtr of(Element element);
+  // Plain bytes that lie where the region says.
+  static LayoutPtr of(const Region& region);
+  // One element of any size and no alignment, as a file may store it.
+  static LayoutPtr opaque(Count bytes);
   static LayoutPtr contiguous(Count count, const Layout& item);
   static LayoutPtr strided(Count count, Count block_length, Count stride_bytes, const Layout& item);
   static LayoutPtr blocks(std::span<const Block> blocks);  // the indexed and struct types
@@ -77,7 +75,8 @@ class Layout : public std::enable_shared_from_this<Layout> {
   // Otherwise, the signature of one item.
   std::span<const Part> parts() const { return parts_; }
 
-  // How many basic elements the first `bytes` packed bytes hold; nothing if they end inside one.
+  // How many basic elements the first `bytes` packed bytes hold; nothing if they end inside one that is not
+  // opaque.
   std::optional<Count> elements_in(Count bytes) const;
   // The packed size of the first `elements` basic elements.
   Count bytes_of(Count elements) const;
@@ -87,6 +86,7 @@ class Layout : public std::enable_shared_from_this<Layout> {
   // The plan for copying one item, counted from origin(); null if the item is one run of bytes.
   const Shape* shape() const { return shape_.get(); }
   Count origin() const { return origin_; }
+  Region region(Count items) const;
 
   // Integer arithmetic, since `address` may be null and the result may lie outside any object.
   static std::byte* displaced(const void* address, Count bytes) {

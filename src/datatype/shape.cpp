@@ -15,6 +15,15 @@ bool continues_at(const Shape& shape, Count stride) {
 
 }  // namespace
 
+Bounds Region::bounds() const { return shifted(shape ? shape->bounds : Bounds{0, bytes}, origin); }
+bool Region::ascends() const { return !shape || shape->ascends; }
+Count Region::runs() const { return shape ? shape->runs : Count{bytes > 0}; }
+
+Region Shape::piece_at(std::size_t piece) const {
+  return {pieces[piece].displacement, pieces[piece].end - start_of(piece),
+          piece_shapes.empty() ? nullptr : piece_shapes[piece]};
+}
+
 Region repeated(const Region& unit, Count count, Count stride) {
   if (count == 0 || unit.bytes == 0) return {};
   if (count == 1) return unit;
@@ -26,6 +35,10 @@ Region repeated(const Region& unit, Count count, Count stride) {
     shape = *unit.shape;
     shape.count *= count;
   }
+  const Bounds unit_bounds = unit.shape ? unit.shape->bounds : Bounds{0, unit.bytes};
+  shape.bounds = spread(unit_bounds, count, stride);
+  shape.ascends = unit.ascends() && stride >= checked_difference(unit_bounds.upper, unit_bounds.lower);
+  shape.runs = count * unit.runs();
   return {unit.origin, bytes, std::make_shared<Shape>(std::move(shape))};
 }
 
@@ -68,15 +81,25 @@ bool RegionList::is_regular() const {
   return true;
 }
 
+void RegionList::summarize() {
+  list_.bounds = list_.piece_at(0).bounds();
+  for (std::size_t i = 0; i < list_.pieces.size(); ++i) {
+    const Region piece = list_.piece_at(i);
+    const Bounds bounds = piece.bounds();
+    list_.ascends &= piece.ascends() && (i == 0 || bounds.lower >= list_.bounds.upper);
+    list_.bounds = {std::min(list_.bounds.lower, bounds.lower), std::max(list_.bounds.upper, bounds.upper)};
+    list_.runs += piece.runs();
+  }
+}
+
 Region RegionList::finish() && {
   const auto& pieces = list_.pieces;
   if (pieces.empty()) return {};
   if (is_regular()) {
-    const Region first{pieces[0].displacement, pieces[0].end,
-                       list_.piece_shapes.empty() ? nullptr : list_.piece_shapes[0]};
     const Count stride = pieces.size() > 1 ? pieces[1].displacement - pieces[0].displacement : 0;
-    return repeated(first, std::ssize(pieces), stride);
+    return repeated(list_.piece_at(0), std::ssize(pieces), stride);
   }
+  summarize();
   const Count bytes = pieces.back().end;
   return {0, bytes, std::make_shared<Shape>(std::move(list_))};
 }

@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -121,6 +122,8 @@ class EngineCore {
 
   // For a waiter that time makes ready: no sleep lasts past this. Ask again each time that it is not ready.
   void wake_by(Instant time) { alarm_ = std::min(alarm_, time); }
+  // For waiters that another thread makes ready: no sleep goes on while this descriptor is readable.
+  void wake_on(std::optional<int> descriptor) { doorbell_ = descriptor; }
 
   // Brackets work that should advance while the program computes. A request's ends with it.
   void begin_background_work() { ++background_work_; }
@@ -190,6 +193,7 @@ class EngineCore {
   IntrusiveList<Waiter, Waiter> resumable_;
   IntrusiveList<Waiter, Waiter> watched_;
   Instant alarm_ = Instant::max();
+  std::optional<int> doorbell_;
   std::size_t background_work_ = 0;
   std::size_t services_ = 0;
   bool has_had_service_request_ = false;

@@ -1,4 +1,6 @@
 // The progress loop, and the transports' start, sleep and end.
+#include <poll.h>
+
 #include <algorithm>
 
 #include "engine/engine_core.hpp"
@@ -106,6 +108,7 @@ bool EngineCore::arm(Wakeups& wakeups) noexcept {
   const auto& troubled = peers_.links.troubled;
   if (!troubled.empty() || peers_.owes_records()) wakeups.wake_after(std::chrono::milliseconds(100));
   if (alarm_ != Instant::max()) wakeups.wake_after(std::exchange(alarm_, Instant::max()) - job_.now());
+  if (doorbell_) wakeups.watch(*doorbell_, POLLIN);
   bool may_sleep = true;
   for_each_transport([&](Transport& transport) { may_sleep &= transport.arm(wakeups); });
   return may_sleep && resumable_.empty() && std::ranges::none_of(troubled, &PeerLink::is_lost);

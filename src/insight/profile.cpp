@@ -15,6 +15,7 @@ namespace {
 
 constexpr std::size_t most_calls = 8;
 constexpr std::size_t most_algorithms = 8;
+constexpr std::size_t most_files = 8;
 constexpr std::size_t screen_width = 100;
 // Run times differ a little anyway, since ranks do not leave MPI_Init together.
 constexpr Duration least_wait_in_finalize = std::chrono::milliseconds(50);
@@ -79,6 +80,48 @@ std::string rail_table(JobProfile job, Duration run_time) {
   }
   return table.empty() ? ""
                        : fmt::format(row, "rail", "bytes", "over the run", "when busy", "failovers") + table;
+}
+
+// The costliest first. The last may stand for all the rest. A time is that of the slowest rank.
+std::vector<FileUse> file_totals(JobProfile job) {
+  const auto merge = [](io::Usage& total, const io::Usage& more, const auto& join_times) {
+    total = {{total.reads.bytes + more.reads.bytes, join_times(total.reads.time, more.reads.time)},
+             {total.writes.bytes + more.writes.bytes, join_times(total.writes.time, more.writes.time)},
+             join_times(total.other_time, more.other_time)};
+  };
+  io::UsageByPath by_path;
+  for (const RankProfile& rank : job) {
+    for (const auto& [path, usage] : rank.files) merge(by_path[path], usage, std::ranges::max);
+  }
+  std::multimap<Duration, FileUse, std::greater<>> by_time;
+  for (const auto& [path, usage] : by_path)
+    by_time.emplace(usage.reads.time + usage.writes.time + usage.other_time, FileUse{path, usage});
+  std::vector<FileUse> files;
+  for (const auto& [time, file] : by_time) {
+    if (files.size() < most_files) {
+      files.push_back(file);
+    } else {
+      merge(files.back().usage, file.usage, std::plus());
+      files.back().path = fmt::format("{} others", by_time.size() - most_files + 1);
+    }
+  }
+  return files;
+}
+
+std::string file_table(JobProfile job) {
+  constexpr std::size_t path_width = 36;
+  constexpr auto row = "  {:<36} {:>8} {:>10} {:>8} {:>11} {:>13}\n";
+  std::string table;
+  for (const auto& [path, usage] : file_totals(job)) {
+    const std::string name =
+        path.size() > path_width ? "..." + path.substr(path.size() - path_width + 3) : path;
+    table += fmt::format(row, name, bytes_text(double(usage.reads.bytes)), time_text(usage.reads.time),
+                         bytes_text(double(usage.writes.bytes)), time_text(usage.writes.time),
+                         time_text(usage.other_time));
+  }
+  return table.empty()
+             ? ""
+             : fmt::format(row, "file", "read", "read time", "written", "write time", "other calls") + table;
 }
 
 std::string list_algorithms(JobProfile job) {
@@ -169,7 +212,7 @@ std::string format_profile(JobProfile job) {
   std::string screen =
       fmt::format("Plait profile: {} on {}, {}. Counts and bytes are totals, times are per rank.\n",
                   counted(job.size(), "rank"), counted(hosts.size(), "host"), time_text(longest));
-  screen += call_table(job, total / std::ssize(job)) + rail_table(job, longest);
+  screen += call_table(job, total / std::ssize(job)) + rail_table(job, longest) + file_table(job);
   screen += paragraph("algorithms", list_algorithms(job)) + paragraph("waited for most", most_awaited(job));
   for (const std::string& finding : findings(job)) screen += paragraph("finding", finding);
   return screen;

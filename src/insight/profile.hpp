@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "base/clock.hpp"
+#include "io/usage.hpp"
 
 namespace plait::insight {
 
@@ -49,6 +50,11 @@ struct RailUse {
   int failures = 0;
 };
 
+struct FileUse {
+  std::string path;
+  io::Usage usage;
+};
+
 // One call of the timeline, or a run of tests in vain.
 struct Event {
   Duration start{};  // from RankProfile::epoch_time
@@ -72,6 +78,7 @@ struct RankProfile {
   std::vector<PeerWait> waits;
   std::vector<AlgorithmUse> algorithms;
   std::vector<RailUse> rails;
+  std::vector<FileUse> files;
   std::uint64_t packed_bytes = 0;
   std::uint64_t deepest_unexpected = 0;
   bool is_crowded = false;
@@ -85,8 +92,9 @@ inline auto members(AlgorithmUse& m) { return std::tie(m.collective, m.algorithm
 inline auto members(RailUse& m) {
   return std::tie(m.name, m.bytes, m.offered, m.bytes_per_second, m.failures);
 }
+inline auto members(FileUse& m) { return std::tie(m.path, m.usage); }
 inline auto members(RankProfile& m) {
-  return std::tie(m.rank, m.host, m.epoch_time, m.run_time, m.calls, m.waits, m.algorithms, m.rails,
+  return std::tie(m.rank, m.host, m.epoch_time, m.run_time, m.calls, m.waits, m.algorithms, m.rails, m.files,
                   m.packed_bytes, m.deepest_unexpected, m.is_crowded, m.without_core, m.events,
                   m.has_dropped_events);
 }

@@ -75,12 +75,13 @@ Profiler::Profiler(Engine& engine, const coll::Usage& usage, const WaitReader& r
   if (!path.empty() && engine.job().rank() == ranks_.front()) timeline_.emplace(path);
 }
 
-RankProfile Profiler::own_profile() {
+RankProfile Profiler::own_profile(const io::UsageByPath& files) {
   const Job& job = engine_.job();
   RankProfile profile{.rank = job.rank(), .host = std::string(engine_.peers().host_name(job.rank()))};
   timer.finish(profile);
   profile.algorithms = algorithms_used(usage_);
   profile.rails = rails_used(engine_);
+  for (const auto& [path, usage] : files) profile.files.push_back({path, usage});
   profile.deepest_unexpected = engine_.matcher().deepest_unexpected();
   profile.is_crowded = engine_.peers().is_crowded(job.rank());
   profile.without_core = time_without_core() - without_core_at_start_;
@@ -120,8 +121,8 @@ std::string Profiler::gather(std::string own, Context context, const WaitUntil& 
   return own;
 }
 
-void Profiler::report(Context context, const WaitUntil& wait_until) {
-  const std::string all = gather(to_bytes(own_profile()), context, wait_until);
+void Profiler::report(const io::UsageByPath& files, Context context, const WaitUntil& wait_until) {
+  const std::string all = gather(to_bytes(own_profile(files)), context, wait_until);
   if (all.empty()) return;
   std::vector<RankProfile> job;
   for (Decoder decoder(all); !decoder.is_at_end();) job.push_back(decoder.next<RankProfile>());

@@ -17,12 +17,12 @@ class Profiler {
            bool many_threads, bool& is_timing);
 
   // Ends the measuring, gathers all ranks' results over `context`, and prints and writes them.
-  void report(Context context, const WaitUntil& wait_until);
+  void report(const io::UsageByPath& files, Context context, const WaitUntil& wait_until);
 
   CallTimer timer;
 
  private:
-  RankProfile own_profile();
+  RankProfile own_profile(const io::UsageByPath& files);
   std::string gather(std::string own, Context context, const WaitUntil& wait_until);
 
   Engine& engine_;

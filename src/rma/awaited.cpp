@@ -3,7 +3,7 @@
 namespace plait::rma {
 
 Awaited awaited_lock(const WindowState& window, LockType type, int target, std::optional<int> holder) {
-  return {.kind = Awaited::Kind::window,
+  return {.kind = Awaited::Kind::in_words,
           .peer = holder.value_or(target),
           .words = fmt::format("{} lock on rank {} of {}{}",
                                type == LockType::shared ? "a shared" : "the exclusive", target, window.name(),
@@ -12,7 +12,7 @@ Awaited awaited_lock(const WindowState& window, LockType type, int target, std::
 
 Awaited awaited_rank(const WindowState& window, int rank, std::string_view deed) {
   const int peer = window.job_rank(rank);
-  return {.kind = Awaited::Kind::window,
+  return {.kind = Awaited::Kind::in_words,
           .peer = peer,
           .words = fmt::format("rank {} {} {}", peer, deed, window.name())};
 }

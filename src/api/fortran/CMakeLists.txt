@@ -6,7 +6,8 @@ endif()
 
 # fortran_library(TARGET INTERFACE C_LIBRARY): the bindings for one folder of ../abi.
 function(fortran_library target interface c_library)
-  add_library(${target} SHARED arguments.cpp attributes.cpp callbacks.cpp wrappers.cpp modules/${interface}.cpp)
+  add_library(${target} SHARED arguments.cpp attributes.cpp callbacks.cpp representations.cpp wrappers.cpp
+                              modules/${interface}.cpp)
   target_include_directories(${target} BEFORE PRIVATE ../abi/${interface} ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR}/include)
   # Hundreds of small functions: -O1 gives much the same code in half the time.
   target_compile_options(${target} PRIVATE -fno-plt $<$<CONFIG:Release>:-O1>)

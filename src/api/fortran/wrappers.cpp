@@ -7,8 +7,7 @@ namespace plait::fortran {
 
 #include "wrappers.inc"
 
-PLAIT_FORTRAN(F_sync_reg) {}          // the call itself is what stops the optimiser
-PLAIT_FORTRAN(Conversion_fn_null) {}  // only its address matters
+PLAIT_FORTRAN(F_sync_reg) {}  // the call itself is what stops the optimiser
 
 namespace {
 

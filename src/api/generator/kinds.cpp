@@ -175,9 +175,8 @@ const std::vector<ArgumentKind>& all_kinds() {
       callback("grequest_query_function", "MPI_Grequest_query_function"),
       callback("grequest_free_function", "MPI_Grequest_free_function"),
       callback("grequest_cancel_function", "MPI_Grequest_cancel_function"),
-      callback_with_count("datarep_conversion_function", "MPI_Datarep_conversion_function",
-                          "unbuilt_converter"),
-      callback("datarep_extent_function", "MPI_Datarep_extent_function", "unbuilt_converter"),
+      callback_with_count("datarep_conversion_function", "MPI_Datarep_conversion_function", ""),
+      callback("datarep_extent_function", "MPI_Datarep_extent_function"),
 
       only_in_c("argc", "int"),
       only_in_c("argv", "char**"),

@@ -39,6 +39,8 @@ class Activity : public RequestExtension {
   virtual std::array<const Request*, 2> parts() const { return {}; }
   // Or, if it has no parts, what it waits for.
   virtual Awaited awaited() const { return {.kind = Awaited::Kind::own_request}; }
+  // Or the communicator that it is a collective on, if that is not the program's.
+  virtual const Comm* own_collective() const { return nullptr; }
   // The program has seen it complete.
   virtual void conclude() {}
   // Only for a persistent one.

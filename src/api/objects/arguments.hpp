@@ -37,6 +37,12 @@ Number non_negative(Number value, const char* argument) {
   return value;
 }
 
+template <class Number>
+Number positive(Number value, const char* argument) {
+  if (value < 1) fail(ErrorClass::arg, "{} is {}, but it must be at least 1", argument, value);
+  return value;
+}
+
 // An array, which may be null if it is empty. `length` has been checked.
 template <class T>
 std::span<T> array_of(T* items, Count length, const char* argument) {

@@ -15,6 +15,7 @@ struct Failure {
   std::string message;
   std::optional<std::uint32_t> comm_id;
   std::optional<std::uint32_t> window_id;  // outranks the communicator
+  std::optional<std::uint32_t> file_id;    // likewise; if it names nothing, the handler is MPI_FILE_NULL's
 };
 
 // From inside a Guard, runs a callback of the program that returns an error code. `what` is for the message.

@@ -37,6 +37,8 @@ KindWords words_for(Kind kind) {
       return {ErrorClass::request, "a request", "MPI_REQUEST_NULL"};
     case Kind::window:
       return {ErrorClass::window, "a window", "MPI_WIN_NULL"};
+    case Kind::file:
+      return {ErrorClass::file, "an open file", "MPI_FILE_NULL"};
     default:
       return {ErrorClass::arg, "a handle", "a null handle"};
   }
@@ -115,6 +117,7 @@ bool Object::drop_handle() {
 }
 
 const char* plural_of(Kind kind) {
+  if (kind == Kind::file) return "files";
   return kind == Kind::comm ? "communicators" : kind == Kind::window ? "windows" : "datatypes";
 }
 

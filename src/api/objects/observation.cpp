@@ -107,7 +107,8 @@ void report_observations() {
   const Driver::Guard guard(*process.driver);
   process.is_observed = false;
   observation->observer.use_timer(call_timer = nullptr);
-  observation->profiler->report(process.world->communicators.world().context(Traffic::reports),
+  observation->profiler->report(process.world->files.usage,
+                                process.world->communicators.world().context(Traffic::reports),
                                 [](FunctionRef<bool> done) { process.driver->wait_until(done); });
 }
 
@@ -129,6 +130,7 @@ void add_wanted(const Request& request, insight::Wanted& wanted) {
       return wanted.collectives.push_back(activity->comm->core.get());
     if (part != nullptr) wanted.requests.push_back(part);
   }
+  if (const Comm* comm = activity->own_collective()) return wanted.collectives.push_back(comm);
   if (parts == decltype(parts){}) wanted.others.push_back(activity->awaited());
 }
 

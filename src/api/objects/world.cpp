@@ -1,6 +1,7 @@
 #include "api/objects/world.hpp"
 
 #include "api/objects/activity.hpp"
+#include "api/objects/file.hpp"
 #include "api/objects/observation.hpp"
 #include "api/objects/process.hpp"
 #include "api/objects/window.hpp"
@@ -17,6 +18,9 @@ void drop_leftovers(Engine& engine) {
   for (std::uint32_t id = 0; id < table_of(Kind::window).size(); ++id) {
     if (auto* window = find_object<WindowObject>(id)) window->core.reset();
   }
+  for (std::uint32_t id = 0; id < table_of(Kind::file).size(); ++id) {
+    if (auto* file = find_object<FileObject>(id)) file->core.reset();
+  }
   for (std::uint32_t id = 0; id < table_of(Kind::comm).size(); ++id) {
     if (auto* comm = find_object<Communicator>(id)) comm->core = {};
   }
@@ -28,7 +32,8 @@ World::World(bool many_threads)
     : runtime(many_threads),
       communicators(runtime.job().rank(), runtime.job().size()),
       collectives(runtime.engine(), communicators),
-      windows(runtime.engine(), collectives) {}
+      windows(runtime.engine(), collectives),
+      files(runtime.engine(), system_calls) {}
 
 World& World::start(bool many_threads) {
   auto* world = new World(many_threads);
@@ -39,6 +44,7 @@ World& World::start(bool many_threads) {
 }
 
 void World::finish() {
+  finish_file_accesses();
   report_observations();
   process.world->runtime.finalize();
   end_observation();

@@ -6,6 +6,7 @@
 #include "api/objects/communicator.hpp"
 #include "api/objects/loss_policy.hpp"
 #include "collectives/collectives.hpp"
+#include "io/file.hpp"
 #include "rma/protocol.hpp"
 #include "runtime/runtime.hpp"
 
@@ -24,6 +25,10 @@ struct World {
   Communicators communicators;
   coll::Collectives collectives;
   rma::WindowProtocol windows;
+  io::SystemCalls system_calls;
+  io::FileServices files;
+  Ref<Errhandler> file_errhandler;  // of MPI_FILE_NULL
+  bool has_refused_write = false;
   std::shared_ptr<SendBuffer> send_buffer;  // null unless one is attached
   // A freed communicator goes with its last request, and must last until that one's error is handled.
   Ref<Communicator> latest_to_fail;

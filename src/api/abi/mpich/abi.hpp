@@ -1,6 +1,7 @@
 // The binary interface of MPICH and Intel MPI. See ../standard/abi.hpp for what each part is for.
 #pragma once
 
+#include <concepts>
 #include <cstdint>
 
 #include "api/objects/object.hpp"
@@ -62,6 +63,18 @@ std::uint32_t id_of(Handle handle) {
   return bits >> class_shift << 8 | (bits & 0xff);
 }
 
+// A file handle is a pointer, and holds the id alone.
+template <Kind kind>
+std::uint32_t id_of(MPI_File handle) {
+  const auto bits = reinterpret_cast<std::uintptr_t>(handle);
+  return bits < id_limit ? std::uint32_t(bits) : no_object;
+}
+
+template <Kind kind, std::same_as<MPI_File> Handle>
+Handle handle_of(std::uint32_t id) {
+  return reinterpret_cast<Handle>(std::uintptr_t{id});
+}
+
 template <Kind kind, class Handle>
 Handle handle_of(std::uint32_t id) {
   if (id >= first_dynamic_id) return Handle(dynamic_class << class_shift | kind_bits(kind) | id);
@@ -69,7 +82,7 @@ Handle handle_of(std::uint32_t id) {
   return Handle(id >> 8 << class_shift | kind_bits(kind) | size | (id & 0xff));
 }
 
-// A file handle is a pointer; the others are the same in Fortran.
+// Handles are the same in Fortran.
 template <Kind, class Handle>
 int integer_of(Handle handle) {
   return int(std::intptr_t(handle));

@@ -1,0 +1,117 @@
+#include "api/objects/file.hpp"
+
+#include "api/objects/process.hpp"
+#include "api/objects/world.hpp"
+#include "io/domains.hpp"
+#include "io/independent.hpp"
+
+namespace plait::api {
+namespace {
+
+Comm& communicator_for(const io::Access& access) {
+  return access.form().is_collective ? *access.file().comm : process.world->communicators.self();
+}
+
+Awaited awaited_by(const io::Access& access) {
+  const io::File& file = access.file();
+  const char* deed = access.awaited_of_keeper();
+  if (deed == nullptr)
+    return {.kind = Awaited::Kind::in_words,
+            .words = fmt::format("the file system, for {}", file.comm->name)};
+  const int keeper = file.comm->group().job_rank(0);
+  return {.kind = Awaited::Kind::in_words,
+          .peer = keeper,
+          .words = fmt::format("rank {} {} {}", keeper, deed, file.comm->name)};
+}
+
+const Comm* collective_of(const io::Access& access) {
+  return access.awaits_other_ranks() ? access.file().comm.get() : nullptr;
+}
+
+class AccessActivity : public Activity {
+ public:
+  AccessActivity(FileObject& file, std::shared_ptr<io::Access> access)
+      : file_(file), access_(std::move(access)) {}
+  ~AccessActivity() override {
+    if (request != nullptr) process.engine->release(*request);
+  }
+
+  bool is_done() const override { return request->done(); }
+  Awaited awaited() const override { return awaited_by(*access_); }
+  const Comm* own_collective() const override { return collective_of(*access_); }
+  Outcome outcome() override {
+    const Status status{.bytes = std::size_t(access_->bytes_moved()), .error = request->status.error};
+    if (status.error == ErrorClass::success) return {status};
+    return {status,
+            Failure{.message = std::string(coll::Collectives::failure_of(*request)), .file_id = file_->id()}};
+  }
+
+  Request* request = nullptr;
+
+ private:
+  Ref<FileObject> file_;
+  std::shared_ptr<io::Access> access_;
+};
+
+}  // namespace
+
+InfoEntries FileObject::hints() const {
+  const io::Hints& given = core->hints;
+  const io::Domains domains = io::Domains::of(*core, given);
+  InfoEntries used{{"filename", core->stored.path()},
+                   {"cb_buffer_size", std::to_string(given.buffer_bytes)},
+                   {"cb_nodes", std::to_string(domains.aggregators)},
+                   {"romio_cb_read", std::string(name_of(given.exchange_reads))},
+                   {"romio_cb_write", std::string(name_of(given.exchange_writes))},
+                   {"romio_ds_read", std::string(name_of(given.sieve_reads))},
+                   {"romio_ds_write", std::string(name_of(io::Wish::disable))},
+                   {"ind_rd_buffer_size", std::to_string(io::sieve_bytes_of(given, core->stored.system()))},
+                   {"mpi_memory_alloc_kinds", "mpi,system"}};
+  // Libraries align their data to these, so they stand only where the program gave them.
+  if (given.stripe_bytes) used.emplace_back("striping_unit", std::to_string(*given.stripe_bytes));
+  if (given.stripes) used.emplace_back("striping_factor", std::to_string(*given.stripes));
+  return used;
+}
+
+void accept_hints(const Info* info, io::Hints& hints) {
+  if (info == nullptr) return;
+  for (const auto& [key, value] : info->entries()) hints.accept(key, value);
+}
+
+void perform_access(const std::shared_ptr<io::Access>& access, rma::Waiting& waiting) {
+  struct {
+    void wait_until(FunctionRef<bool> done) const {
+      waiting.wait_until(done, [this] {
+        const Comm* collective = collective_of(access);
+        return collective != nullptr ? rma::WaitCause{.collective = collective}
+                                     : rma::WaitCause{{awaited_by(access)}};
+      });
+    }
+    const io::Access& access;
+    rma::Waiting& waiting;
+  } driver{*access, waiting};
+  process.world->collectives.run(driver, communicator_for(*access), coll::OnFailure::carry_on, io::perform,
+                                 access);
+}
+
+// All that can fail comes before the start: a call that returns an error must not go on.
+Request& start_access(FileObject& file, const std::shared_ptr<io::Access>& access) {
+  auto activity = std::make_unique<AccessActivity>(file, access);
+  Request*& performance = activity->request;
+  Request& holder = hold(std::move(activity));
+  try {
+    performance = &process.world->collectives.start(communicator_for(*access), io::perform, access);
+  } catch (...) {
+    process.engine->release(holder);
+    throw;
+  }
+  return holder;
+}
+
+void finish_file_accesses() {
+  const Driver::Guard guard(*process.driver);
+  const auto are_over = [] { return process.world->files.open_accesses == 0; };
+  if (!are_over()) process.driver->wait_until(are_over);
+}
+
+}  // namespace plait::api

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <memory>
+
+#include "api/objects/activity.hpp"
+#include "api/objects/errhandler.hpp"
+#include "api/objects/info.hpp"
+#include "collectives/call.hpp"
+#include "io/access.hpp"
+#include "rma/waiting.hpp"
+
+namespace plait::api {
+
+class Representation;
+
+// What an MPI_File names. Change it, and drop references to it, only inside a Guard.
+struct FileObject : Object {
+  static constexpr Kind kind = Kind::file;
+  FileObject(Ref<Errhandler> handler, int access_mode) : errhandler(std::move(handler)), amode(access_mode) {}
+
+  // Those in use.
+  InfoEntries hints() const;
+
+  // Null once the file is closed. A request of the program keeps this object for its error handler.
+  std::shared_ptr<io::File> core;
+  Ref<Errhandler> errhandler;
+  int amode;
+
+  // The view as the program gave it. The two are datatypes.
+  Ref<Object> etype;
+  Ref<Object> filetype;
+  const Representation* representation = nullptr;
+
+  Request* split_collective = nullptr;  // between its begin and its end
+  io::Direction split_direction{};
+};
+
+// `info` may be null.
+void accept_hints(const Info* info, io::Hints& hints);
+
+// The rest is for use inside a Guard.
+
+// Both run on the communicator that the access needs.
+void perform_access(const std::shared_ptr<io::Access>& access, rma::Waiting& waiting);
+Request& start_access(FileObject& file, const std::shared_ptr<io::Access>& access);
+
+// For MPI_Finalize, outside any Guard: waits for the accesses that the program has not waited for.
+void finish_file_accesses();
+
+}  // namespace plait::api

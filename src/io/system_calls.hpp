@@ -1,0 +1,40 @@
+#pragma once
+
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <sys/vfs.h>
+#include <unistd.h>
+
+#include <cstddef>
+
+namespace plait::io {
+
+// All that files ask of the kernel. Tests derive from it to cut transfers short and to inject errors.
+class SystemCalls {
+ public:
+  virtual ~SystemCalls() = default;
+
+  virtual int open(const char* path, int flags, mode_t permissions) {
+    return ::open(path, flags, permissions);
+  }
+  virtual int close(int fd) { return ::close(fd); }
+  virtual int unlink(const char* path) { return ::unlink(path); }
+  virtual ssize_t pread(int fd, void* data, std::size_t bytes, off_t at) {
+    return ::pread(fd, data, bytes, at);
+  }
+  virtual ssize_t pwrite(int fd, const void* data, std::size_t bytes, off_t at) {
+    return ::pwrite(fd, data, bytes, at);
+  }
+  virtual int fsync(int fd) { return ::fsync(fd); }
+  virtual int ftruncate(int fd, off_t size) { return ::ftruncate(fd, size); }
+  virtual int posix_fallocate(int fd, off_t size) { return ::posix_fallocate(fd, 0, size); }
+  virtual int posix_fadvise(int fd, int advice) { return ::posix_fadvise(fd, 0, 0, advice); }
+  virtual int set_flags(int fd, int flags) { return ::fcntl(fd, F_SETFL, flags); }
+  virtual int fstatfs(int fd, struct statfs* facts) { return ::fstatfs(fd, facts); }
+  // It asks the server, if there is one, and not this host's cache.
+  virtual int statx(int fd, unsigned wanted, struct statx* facts) {
+    return ::statx(fd, "", AT_EMPTY_PATH | AT_STATX_FORCE_SYNC, wanted, facts);
+  }
+};
+
+}  // namespace plait::io
