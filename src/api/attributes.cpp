@@ -37,7 +37,7 @@ int call_on(const char* function, HandleOf<kind> handle, FunctionRef<void> body)
   if constexpr (kind == Kind::comm) return engine_call({function, handle}, body);
   if constexpr (kind == Kind::window)
     return window_call(function, handle,
-                       [&](WindowObject& /*window*/, rma::Waiting& /*waiting*/) { body(); });
+                       [&](WindowObject& /*window*/, coll::Waiting& /*waiting*/) { body(); });
   return engine_call({function}, body);
 }
 

@@ -8,7 +8,7 @@
 
 namespace plait {
 struct Request;
-namespace rma {
+namespace coll {
 struct WaitCause;
 }
 }  // namespace plait
@@ -29,7 +29,7 @@ struct Awaiting {
       : function(function), handles(handles) {}
   Awaiting(const char* function, const Request* first, const Request* second)
       : function(function), requests{first, second} {}
-  Awaiting(const char* function, const FunctionRef<rma::WaitCause>* cause)
+  Awaiting(const char* function, const FunctionRef<coll::WaitCause>* cause)
       : function(function), cause(cause) {}
   Awaiting(const Awaiting&) = delete;
   ~Awaiting() { innermost_awaiting = outer; }
@@ -38,7 +38,7 @@ struct Awaiting {
   const Call* call = nullptr;
   std::span<const MPI_Request> handles;
   std::array<const Request*, 2> requests{};
-  const FunctionRef<rma::WaitCause>* cause = nullptr;
+  const FunctionRef<coll::WaitCause>* cause = nullptr;
   const Awaiting* outer = std::exchange(innermost_awaiting, this);
 };
 

@@ -1,16 +1,16 @@
 #pragma once
 
 #include "api/engine_entry.hpp"
-#include "rma/waiting.hpp"
+#include "collectives/waiting.hpp"
 
 namespace plait::api {
 
 // How a call of the program waits, and tells a hang report what for.
-class CallWaiting final : public rma::Waiting {
+class CallWaiting final : public coll::Waiting {
  public:
   explicit CallWaiting(const char* function) : function_(function) {}
 
-  void wait_until(FunctionRef<bool> done, FunctionRef<rma::WaitCause> cause) override {
+  void wait_until(FunctionRef<bool> done, FunctionRef<coll::WaitCause> cause) override {
     const Awaiting awaiting(function_, &cause);
     process.driver->wait_until(done);
   }

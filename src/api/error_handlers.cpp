@@ -167,13 +167,13 @@ PLAIT_API(Win_create_errhandler) {
 }
 
 PLAIT_API(Win_set_errhandler) {
-  return window_call(function, win, [&](WindowObject& window, rma::Waiting& /*waiting*/) {
+  return window_call(function, win, [&](WindowObject& window, coll::Waiting& /*waiting*/) {
     window.set_errhandler(errhandler_for(Kind::window, errhandler));
   });
 }
 
 PLAIT_API(Win_get_errhandler) {
-  return window_call(function, win, [&](WindowObject& window, rma::Waiting& /*waiting*/) {
+  return window_call(function, win, [&](WindowObject& window, coll::Waiting& /*waiting*/) {
     required(errhandler, "errhandler") = hand_out(*window.errhandler);
   });
 }

@@ -57,7 +57,7 @@ class FileCall {
   CallWaiting waiting;
 
  private:
-  rma::BlockingCollectives on(Comm& comm) {
+  coll::BlockingCollectives on(Comm& comm) {
     return {process.world->collectives, waiting, comm, coll::OnFailure::carry_on};
   }
 };

@@ -75,8 +75,8 @@ PLAIT_API(File_open) {
       refusal = Fault::of_current_exception();
     }
     CallWaiting waiting(function);
-    rma::BlockingCollectives collectives{process.world->collectives, waiting, parent,
-                                         coll::OnFailure::carry_on};
+    coll::BlockingCollectives collectives{process.world->collectives, waiting, parent,
+                                          coll::OnFailure::carry_on};
     if (refusal) return collectives.run(io::refuse_to_open, refusal);
     collectives.run(io::open, file->core.get());
     *fh = hand_out(*file);

@@ -4,7 +4,7 @@
 #include "api/objects/world.hpp"
 #include "api/requests.hpp"
 #include "api/routes.hpp"
-#include "rma/waiting.hpp"
+#include "collectives/waiting.hpp"
 
 namespace plait::api {
 namespace {
@@ -36,7 +36,7 @@ class Inspector final : public insight::CallInspector {
     }
     wanted.needs_all = !function.ends_with("Waitany") && !function.ends_with("Waitsome");
     if (awaiting.cause != nullptr) {
-      rma::WaitCause cause = (*awaiting.cause)();
+      coll::WaitCause cause = (*awaiting.cause)();
       wanted.others = std::move(cause.awaited);
       if (cause.collective != nullptr) wanted.collectives.push_back(cause.collective);
     }

@@ -23,13 +23,13 @@ rma::LockType lock_type_of(int lock_type) {
 [[gnu::always_inline]] inline int flush_rank(const char* function, int rank, MPI_Win win,
                                              Completion completion) {
   return window_call({.function = function, .peer = rank}, win,
-                     [&](WindowObject& window, rma::Waiting& waiting) PLAIT_INLINE {
+                     [&](WindowObject& window, coll::Waiting& waiting) PLAIT_INLINE {
                        if (rank != MPI_PROC_NULL) window.core->flush(waiting, rank, completion);
                      });
 }
 
 int flush_all_ranks(const char* function, MPI_Win win, Completion completion) {
-  return window_call(function, win, [&](WindowObject& window, rma::Waiting& waiting) {
+  return window_call(function, win, [&](WindowObject& window, coll::Waiting& waiting) {
     window.core->flush_all(waiting, completion);
   });
 }
@@ -37,21 +37,21 @@ int flush_all_ranks(const char* function, MPI_Win win, Completion completion) {
 }  // namespace
 
 PLAIT_API(Win_fence) {
-  return window_call(function, win, [&](WindowObject& window, rma::Waiting& waiting) {
+  return window_call(function, win, [&](WindowObject& window, coll::Waiting& waiting) {
     check_assertion(assert, MPI_MODE_NOSTORE | MPI_MODE_NOPUT | MPI_MODE_NOPRECEDE | MPI_MODE_NOSUCCEED);
     window.core->fence(waiting, (assert& MPI_MODE_NOSUCCEED) == 0);
   });
 }
 
 PLAIT_API(Win_post) {
-  return window_call(function, win, [&](WindowObject& window, rma::Waiting& /*waiting*/) {
+  return window_call(function, win, [&](WindowObject& window, coll::Waiting& /*waiting*/) {
     check_assertion(assert, MPI_MODE_NOCHECK | MPI_MODE_NOSTORE | MPI_MODE_NOPUT);
     window.core->post(group_of(group));
   });
 }
 
 PLAIT_API(Win_start) {
-  return window_call(function, win, [&](WindowObject& window, rma::Waiting& waiting) {
+  return window_call(function, win, [&](WindowObject& window, coll::Waiting& waiting) {
     check_assertion(assert, MPI_MODE_NOCHECK);
     window.core->start(waiting, group_of(group));
   });
@@ -59,16 +59,16 @@ PLAIT_API(Win_start) {
 
 PLAIT_API(Win_complete) {
   return window_call(function, win,
-                     [](WindowObject& window, rma::Waiting& waiting) { window.core->complete(waiting); });
+                     [](WindowObject& window, coll::Waiting& waiting) { window.core->complete(waiting); });
 }
 
 PLAIT_API(Win_wait) {
   return window_call(function, win,
-                     [](WindowObject& window, rma::Waiting& waiting) { window.core->wait(waiting); });
+                     [](WindowObject& window, coll::Waiting& waiting) { window.core->wait(waiting); });
 }
 
 PLAIT_API(Win_test) {
-  return window_call(function, win, [&](WindowObject& window, rma::Waiting& waiting) {
+  return window_call(function, win, [&](WindowObject& window, coll::Waiting& waiting) {
     int& has_ended = required(flag, "flag");
     has_ended = window.core->test(waiting);
   });
@@ -76,7 +76,7 @@ PLAIT_API(Win_test) {
 
 PLAIT_API(Win_lock) {
   return window_call({.function = function, .peer = rank}, win,
-                     [&](WindowObject& window, rma::Waiting& waiting) PLAIT_INLINE {
+                     [&](WindowObject& window, coll::Waiting& waiting) PLAIT_INLINE {
                        check_assertion(assert, MPI_MODE_NOCHECK);
                        const rma::LockType type = lock_type_of(lock_type);
                        if (rank == MPI_PROC_NULL) return (void)++window.core->locks_of_nobody;
@@ -86,14 +86,14 @@ PLAIT_API(Win_lock) {
 
 PLAIT_API(Win_unlock) {
   return window_call({.function = function, .peer = rank}, win,
-                     [&](WindowObject& window, rma::Waiting& waiting) PLAIT_INLINE {
+                     [&](WindowObject& window, coll::Waiting& waiting) PLAIT_INLINE {
                        if (rank != MPI_PROC_NULL) return window.core->unlock(waiting, rank);
                        if (window.core->locks_of_nobody > 0) --window.core->locks_of_nobody;
                      });
 }
 
 PLAIT_API(Win_lock_all) {
-  return window_call(function, win, [&](WindowObject& window, rma::Waiting& waiting) {
+  return window_call(function, win, [&](WindowObject& window, coll::Waiting& waiting) {
     check_assertion(assert, MPI_MODE_NOCHECK);
     window.core->lock_all(waiting, assert == 0);
   });
@@ -101,7 +101,7 @@ PLAIT_API(Win_lock_all) {
 
 PLAIT_API(Win_unlock_all) {
   return window_call(function, win,
-                     [](WindowObject& window, rma::Waiting& waiting) { window.core->unlock_all(waiting); });
+                     [](WindowObject& window, coll::Waiting& waiting) { window.core->unlock_all(waiting); });
 }
 
 PLAIT_API(Win_flush) { return flush_rank(function, rank, win, Completion::remote); }
@@ -111,7 +111,7 @@ PLAIT_API(Win_flush_local_all) { return flush_all_ranks(function, win, Completio
 
 PLAIT_API(Win_sync) {
   return window_call(function, win,
-                     [](WindowObject& window, rma::Waiting& waiting) { window.core->sync(waiting); });
+                     [](WindowObject& window, coll::Waiting& waiting) { window.core->sync(waiting); });
 }
 
 }  // namespace plait::api

@@ -29,7 +29,7 @@ struct OperationArguments {
   const void* compare = nullptr;
 };
 
-using Operate = void (*)(rma::Window& window, rma::Waiting& waiting, const OperationArguments& given,
+using Operate = void (*)(rma::Window& window, coll::Waiting& waiting, const OperationArguments& given,
                          Request* request);
 
 [[gnu::always_inline]] inline Buffer origin_buffer(const Items& origin) {
@@ -44,12 +44,12 @@ using Operate = void (*)(rma::Window& window, rma::Waiting& waiting, const Opera
           layout_of(is_nothing ? MPI_BYTE : target.datatype, "target_datatype")};
 }
 
-void put_items(rma::Window& window, rma::Waiting& waiting, const OperationArguments& given,
+void put_items(rma::Window& window, coll::Waiting& waiting, const OperationArguments& given,
                Request* request) {
   window.put(waiting, origin_buffer(given.origin), location_of(given.target), request);
 }
 
-void get_items(rma::Window& window, rma::Waiting& waiting, const OperationArguments& given,
+void get_items(rma::Window& window, coll::Waiting& waiting, const OperationArguments& given,
                Request* request) {
   window.get(waiting, origin_buffer(given.origin), location_of(given.target), request);
 }
@@ -82,7 +82,7 @@ Element stored_as(Element element) {
        element ? traits_of(*element).description : "several types", traits_of(target).description);
 }
 
-void accumulate_items(rma::Window& window, rma::Waiting& waiting, const OperationArguments& given,
+void accumulate_items(rma::Window& window, coll::Waiting& waiting, const OperationArguments& given,
                       Request* request) {
   const auto& [origin, target, result, op, compare] = given;
   const rma::Location at = location_of(target);
@@ -96,7 +96,7 @@ void accumulate_items(rma::Window& window, rma::Waiting& waiting, const Operatio
   window.accumulate(waiting, update, operand, &fetched, at, request);
 }
 
-void swap_item(rma::Window& window, rma::Waiting& waiting, const OperationArguments& given,
+void swap_item(rma::Window& window, coll::Waiting& waiting, const OperationArguments& given,
                Request* /*request*/) {
   const rma::Location at = location_of(given.target);
   const std::optional<Element> element = at.layout.element();
@@ -115,20 +115,22 @@ void swap_item(rma::Window& window, rma::Waiting& waiting, const OperationArgume
 }
 
 int operation_call(const char* function, Operate operate, const OperationArguments& given, MPI_Win win) {
-  return window_call(call_for(function, given.target), win, [&](WindowObject& window, rma::Waiting& waiting) {
-    if (given.target.rank != MPI_PROC_NULL) operate(*window.core, waiting, given, nullptr);
-  });
+  return window_call(call_for(function, given.target), win,
+                     [&](WindowObject& window, coll::Waiting& waiting) {
+                       if (given.target.rank != MPI_PROC_NULL) operate(*window.core, waiting, given, nullptr);
+                     });
 }
 
 int request_call(const char* function, Operate operate, const OperationArguments& given, MPI_Win win,
                  MPI_Request* request) {
-  return window_call(call_for(function, given.target), win, [&](WindowObject& window, rma::Waiting& waiting) {
-    required(request, "request") = MPI_REQUEST_NULL;
-    const int rank = given.target.rank;
-    const auto begin = [&](Request* operation) { operate(*window.core, waiting, given, operation); };
-    *request = rank == MPI_PROC_NULL ? shared_requests.completed_send
-                                     : request_handle(hold_operation(window, rank, begin));
-  });
+  return window_call(
+      call_for(function, given.target), win, [&](WindowObject& window, coll::Waiting& waiting) {
+        required(request, "request") = MPI_REQUEST_NULL;
+        const int rank = given.target.rank;
+        const auto begin = [&](Request* operation) { operate(*window.core, waiting, given, operation); };
+        *request = rank == MPI_PROC_NULL ? shared_requests.completed_send
+                                         : request_handle(hold_operation(window, rank, begin));
+      });
 }
 
 // As operation_call, with a short way for the commonest case, in which both sides are the same run of bytes.
@@ -139,7 +141,7 @@ template <Operate operate, class Shortcut>
   const Items& origin = given.origin;
   const TargetItems& target = given.target;
   return window_call(call_for(function, target), win,
-                     [&](WindowObject& window, rma::Waiting& waiting) PLAIT_INLINE {
+                     [&](WindowObject& window, coll::Waiting& waiting) PLAIT_INLINE {
                        const Datatype* type = find<Datatype>(target.datatype);
                        if (type != nullptr && type->is_predefined() && origin.datatype == target.datatype &&
                            origin.count == target.count && std::uint64_t(target.count - 1) < INT32_MAX &&

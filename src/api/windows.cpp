@@ -88,7 +88,7 @@ PLAIT_API(Win_create_dynamic) { return make_window(function, {Flavor::dynamic}, 
 
 PLAIT_API(Win_free) {
   return window_call(function, win != nullptr ? *win : MPI_WIN_NULL,
-                     [&](WindowObject& window, rma::Waiting& waiting) {
+                     [&](WindowObject& window, coll::Waiting& waiting) {
                        window.core->close(waiting);
                        window.attributes.clear(window.id());
                        window.core.reset();
@@ -98,19 +98,19 @@ PLAIT_API(Win_free) {
 }
 
 PLAIT_API(Win_attach) {
-  return window_call(function, win, [&](WindowObject& window, rma::Waiting& /*waiting*/) {
+  return window_call(function, win, [&](WindowObject& window, coll::Waiting& /*waiting*/) {
     window.core->attach(reinterpret_cast<std::intptr_t>(base), checked_window_size(size));
   });
 }
 
 PLAIT_API(Win_detach) {
-  return window_call(function, win, [&](WindowObject& window, rma::Waiting& waiting) {
+  return window_call(function, win, [&](WindowObject& window, coll::Waiting& waiting) {
     window.core->detach(waiting, reinterpret_cast<std::intptr_t>(base));
   });
 }
 
 PLAIT_API(Win_shared_query) {
-  return window_call(function, win, [&](WindowObject& window, rma::Waiting& /*waiting*/) {
+  return window_call(function, win, [&](WindowObject& window, coll::Waiting& /*waiting*/) {
     const rma::WindowState& state = window.core->state();
     if (state.flavor == Flavor::dynamic)
       fail(ErrorClass::rma_flavor, "{} is dynamic, so it has no segments to ask for", state.name());
@@ -128,13 +128,13 @@ PLAIT_API(Win_shared_query) {
 }
 
 PLAIT_API(Win_get_group) {
-  return window_call(function, win, [&](WindowObject& window, rma::Waiting& /*waiting*/) {
+  return window_call(function, win, [&](WindowObject& window, coll::Waiting& /*waiting*/) {
     required(group, "group") = hand_out_group(window.core->group());
   });
 }
 
 PLAIT_API(Win_set_name) {
-  return window_call(function, win, [&](WindowObject& window, rma::Waiting& /*waiting*/) {
+  return window_call(function, win, [&](WindowObject& window, coll::Waiting& /*waiting*/) {
     window.name = text_of(win_name, "win_name").substr(0, MPI_MAX_OBJECT_NAME - 1);
     window.core->set_name(window.name);
   });
@@ -146,17 +146,17 @@ PLAIT_API(Win_get_name) {
   };
   if (win == MPI_WIN_NULL) return local_call(function, [&] { give("MPI_WIN_NULL"); });
   return window_call(function, win,
-                     [&](WindowObject& window, rma::Waiting& /*waiting*/) { give(window.name); });
+                     [&](WindowObject& window, coll::Waiting& /*waiting*/) { give(window.name); });
 }
 
 PLAIT_API(Win_set_info) {
-  return window_call(function, win, [&](WindowObject& window, rma::Waiting& /*waiting*/) {
+  return window_call(function, win, [&](WindowObject& window, coll::Waiting& /*waiting*/) {
     if (const Info* hints = hints_of(info)) window.accept_hints(*hints);
   });
 }
 
 PLAIT_API(Win_get_info) {
-  return window_call(function, win, [&](WindowObject& window, rma::Waiting& /*waiting*/) {
+  return window_call(function, win, [&](WindowObject& window, coll::Waiting& /*waiting*/) {
     required(info_used, "info_used") = hand_out_info(window.hints());
   });
 }

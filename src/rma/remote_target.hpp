@@ -4,11 +4,13 @@
 #include <deque>
 #include <thread>
 
+#include "collectives/waiting.hpp"
 #include "rma/payloads.hpp"
-#include "rma/waiting.hpp"
 #include "rma/window_state.hpp"
 
 namespace plait::rma {
+
+using coll::BlockingCollectives, coll::WaitCause, coll::Waiting;
 
 // One operation that is not empty. The target's base is an offset into its window.
 struct Access {

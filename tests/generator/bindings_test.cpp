@@ -112,7 +112,8 @@ TEST(EntryPoints, AllFormsOfACollectiveCallOneBody) {
 }
 
 TEST(EntryPoints, AnUnsupportedFunctionIsListedAndRefused) {
-  const Table open = entry("File_open"), send = entry("Send");
+  const Table open = parse_table("[Later] unsupported\nFile_open(comm, string filename)\n", "table");
+  const Table send = entry("Send");
   EXPECT_THAT(unsupported_list(open), HasSubstr("PLAIT_MPI_UNSUPPORTED(File_open, comm, (MPI_Comm comm, "));
   EXPECT_THAT(supported_list(open), Not(HasSubstr("File_open")));
   EXPECT_EQ(unsupported_bodies(open),

@@ -74,12 +74,12 @@ test_a_native_program() {
 test_what_a_library_of_the_program_imports_counts() {
   program_calling libhelper.so MPI_Send PMPI_T_finalize MPI_Teleport MPIX_Comm_revoke MPIX_Query_cuda_support \
     MPIX_Bcast_init -- "$TEST_BUILD_DIR/lib/plait/openmpi/libmpi.so.40"
-  program_calling solver MPI_Init MPI_File_open -- -L. -lhelper -Wl,-rpath,"$scratch"
+  program_calling solver MPI_Init MPI_Comm_spawn -- -L. -lhelper -Wl,-rpath,"$scratch"
   expect_status 1 plait-info solver
   expect_equal "$output" "solver needs the interface of Open MPI (libmpi.so.40).
 It imports what Plait lacks:
   MPIX_Comm_revoke (in libhelper.so): fails if it is called
-  MPI_File_open (in solver): fails if it is called
+  MPI_Comm_spawn (in solver): fails if it is called
   MPI_Teleport (in libhelper.so): the loader will not find it
   PMPI_T_finalize (in libhelper.so): fails if it is called"
 }

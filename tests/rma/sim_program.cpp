@@ -44,10 +44,7 @@ void SimProcess::free(Window& window) {
   std::erase_if(windows_, [&](const auto& each) { return each.get() == &window; });
 }
 
-void SimProcess::barrier() {
-  BlockingCollectives{collectives_, *this, communicators_.world(), coll::OnFailure::carry_on}.run(
-      coll::barrier);
-}
+void SimProcess::barrier() { collectives_on(communicators_.world()).run(coll::barrier); }
 
 void SimProcess::compute(double seconds) {
   const sim::RunningAs simulator(sim::RunningAs::nobody);

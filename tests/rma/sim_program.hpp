@@ -36,6 +36,10 @@ class SimProcess final : public Waiting, Waiter {
   Window& make_window(const WindowArguments& arguments);
   void free(Window& window);
   void barrier();
+  BlockingCollectives collectives_on(Comm& comm) {
+    return {collectives_, *this, comm, coll::OnFailure::carry_on};
+  }
+  Communicators& communicators() { return communicators_; }
   void compute(double seconds);
   // Releases the request, and throws its fault.
   void wait_for(Request& request);

@@ -78,17 +78,17 @@ void accept_hints(const Info* info, io::Hints& hints) {
   for (const auto& [key, value] : info->entries()) hints.accept(key, value);
 }
 
-void perform_access(const std::shared_ptr<io::Access>& access, rma::Waiting& waiting) {
+void perform_access(const std::shared_ptr<io::Access>& access, coll::Waiting& waiting) {
   struct {
     void wait_until(FunctionRef<bool> done) const {
       waiting.wait_until(done, [this] {
         const Comm* collective = collective_of(access);
-        return collective != nullptr ? rma::WaitCause{.collective = collective}
-                                     : rma::WaitCause{{awaited_by(access)}};
+        return collective != nullptr ? coll::WaitCause{.collective = collective}
+                                     : coll::WaitCause{{awaited_by(access)}};
       });
     }
     const io::Access& access;
-    rma::Waiting& waiting;
+    coll::Waiting& waiting;
   } driver{*access, waiting};
   process.world->collectives.run(driver, communicator_for(*access), coll::OnFailure::carry_on, io::perform,
                                  access);

@@ -6,8 +6,8 @@
 #include "api/objects/errhandler.hpp"
 #include "api/objects/info.hpp"
 #include "collectives/call.hpp"
+#include "collectives/waiting.hpp"
 #include "io/access.hpp"
-#include "rma/waiting.hpp"
 
 namespace plait::api {
 
@@ -41,7 +41,7 @@ void accept_hints(const Info* info, io::Hints& hints);
 // The rest is for use inside a Guard.
 
 // Both run on the communicator that the access needs.
-void perform_access(const std::shared_ptr<io::Access>& access, rma::Waiting& waiting);
+void perform_access(const std::shared_ptr<io::Access>& access, coll::Waiting& waiting);
 Request& start_access(FileObject& file, const std::shared_ptr<io::Access>& access);
 
 // For MPI_Finalize, outside any Guard: waits for the accesses that the program has not waited for.

@@ -6,7 +6,7 @@
 #include "base/wait_report.hpp"
 #include "collectives/collectives.hpp"
 
-namespace plait::rma {
+namespace plait::coll {
 
 // What a wait is for, should a profile or a hang report ask.
 struct WaitCause {
@@ -15,7 +15,7 @@ struct WaitCause {
 };
 
 // How one call waits. The runtime supplies the real thing, and the simulator its own. Other threads may use
-// the window during either function.
+// the engine during either function.
 class Waiting {
  public:
   // Progresses until `done`, which must not throw.
@@ -30,7 +30,7 @@ class Waiting {
 // Runs blocking collectives on one communicator, for one call.
 struct BlockingCollectives {
   template <class... Parameters>
-  void run(coll::Collectives::Function<Parameters...> function,
+  void run(Collectives::Function<Parameters...> function,
            std::type_identity_t<Parameters>... arguments) {
     collectives.run(*this, comm, on_failure, function, arguments...);
   }
@@ -45,17 +45,17 @@ struct BlockingCollectives {
     waiting.wait_until(done, [this] { return WaitCause{.collective = &comm}; });
   }
 
-  coll::Collectives& collectives;
+  Collectives& collectives;
   Waiting& waiting;
   Comm& comm;
-  coll::OnFailure on_failure;
+  OnFailure on_failure;
 
  private:
   template <auto function, class... Arguments>
-  static coll::Task by_messages(coll::Call& call, const Arguments&... arguments) {
+  static Task by_messages(Call& call, const Arguments&... arguments) {
     call.may_share_memory = false;
     return function(call, arguments...);
   }
 };
 
-}  // namespace plait::rma
+}  // namespace plait::coll

@@ -1,0 +1,87 @@
+#include "tests/io_model/sim_disk.hpp"
+
+#include <algorithm>
+#include <cerrno>
+#include <cstring>
+
+#include "tests/sim/allocation_faults.hpp"
+
+namespace plait::io {
+
+int SimDisk::outcome(bool may_be_interrupted) {
+  const bool is_interrupted = may_be_interrupted && is_capricious && random_() % 8 == 0;
+  errno = is_interrupted ? EINTR : calls++ == failing_call ? failure : 0;
+  return errno == 0 ? 0 : -1;
+}
+
+std::size_t SimDisk::shortened(std::size_t bytes) {
+  return is_capricious && bytes > 0 && random_() % 4 == 0 ? 1 + random_() % bytes : bytes;
+}
+
+int SimDisk::open(const char* /*path*/, int /*flags*/, mode_t /*permissions*/) {
+  if (outcome() < 0) return -1;
+  ++open_descriptors;
+  return 3;
+}
+
+int SimDisk::close(int /*fd*/) {
+  --open_descriptors;
+  return outcome(false);
+}
+
+ssize_t SimDisk::pread(int /*fd*/, void* data, std::size_t bytes, off_t at) {
+  if (during_transfer) during_transfer();
+  if (outcome() < 0) return -1;
+  ++reads;
+  if (at >= std::ssize(contents)) return 0;
+  bytes = shortened(std::min(bytes, contents.size() - at));
+  std::memcpy(data, &contents[at], bytes);
+  return ssize_t(bytes);
+}
+
+ssize_t SimDisk::pwrite(int /*fd*/, const void* data, std::size_t bytes, off_t at) {
+  if (during_transfer) during_transfer();
+  if (outcome() < 0) return -1;
+  const sim::RunningAs disk(sim::RunningAs::nobody);
+  ++writes;
+  bytes = shortened(bytes);
+  contents.resize(std::max(contents.size(), at + bytes));
+  std::memcpy(&contents[at], data, bytes);
+  return ssize_t(bytes);
+}
+
+int SimDisk::ftruncate(int /*fd*/, off_t size) {
+  if (outcome() < 0) return -1;
+  const sim::RunningAs disk(sim::RunningAs::nobody);
+  contents.resize(size);
+  return 0;
+}
+
+int SimDisk::posix_fallocate(int fd, off_t size) {
+  return ftruncate(fd, std::max<off_t>(size, std::ssize(contents))) < 0 ? errno : 0;
+}
+
+int SimDisk::set_flags(int /*fd*/, int flags) {
+  if (outcome() < 0) return -1;
+  direct_descriptors += (flags & O_DIRECT) != 0 ? 1 : 0;
+  return 0;
+}
+
+int SimDisk::fstatfs(int /*fd*/, struct statfs* facts) {
+  facts->f_type = type;
+  return outcome();
+}
+
+int SimDisk::statx(int /*fd*/, unsigned /*wanted*/, struct statx* facts) {
+  facts->stx_mode = S_IFREG;
+  facts->stx_ino = 1;
+  facts->stx_blksize = 4096;
+  facts->stx_size = contents.size();
+  return outcome();
+}
+
+int SimDisk::unlink(const char* /*path*/) { return outcome(); }
+int SimDisk::fsync(int /*fd*/) { return outcome(); }
+int SimDisk::posix_fadvise(int /*fd*/, int /*advice*/) { return 0; }
+
+}  // namespace plait::io
