@@ -93,6 +93,16 @@ test_ranks_in_different_epochs() {
 EOF
 }
 
+test_a_rank_that_misses_a_collective_write() {
+  cd "$scratch"
+  expect_report -n 2 insight_scenes absent_from_file <<'EOF'
+  rank 0 on head: MPI_File_write_all waits for a collective on the file 'results'
+    held up by rank 1
+  rank 1 on head: MPI_Recv waits for a message from rank 0 with tag 0 on MPI_COMM_WORLD
+  wait cycle: rank 0 -> 1 -> 0
+EOF
+}
+
 test_every_thread_is_listed() {
   expect_report -n 2 insight_scenes threads with-threads <<'EOF'
   rank 0 on head: MPI_Recv waits for a message from rank 1 with tag 1 on MPI_COMM_WORLD

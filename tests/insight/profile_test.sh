@@ -31,6 +31,13 @@ test_one_sided_calls_and_bytes_are_counted() {
   expect_line '^  MPI_Win_flush +2000 '
 }
 
+test_each_file_has_a_line() {
+  cd "$scratch"
+  profile -n 2 insight_scenes counted_file
+  expect_line '^  MPI_File_write_ordered +2 +1.00 kB '
+  expect_line '^  results +200 B +[0-9.]+ .?s +1.00 kB '
+}
+
 test_a_job_without_mpirun() {
   PLAIT_PROFILE=1 expect_success insight_scenes late_for_first_sum
   expect_line '^  MPI_Allreduce +1 +4 B '

@@ -220,6 +220,29 @@ static void crossed_epochs(void) {
   MPI_Win_wait(window);
 }
 
+static MPI_File open_results(void) {
+  MPI_File file;
+  MPI_File_open(WORLD, "results", MPI_MODE_CREATE | MPI_MODE_RDWR, MPI_INFO_NULL, &file);
+  return file;
+}
+
+// The reads meet the end of the file.
+static void counted_file(void) {
+  MPI_File file = open_results();
+  MPI_Request request;
+  MPI_File_write_ordered(file, data, 500, MPI_BYTE, MPI_STATUS_IGNORE);
+  MPI_Barrier(WORLD);
+  MPI_File_iread_at(file, 900, data, 1000, MPI_BYTE, &request);
+  MPI_Wait(&request, MPI_STATUS_IGNORE);
+  MPI_File_close(&file);
+}
+
+static void absent_from_file(void) {
+  MPI_File file = open_results();
+  if (rank == 0) MPI_File_write_all(file, data, 1, MPI_BYTE, MPI_STATUS_IGNORE);
+  MPI_Recv(data, 1, MPI_BYTE, 0, 0, WORLD, MPI_STATUS_IGNORE);
+}
+
 #define SCENE(name) \
   { #name, name }
 static const struct {
@@ -245,6 +268,8 @@ static const struct {
               SCENE(counted_puts),
               SCENE(lock_is_kept),
               SCENE(crossed_epochs),
+              SCENE(counted_file),
+              SCENE(absent_from_file),
               SCENE(threads)};
 
 // A second argument asks for MPI_THREAD_MULTIPLE.
