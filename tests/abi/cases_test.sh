@@ -8,7 +8,7 @@ cd "$scratch"
 
 expect_cases_pass() {
   expect_success "mpicc.$1" -pthread -w "$TEST_SOURCE_DIR"/tests/mpi/cases/*.c -o cases
-  expect_success env PLAIT_VERBOSE=1 mpirun --host h1:2,h2 ./cases --threads
+  expect_success env PLAIT_VERBOSE=1 mpirun --host h1:2,h2 ./cases --threads --warnings
   expect_line 'Plait .*tcp'
   expect_line '^[1-9][0-9]+ cases passed on 3 ranks$'
 }

@@ -14,6 +14,9 @@ expect_bindings_work() {
   expect_success "$@" "$sources/bindings.F90" -o bindings
   expect_success mpirun -n 3 ./bindings
   expect_lines 3 '^passed on Plait'
+  expect_success "$@" "$sources/files.F90" -o files
+  expect_success mpirun -n 3 ./files
+  expect_lines 3 '^passed on Plait'
 }
 
 expect_wrapper_works() {

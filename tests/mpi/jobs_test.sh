@@ -29,7 +29,7 @@ test_tcp() {
 test_uneven_hosts() {
   make_hosts 3
   expect_cases_pass 6 --host h1:3,h2:1,h3:2 --map-by node mpi-cases collectives reductions communicators topologies \
-    window one_sided
+    window one_sided file
 }
 
 test_correct_programs_pass_the_agreement_check() {
@@ -57,6 +57,21 @@ test_limits() {
     limits/{a_waiting_rank_leaves_its_core,ten_thousand_communicators}
 }
 
+# Each has a job to itself, since a process has only one peak of memory.
+test_limits_of_files() {
+  expect_cases_pass 2 mpi-cases limits/a_view_of_a_billion_blocks
+  expect_cases_pass 2 mpi-cases limits/collective_calls_need_only_their_buffer
+  expect_cases_pass 1 mpi-cases limits/file_transfers_over_2_gib
+}
+
+test_writes_that_are_refused_are_printed_once() {
+  expect_success mpirun --oversubscribe -n 3 mpi-cases --warnings file_{errors,handlers,conversions/a_conversion}
+  expect_line "^[1-9][0-9]* cases passed on 3 ranks$"
+  expect_lines 1 "data for .* was lost: a conversion function of 'refusing'"
+  expect_lines 1 "MPI_File_write_at wrote nothing: .*MPI_MODE_RDONLY"
+  expect_lines 3 .
+}
+
 test_abort_gives_its_code() {
   expect_status 42 mpirun --oversubscribe -n 3 mpi-cases environment/the_last_rank_aborts
 }
@@ -66,6 +81,8 @@ test_a_fatal_error_names_rank_and_cause() {
   expect_line "rank 2.*MPI_Send.*count"
   expect_failure mpirun -n 1 mpi-cases errors/a_call_after_finalize
   expect_line "MPI_Barrier.*MPI_Finalize"
+  expect_failure mpirun -n 2 mpi-cases file_handlers/the_last_rank_misuses_a_file_whose_errors_are_fatal
+  expect_line "rank 1.*MPI_File_seek.*offset"
 }
 
 run_tests "$@"

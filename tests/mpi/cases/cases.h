@@ -7,7 +7,7 @@
 #include <stdint.h>
 #include <string.h>
 
-typedef enum { always, with_threads, on_request } Occasion;
+typedef enum { always, with_threads, with_warnings, on_request } Occasion;
 
 // Every rank runs the body. The case is known as FILE/name.
 #define CASE(name) CASE_FOR(always, name)
@@ -45,6 +45,7 @@ extern const int message_counts[5];
 // -1.
 void* scratch(size_t bytes);
 int* blanks(int count);
+bool is_blank(const int* numbers, int count);
 int* pattern(int count, int seed);
 int pattern_at(int index, int seed);
 void fill(int* numbers, int count, int seed);

@@ -5,7 +5,7 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "cases.h"
+#include "file_calls.h"
 
 enum { mebibyte = 1 << 20 };
 
@@ -107,4 +107,76 @@ CASE_FOR(on_request, ten_thousand_communicators) {
     CHECK_EQUAL(sum, i * size);
   }
   for (int i = 0; i < count; ++i) MPI_Comm_free(&comms[i]);
+}
+
+// The file is sparse, and takes a few pages.
+CASE_FOR(on_request, a_view_of_a_billion_blocks) {
+  enum { blocks = 1000000000 };
+  const char* path = make_path();
+  const long before = peak_mebibytes();
+  MPI_Datatype column;
+  MPI_Type_create_subarray(2, (int[]){blocks, size + 1}, (int[]){blocks, 1}, (int[]){0, rank}, MPI_ORDER_C,
+                           MPI_INT, &column);
+  MPI_File file = open_file(path, MPI_MODE_CREATE | MPI_MODE_RDWR, hints_for(two_aggregators, mebibyte));
+  MPI_File_set_view(file, 0, MPI_INT, committed(column), "native", MPI_INFO_NULL);
+  for (int number = 0; number < calls_for_any_view; ++number) {
+    int* in = blanks(medium);
+    write_items(file, file_call(number), blocks - medium, int_items(pattern(medium, rank + number), medium));
+    CHECK_EQUAL(read_items(file, file_call(number), blocks - medium, int_items(in, medium)), medium);
+    CHECK_PATTERN(in, medium, rank + number);
+  }
+  MPI_File_seek(file, 0, MPI_SEEK_END);
+  CHECK_EQUAL(position_in(file), blocks);
+  CHECK(peak_mebibytes() - before < 32);
+  MPI_Type_free(&column);
+  close_and_remove(&file, path);
+}
+
+CASE_FOR(on_request, collective_calls_need_only_their_buffer) {
+  enum { buffer_mebibytes = 4, ints = 10 * buffer_mebibytes * mebibyte / sizeof(int) };
+  const char* path = make_path();
+  int* data = pattern(ints, rank);
+  MPI_Info hints = hints_for(one_aggregator, 0);
+  set_number_hint(hints, "cb_buffer_size", buffer_mebibytes * mebibyte);
+  MPI_File file = open_file(path, MPI_MODE_CREATE | MPI_MODE_RDWR, hints);
+  view_interleaved(file, 16);
+  const long before = peak_mebibytes();
+  MPI_File_write_at_all(file, 0, data, ints, MPI_INT, MPI_STATUS_IGNORE);
+  memset(data, 0, ints * sizeof(int));
+  MPI_File_read_at_all(file, 0, data, ints, MPI_INT, MPI_STATUS_IGNORE);
+  CHECK(peak_mebibytes() - before < 5L * buffer_mebibytes);
+  CHECK_PATTERN(data, ints, rank);
+  close_and_remove(&file, path);
+}
+
+static MPI_Count bytes_in(const MPI_Status* status) {
+  MPI_Count bytes = 0;
+  MPI_Get_elements_x(status, MPI_BYTE, &bytes);
+  return bytes;
+}
+
+// Linux moves less than 2 GiB in one call. The file that is read is sparse, but for its two ends.
+CASE_FOR(on_request, file_transfers_over_2_gib) {
+  enum { window = mebibyte, windows = 2050, ints = window / sizeof(int) };
+  const MPI_Count bytes = (MPI_Count)window * windows;
+  const char* path = make_path_with_ints(pattern(ints, 1), ints);
+  char* memory = map_folded(window, windows);
+  MPI_Status status;
+  MPI_File file = open_for_update(path);
+  MPI_File_write_at(file, bytes - window, pattern(ints, 2), ints, MPI_INT, MPI_STATUS_IGNORE);
+  MPI_File_read(file, memory, ints * windows, MPI_INT, &status);
+  CHECK(bytes_in(&status) == bytes && position_in(file) == bytes);
+  CHECK_PATTERN((int*)memory, ints, 1);
+  CHECK_PATTERN((int*)(memory + bytes - window), ints, 2);
+  close_and_remove(&file, path);
+
+  file = open_file("/dev/null", MPI_MODE_WRONLY, MPI_INFO_NULL);
+#if MPI_VERSION >= 4
+  MPI_File_write_all_c(file, memory, bytes, MPI_BYTE, &status);
+#else
+  MPI_File_write_all(file, memory, ints * windows, MPI_INT, &status);
+#endif
+  CHECK(bytes_in(&status) == bytes && position_in(file) == bytes);
+  close_file(&file);
+  munmap(memory, bytes);
 }

@@ -1,8 +1,9 @@
-// mpi-cases [--list] [--threads] [--verbose] [NAME | ^NAME]...
+// mpi-cases [--list] [--threads] [--warnings] [--verbose] [NAME | ^NAME]...
 //
 // Runs the everyday cases, or those that start with a NAME, less those that start with a ^NAME. --threads
-// asks for MPI_THREAD_MULTIPLE and adds the cases that need it. A case that is costly, or ends the job, runs
-// only when it is named in full. To build it for any MPI: mpicc -pthread *.c
+// asks for MPI_THREAD_MULTIPLE and adds the cases that need it. --warnings adds those that make Plait print
+// one. A case that is costly, or ends the job, runs only when it is named in full. To build it for any MPI:
+// mpicc -pthread *.c
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -14,7 +15,7 @@ typedef struct {
   void (*body)(void);
 } Case;
 
-static Case cases[256];
+static Case cases[512];
 static int case_count;
 static const char* current_case = "start";
 
@@ -63,6 +64,7 @@ static bool has_word(char** words, const char* word) {
 static bool is_chosen(const Case* candidate, char** words) {
   if (candidate->occasion == on_request) return has_word(words, candidate->name);
   if (candidate->occasion == with_threads && !has_word(words, "--threads")) return false;
+  if (candidate->occasion == with_warnings && !has_word(words, "--warnings")) return false;
   bool has_names = false, is_named = false;
   for (; *words != NULL; ++words) {
     if (**words == '^' && starts_with(candidate->name, *words + 1)) return false;
@@ -100,7 +102,7 @@ int main(int argc, char** argv) {
   char** words = argv + 1;
   qsort(cases, case_count, sizeof(Case), by_name);
   if (has_word(words, "--list")) {
-    static const char* const notes[] = {"", " (with --threads)", " (on request)"};
+    static const char* const notes[] = {"", " (with --threads)", " (with --warnings)", " (on request)"};
     for (int i = 0; i < case_count; ++i) printf("%s%s\n", cases[i].name, notes[cases[i].occasion]);
     return EXIT_SUCCESS;
   }

@@ -34,6 +34,12 @@ void free_scratch(void) {
 
 int* blanks(int count) { return memset(scratch(count * sizeof(int)), 0xff, count * sizeof(int)); }
 
+bool is_blank(const int* numbers, int count) {
+  for (int i = 0; i < count; ++i)
+    if (numbers[i] != -1) return false;
+  return true;
+}
+
 int pattern_at(int index, int seed) { return (index * 7 + seed * 1009) & 0xffffff; }
 
 void fill(int* numbers, int count, int seed) {

@@ -2,6 +2,7 @@
 #include <pthread.h>
 #include <unistd.h>
 
+#include "files.h"
 #include "windows.h"
 
 enum { threads = 8 };
@@ -343,5 +344,65 @@ CASE_FOR(with_threads, each_thread_gets_its_locks_in_order) {
   for (int thread = 0; thread < threads; ++thread) {
     close_window(&own_windows[thread]);
     if (rank == 1) CHECK_EQUAL(*own_windows[thread].own, 20 * size - 1);
+  }
+}
+
+static MPI_File common_file;
+
+// The file has a part for each thread of each rank, and after those a log at the shared pointer.
+static void use_common_file(int thread) {
+  const int writer = rank * threads + thread;
+  const MPI_Offset part = (MPI_Offset)writer * medium;
+  int* in = blanks(medium);
+  for (int round = 0; round < 5; ++round) {
+    MPI_Request request;
+    MPI_File_iwrite_at(common_file, part, pattern(medium, writer + round), medium, MPI_INT, &request);
+    MPI_File_write_shared(common_file, &writer, 1, MPI_INT, MPI_STATUS_IGNORE);
+    MPI_Wait(&request, MPI_STATUS_IGNORE);
+    MPI_File_read_at(common_file, part, in, medium, MPI_INT, MPI_STATUS_IGNORE);
+    CHECK_PATTERN(in, medium, writer + round);
+  }
+}
+
+CASE_FOR(with_threads, threads_share_a_file) {
+  const int writers = size * threads, log_start = writers * medium;
+  const char* path = make_path();
+  common_file = open_for_update(path);
+  view_as_ints(common_file);
+  MPI_File_seek_shared(common_file, log_start, MPI_SEEK_SET);
+  on_all_threads(use_common_file);
+  close_file(&common_file);
+  const int* log = stored_ints(path, log_start + 5 * writers) + log_start;
+  int entries[threads] = {0};
+  for (int i = 0; i < 5 * writers; ++i) entries[log[i] % threads] += log[i] / threads == rank;
+  for (int thread = 0; thread < threads; ++thread) CHECK_EQUAL(entries[thread], 5);
+  remove_path(path);
+}
+
+static const char* own_paths[threads];
+
+static void use_own_file(int thread) {
+  int* in = blanks(medium);
+  MPI_Info hints = hints_for(one_aggregator + thread % (tunings - 1), 4 * medium * size);
+  MPI_File file;
+  CHECK_DONE(
+      MPI_File_open(own_comms[thread], own_paths[thread], MPI_MODE_CREATE | MPI_MODE_RDWR, hints, &file));
+  view_interleaved(file, 10);
+  CHECK_DONE(MPI_File_write_all(file, pattern(medium, rank + thread), medium, MPI_INT, MPI_STATUS_IGNORE));
+  CHECK_DONE(MPI_File_read_at_all(file, 0, in, medium, MPI_INT, MPI_STATUS_IGNORE));
+  CHECK_PATTERN(in, medium, rank + thread);
+  CHECK_DONE(MPI_File_close(&file));
+  MPI_Info_free(&hints);
+}
+
+CASE_FOR(with_threads, files_side_by_side) {
+  for (int i = 0; i < threads; ++i) {
+    MPI_Comm_dup(world, &own_comms[i]);
+    own_paths[i] = make_path();
+  }
+  on_all_threads(use_own_file);
+  for (int i = 0; i < threads; ++i) {
+    MPI_Comm_free(&own_comms[i]);
+    remove_path(own_paths[i]);
   }
 }

@@ -65,9 +65,3 @@ MPI_Group group_of_one(const Window* window, int member) {
   MPI_Group_free(&all);
   return one;
 }
-
-bool is_blank(const int* numbers, int count) {
-  for (int i = 0; i < count; ++i)
-    if (numbers[i] != -1) return false;
-  return true;
-}

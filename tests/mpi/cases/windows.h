@@ -25,4 +25,3 @@ void on_every_flavor(int count, void (*body)(const Window*));
 MPI_Aint place(const Window* window, int target, int index);
 MPI_Group group_of_one(const Window* window, int member);
 MPI_Comm make_host_communicator(void);
-bool is_blank(const int* numbers, int count);
