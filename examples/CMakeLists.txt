@@ -1,6 +1,6 @@
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 
-foreach(source hello.c exchange.cpp dot_product.cpp task_counter.c)
+foreach(source hello.c exchange.cpp dot_product.cpp task_counter.c checkpoint.c)
   cmake_path(GET source STEM name)
   add_executable(example_${name} ${source})
   target_link_libraries(example_${name} PRIVATE mpi_abi)

@@ -64,4 +64,40 @@ test_task_counter_without_mpirun() {
   expect_line "^1 ranks did 100 tasks .* which is right$"
 }
 
+test_checkpoint_restarts_on_other_ranks() {
+  make_hosts 2
+  expect_success mpirun --host h1:3,h2 -n 4 "$examples/checkpoint" "$scratch/moved" 30
+  expect_equal "$output" "4 ranks went from step 0 to step 30, and the result is right"
+  expect_success mpirun --host h1,h2:2 -n 3 "$examples/checkpoint" "$scratch/moved" 45
+  expect_equal "$output" "3 ranks went from step 30 to step 75, and the result is right"
+  expect_success "$examples/checkpoint" "$scratch/straight" 75
+  expect_success cmp "$scratch/moved" "$scratch/straight"
+}
+
+test_checkpoint_notices_damage() {
+  expect_success "$examples/checkpoint" "$scratch/damaged" 5
+  printf 'damaged!' | dd of="$scratch/damaged" bs=8 seek=500 conv=notrunc status=none
+  expect_status 1 mpirun -n 2 "$examples/checkpoint" "$scratch/damaged" 5
+  expect_output "the result is wrong"
+  truncate --size 5000 "$scratch/damaged"
+  expect_failure mpirun -n 2 "$examples/checkpoint" "$scratch/damaged" 5
+  expect_output "The checkpoint is too short"
+}
+
+test_checkpoint_outlives_a_full_disk() {
+  local disk=$scratch/small-disk
+  mkdir "$disk"
+  mount -t tmpfs -o size=128k small "$disk" # room for one checkpoint
+  expect_success mpirun -n 2 "$examples/checkpoint" "$disk/heat" 10
+  cp "$disk/heat" "$scratch/before"
+  expect_failure mpirun -n 2 "$examples/checkpoint" "$disk/heat" 10
+  expect_line "^Cannot write the plate: .*No space left"
+  expect_success cmp "$disk/heat" "$scratch/before"
+}
+
+test_checkpoint_explains_its_use() {
+  expect_status 2 "$examples/checkpoint"
+  expect_output "checkpoint FILE STEPS"
+}
+
 run_tests "$@"
