@@ -1,13 +1,15 @@
 #!/bin/bash
-# verbs_guest.sh TRANSPORT [TEST...]: runs inside rdma-vm. The guest is one host, so shm stays off.
+# verbs_guest.sh TRANSPORT [TEST...]: runs inside the guest. That is one host, so shm stays off.
 # shellcheck source=tests/harness/checks.sh
 source "$(dirname "$0")/../harness/checks.sh"
+# shellcheck source=tests/fabric/soft_roce.sh
+source "$(dirname "$0")/soft_roce.sh"
 # shellcheck source=tests/fabric/traffic.sh
 source "$(dirname "$0")/traffic.sh"
 
 readonly transport=$1
 readonly command_limit=600
-export PLAIT_TRANSPORTS=$transport,tcp PATH=$PATH:/usr/sbin:/sbin
+export PLAIT_TRANSPORTS=$transport,tcp
 # An emulated processor on a busy machine can stand still for seconds. Devices that go down are seen at once.
 export PLAIT_FABRIC_TIMEOUT=15
 
@@ -58,4 +60,5 @@ test_4_loses_one_device_and_then_the_other() {
   expect_bulk_on tcp
 }
 
+make_soft_roce_devices
 run_tests "${@:2}"
