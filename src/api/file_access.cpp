@@ -87,7 +87,7 @@ int access_later(const AccessArguments& arguments, MPI_Request* request) {
   };
   return access_call(arguments, coll::Form::nonblocking, check,
                      [request](FileCall& call, const auto& access) {
-                       *request = request_handle(start_access(call.object, access));
+                       *request = request_handle(start_access(call.object, access, call.waiting));
                      });
 }
 
@@ -97,7 +97,7 @@ int begin_split(const AccessArguments& arguments) {
       fail(ErrorClass::io, "a split collective has begun on {} already; end it first", file.core->comm->name);
   };
   return access_call(arguments, coll::Form::nonblocking, check, [](FileCall& call, const auto& access) {
-    call.object.split_collective = &start_access(call.object, access);
+    call.object.split_collective = &start_access(call.object, access, call.waiting);
     call.object.split_direction = access->form().direction;
   });
 }

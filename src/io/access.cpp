@@ -90,6 +90,7 @@ coll::Task Access::run() {
   const Underway underway(*this);
   if (form_.pointer == Pointer::shared && form_.is_collective) co_await take_place_in_order();
   if (form_.pointer == Pointer::shared && !form_.is_collective && bytes_ > 0) co_await take_next_place();
+  has_place_ = true;
   if (is_atomic_) {
     co_await move_under_lock();
   } else {

@@ -39,6 +39,8 @@ class Access {
   const AccessForm& form() const { return form_; }
   // Of the program's data, even after a failure.
   Count bytes_moved() const;
+  // Whether the pointer that it uses has moved past it.
+  bool has_place() const { return has_place_; }
   bool awaits_other_ranks() const { return form_.is_collective && !is_atomic_; }
   // Null unless it waits for the file's keeper.
   const char* awaited_of_keeper() const { return awaited_of_keeper_; }
@@ -81,6 +83,7 @@ class Access {
   Count converted_bytes_ = 0;
 
   coll::Call* call_ = nullptr;
+  bool has_place_ = form_.pointer != Pointer::shared;
   Count moved_ = 0;  // in the file
   Fault fault_;
   bool is_others_fault_ = false;

@@ -28,6 +28,20 @@ const Comm* collective_of(const io::Access& access) {
   return access.awaits_other_ranks() ? access.file().comm.get() : nullptr;
 }
 
+// Tells a hang report how far the access has come.
+struct AccessWaiting {
+  void wait_until(FunctionRef<bool> done) const {
+    waiting.wait_until(done, [this] {
+      const Comm* collective = collective_of(access);
+      return collective != nullptr ? coll::WaitCause{.collective = collective}
+                                   : coll::WaitCause{{awaited_by(access)}};
+    });
+  }
+
+  const io::Access& access;
+  coll::Waiting& waiting;
+};
+
 class AccessActivity : public Activity {
  public:
   AccessActivity(FileObject& file, std::shared_ptr<io::Access> access)
@@ -79,23 +93,13 @@ void accept_hints(const Info* info, io::Hints& hints) {
 }
 
 void perform_access(const std::shared_ptr<io::Access>& access, coll::Waiting& waiting) {
-  struct {
-    void wait_until(FunctionRef<bool> done) const {
-      waiting.wait_until(done, [this] {
-        const Comm* collective = collective_of(access);
-        return collective != nullptr ? coll::WaitCause{.collective = collective}
-                                     : coll::WaitCause{{awaited_by(access)}};
-      });
-    }
-    const io::Access& access;
-    coll::Waiting& waiting;
-  } driver{*access, waiting};
+  const AccessWaiting driver{*access, waiting};
   process.world->collectives.run(driver, communicator_for(*access), coll::OnFailure::carry_on, io::perform,
                                  access);
 }
 
 // All that can fail comes before the start: a call that returns an error must not go on.
-Request& start_access(FileObject& file, const std::shared_ptr<io::Access>& access) {
+Request& start_access(FileObject& file, const std::shared_ptr<io::Access>& access, coll::Waiting& waiting) {
   auto activity = std::make_unique<AccessActivity>(file, access);
   Request*& performance = activity->request;
   Request& holder = hold(std::move(activity));
@@ -105,6 +109,9 @@ Request& start_access(FileObject& file, const std::shared_ptr<io::Access>& acces
     process.engine->release(holder);
     throw;
   }
+  // The standard has the shared pointer move in the call that starts an access.
+  if (!access->has_place())
+    AccessWaiting{*access, waiting}.wait_until([&] { return access->has_place() || is_complete(holder); });
   return holder;
 }
 
