@@ -13,15 +13,16 @@ namespace {
 bool define_early_objects() {
   predefine<Errhandler>(MPI_ERRORS_ARE_FATAL);
   predefine<Errhandler>(MPI_ERRORS_ABORT);
-  predefine<Errhandler>(MPI_ERRORS_RETURN, [](std::uint32_t /*owner_id*/, int /*code*/) {});
+  predefine<Errhandler>(MPI_ERRORS_RETURN, [](std::uint32_t /*owner_id*/, int& /*code*/) {});
   predefine<Info>(MPI_INFO_ENV, describe_start());
   return true;
 }
 
 int handle_failure(const char* function, const Failure& failure) {
-  call_error_handler(function, failure);
+  const int code_of_handler = call_error_handler(function, failure);
   if (process.phase == Phase::running) fill_memory_reserve();
-  return failure.code;
+  // Programs that were written for ROMIO clear an error of a file that way.
+  return failure.file_id ? code_of_handler : failure.code;
 }
 
 }  // namespace

@@ -5,10 +5,12 @@
 #include <cstdlib>
 #include <ctime>
 
+#include "api/call_waiting.hpp"
 #include "api/communicators.hpp"
 #include "api/datatype_object.hpp"
 #include "api/errors.hpp"
 #include "api/objects/attributes.hpp"
+#include "api/objects/file.hpp"
 #include "api/objects/world.hpp"
 #include "api/requests.hpp"
 #include "base/environment.hpp"
@@ -86,6 +88,11 @@ PLAIT_API(Finalize) {
     for (MPI_Comm handle : {MPI_COMM_SELF, MPI_COMM_WORLD}) {
       const Communicator& comm = communicator_of(handle);
       clear_attributes(comm, comm.core->attributes);
+    }
+    {
+      const Driver::Guard guard(*process.driver);
+      CallWaiting waiting("PMPI_Finalize");
+      finish_file_accesses(waiting);
     }
     const Awaiting awaiting("PMPI_Finalize", nullptr, nullptr);
     World::finish();

@@ -60,7 +60,7 @@ int create_errhandler(const char* function, void (*callback)(HandleOf<kind>*, in
                       const char* argument, MPI_Errhandler* errhandler) {
   return anytime_call(function, [&] {
     if (callback == nullptr) refuse_null(argument);
-    const auto call = [callback](std::uint32_t owner_id, int code) {
+    const auto call = [callback](std::uint32_t owner_id, int& code) {
       HandleOf<kind> owner = handle_with_id<kind>(owner_id);
       callback(&owner, &code);
     };
@@ -122,7 +122,7 @@ void end_job(int exit_code, std::string_view message) {
   std::_Exit(exit_code);
 }
 
-void call_error_handler(const char* function, const Failure& failure) {
+int call_error_handler(const char* function, const Failure& failure) {
   HandlerInCharge in_charge;
   if (process.phase == Phase::running) {
     const Driver::Guard guard(*process.driver);
@@ -132,7 +132,9 @@ void call_error_handler(const char* function, const Failure& failure) {
   std::snprintf(latest_error.message, sizeof latest_error.message, "%s failed: %s", function + 1,
                 failure.message.c_str());
   if (!in_charge.handler || in_charge.handler->is_fatal()) end_job_for(function, failure);
-  in_charge.handler->function(in_charge.owner_id, failure.code);
+  int code = failure.code;
+  in_charge.handler->function(in_charge.owner_id, code);
+  return code;
 }
 
 PLAIT_API(Comm_create_errhandler) {

@@ -31,8 +31,8 @@ Errhandler& errhandler_for(Kind owner_kind, MPI_Errhandler errhandler);
 Failure current_failure();
 
 // Outside any Guard. Returns unless the handler ends the job, and needs no memory to do so. Only the
-// program's own handler may throw.
-void call_error_handler(const char* function, const Failure& failure);
+// program's own handler may throw. The result is the code as the handler left it.
+int call_error_handler(const char* function, const Failure& failure);
 // Inside a Guard.
 const Communicator& default_communicator();
 bool is_fatal(const Failure& failure);

@@ -1,5 +1,4 @@
 // Reading and writing files.
-#include "api/errors.hpp"
 #include "api/file_entry.hpp"
 #include "api/representation.hpp"
 #include "api/requests.hpp"
@@ -25,15 +24,6 @@ struct AccessArguments {
   MPI_Datatype datatype;
   Count offset = 0;
 };
-
-// Files return their errors, and many programs never look. So the first write that is refused is printed.
-[[gnu::cold]] void tell_of_refused_write(const AccessArguments& arguments) {
-  Failure failure = current_failure();
-  failure.file_id = abi::id_of<Kind::file>(arguments.fh);
-  if (is_fatal(failure) || std::exchange(process.world->has_refused_write, true)) return;
-  process.engine->job().warn_for_all(
-      "refused write", fmt::format("{} wrote nothing: {}", arguments.function + 1, failure.message));
-}
 
 std::shared_ptr<io::Access> make_access(const FileObject& file, const AccessArguments& arguments) {
   const auto& [function, fh, form, buf, count, datatype, offset] = arguments;
@@ -61,7 +51,8 @@ int access_call(const AccessArguments& arguments, coll::Form form, const Check& 
       access = arguments.form.is_collective ? call.prepare_collective(form, prepare) : prepare();
       run(call, access);
     } catch (...) {
-      if (!access && arguments.form.direction == writes) tell_of_refused_write(arguments);
+      if (!access && arguments.form.direction == writes)
+        warn_of_refusal(arguments.function, arguments.fh, "wrote nothing");
       throw;
     }
   });

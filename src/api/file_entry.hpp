@@ -24,6 +24,10 @@ inline int call_under_handler_of(MPI_File fh, const Call& call, FunctionRef<void
   }
 }
 
+// Files return their errors, and many programs never look. So the first refusal with each of these
+// consequences for their data is printed. For use in a catch block, inside a Guard.
+[[gnu::cold]] void warn_of_refusal(const char* function, MPI_File fh, const char* consequence);
+
 // One call on one open file.
 class FileCall {
  public:

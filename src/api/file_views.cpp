@@ -28,22 +28,35 @@ Count displacement_for(FileCall& call, Count disp) {
   return disp;
 }
 
+void set_view(FileCall& call, Count disp, MPI_Datatype etype, MPI_Datatype filetype, const char* datarep,
+              MPI_Info info) {
+  const Count displacement = displacement_for(call, disp);
+  Datatype& unit = committed(etype, "etype");
+  Datatype& tile = committed(filetype, "filetype");
+  const Representation& representation = Representation::named(text_of(datarep, "datarep"));
+  const io::View view(displacement, *representation.stored_layout(unit), *representation.stored_layout(tile));
+  if (!abi::accepts_any_filetype) view.check_order(!call.file.mode.writes);
+  accept_hints(hints_of(info), call.file.hints);
+  call.file.set_view(view);
+  call.object.etype = Ref<Object>(unit);
+  call.object.filetype = Ref<Object>(tile);
+  call.object.representation = &representation;
+}
+
 }  // namespace
 
 // Libraries set a view for almost every access, so this sends no message.
 PLAIT_API(File_set_view) {
   return file_call(function, fh, [&](FileCall& call) {
-    const Count displacement = displacement_for(call, disp);
-    Datatype& unit = committed(etype, "etype");
-    Datatype& tile = committed(filetype, "filetype");
-    const Representation& representation = Representation::named(text_of(datarep, "datarep"));
-    const io::View view(displacement, *representation.stored_layout(unit),
-                        *representation.stored_layout(tile));
-    accept_hints(hints_of(info), call.file.hints);
-    call.file.set_view(view);
-    call.object.etype = Ref<Object>(unit);
-    call.object.filetype = Ref<Object>(tile);
-    call.object.representation = &representation;
+    try {
+      set_view(call, disp, etype, filetype, datarep, info);
+    } catch (...) {
+      ++call.file.view_number;
+      if (call.file.mode.writes)
+        warn_of_refusal(function, fh, "kept the old view, which later writes will use");
+      throw;
+    }
+    ++call.file.view_number;
   });
 }
 

@@ -1,5 +1,6 @@
 // Opening and closing files, and what they are.
 #include "api/communicators.hpp"
+#include "api/errors.hpp"
 #include "api/file_entry.hpp"
 #include "api/representation.hpp"
 #include "io/management.hpp"
@@ -61,6 +62,14 @@ int change_size(const char* function, MPI_File fh, Count size, Change change) {
 }
 
 }  // namespace
+
+void warn_of_refusal(const char* function, MPI_File fh, const char* consequence) {
+  Failure failure = current_failure();
+  failure.file_id = abi::id_of<Kind::file>(fh);
+  if (is_fatal(failure) || !process.world->warned_of.insert(consequence).second) return;
+  process.engine->job().warn_for_all(consequence,
+                                     fmt::format("{} {}: {}", function + 1, consequence, failure.message));
+}
 
 PLAIT_API(File_open) {
   return call_under_handler_of(MPI_FILE_NULL, {function, comm}, [&] {

@@ -31,15 +31,15 @@ class Access::Underway {
         usage_(file_.usage == nullptr ? nullptr
                : access.writes()      ? &file_.usage->writes
                                       : &file_.usage->reads),
-        timer_(file_, usage_ != nullptr ? &usage_->time : nullptr) {
+        timer_(file_, usage_ != nullptr ? &usage_->time : nullptr),
+        entry_(file_.services.accesses.insert(file_.services.accesses.end(), access)) {
     ++file_.open_accesses;
-    ++file_.services.open_accesses;
   }
   Underway(const Underway&) = delete;
 
   ~Underway() {
     --file_.open_accesses;
-    --file_.services.open_accesses;
+    file_.services.accesses.erase(entry_);
     access_.converted_.reset();
     if (usage_ != nullptr) usage_->bytes += access_.moved_;
     const Fault& failure = access_.call_->failure;
@@ -51,6 +51,7 @@ class Access::Underway {
   File& file_;
   Usage::Transfers* usage_;
   UsageTimer timer_;
+  decltype(FileServices::accesses)::iterator entry_;
 };
 
 Access::Access(std::shared_ptr<File> file, AccessForm form, Count offset, const Buffer& memory,

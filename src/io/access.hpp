@@ -37,6 +37,7 @@ class Access {
 
   File& file() const { return *file_; }
   const AccessForm& form() const { return form_; }
+  bool writes() const { return form_.direction == Direction::write; }
   // Of the program's data, even after a failure.
   Count bytes_moved() const;
   // Whether the pointer that it uses has moved past it.
@@ -51,7 +52,6 @@ class Access {
  private:
   class Underway;
 
-  bool writes() const { return form_.direction == Direction::write; }
   Count elements_in(Count stored_bytes) const { return *conversion_->stored->elements_in(stored_bytes); }
   Bounds next_portion();
 

@@ -16,6 +16,11 @@ void check_transfers(const coll::Call& call) {
   if (call.failure) throw Error(call.failure.error_class(), std::string(call.failure.message()));
 }
 
+coll::Task meet(coll::Call& call) {
+  co_await coll::barrier(call);
+  check_transfers(call);
+}
+
 coll::Task broadcast(coll::Call& call, Buffer data, int root) {
   co_await coll::bcast(call, data, root);
   check_transfers(call);

@@ -19,6 +19,7 @@ Buffer buffer_with(const Value& value) {
   return Buffer::dense(&value, sizeof value);
 }
 
+coll::Task meet(coll::Call& call);
 coll::Task broadcast(coll::Call& call, Buffer data, int root = 0);
 coll::Task gather_bytes(coll::Call& call, Buffer own, void* all);
 

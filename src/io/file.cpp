@@ -26,7 +26,6 @@ void File::check_is_not_sequential() const {
 
 void File::set_view(const View& next) {
   view = next;
-  ++view_number;
   position = 0;
 }
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+#include <list>
 #include <memory>
 #include <vector>
 
@@ -12,6 +14,8 @@
 
 namespace plait::io {
 
+class Access;
+
 // What all files of one rank share. Destroy it after them, and before the engine.
 struct FileServices {
   FileServices(Engine& of_engine, SystemCalls& system_calls)
@@ -23,8 +27,8 @@ struct FileServices {
   SystemCalls& calls;
   KeeperProtocol keeper;
   Worker worker;
-  int open_accesses = 0;
-  UsageByPath usage;  // filled only for a profile
+  std::list<std::reference_wrapper<const Access>> accesses;  // those under way
+  UsageByPath usage;                                         // filled only for a profile
 };
 
 struct Mode {
@@ -69,8 +73,8 @@ struct File {
   Usage* usage = nullptr;      // null unless there is a profile
 
   View view;
-  std::uint64_t view_number = 0;
-  Count position = 0;  // of the individual pointer
+  std::uint64_t view_number = 0;  // counts refused views too, so that all ranks agree
+  Count position = 0;             // of the individual pointer
   bool is_atomic = false;
 
   int open_accesses = 0;

@@ -27,7 +27,7 @@ constexpr FileSystem shared{.is_local = false,
 FileSystem FileSystem::of(long type, Count block) {
   if (std::ranges::count(local_types, type) != 0) return local;
   FileSystem made = shared;
-  made.caches_whole_pages = type == NFS_SUPER_MAGIC;
+  made.is_nfs = type == NFS_SUPER_MAGIC;
   // On Lustre a block is a stripe. There and on GPFS, two hosts that write to one block fight for its lock.
   if (block > 0) made.transfer_bytes = (made.transfer_bytes + block - 1) / block * block;
   return made;

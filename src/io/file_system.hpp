@@ -11,7 +11,7 @@ struct FileSystem {
 
   bool is_local = true;
   // Its clients write whole pages back, and so may undo what another host wrote to the same page.
-  bool caches_whole_pages = false;
+  bool is_nfs = false;
   Count transfer_bytes = 0;  // a good size for one system call
   Count call_cost = 0;       // as many bytes move in the time that one more call takes
   // Shorter runs are worth an exchange between ranks.

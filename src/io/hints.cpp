@@ -19,7 +19,7 @@ void set_amount(Hint& hint, std::string_view value) {
 }
 
 void set_wish(Wish& hint, std::string_view value) {
-  if (value == name_of(Wish::automatic)) hint = Wish::automatic;
+  if (value == name_of(Wish::automatic) || value == "true") hint = Wish::automatic;
   if (value == name_of(Wish::enable)) hint = Wish::enable;
   if (value == name_of(Wish::disable) || value == "false") hint = Wish::disable;
 }

@@ -103,8 +103,10 @@ void move_alone(const StoredFile& file, const Hints& hints, Portion& portion) {
   const Wish sieving = sieving_of(portion, hints, file.system());
   if (sieving == Wish::disable && portion.memory.is_dense())
     return move_runs(file, portion.direction, region, portion.memory.base, portion.moved);
-  const Count needed = sieving == Wish::disable ? region.bytes : region.bounds().length();
-  Stepper stepper(file, portion, std::min(needed, sieve_bytes_of(hints, file.system())));
+  const Count room = sieving == Wish::disable
+                         ? std::min(region.bytes, file.system().transfer_bytes)
+                         : std::min(region.bounds().length(), sieve_bytes_of(hints, file.system()));
+  Stepper stepper(file, portion, room);
   portion.direction == Direction::write ? stepper.write() : stepper.read(sieving);
 }
 

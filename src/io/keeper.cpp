@@ -1,5 +1,7 @@
 #include "io/keeper.hpp"
 
+#include <functional>
+
 namespace plait::io {
 namespace {
 
@@ -50,9 +52,7 @@ void KeeperProtocol::answer(int peer, const KeeperAnswer& answer) {
   }
 }
 
-void KeeperProtocol::grant_locks(RangeLocks& locks) {
-  locks.grant([this](const RangeLocks::Claim& claim) { answer(claim.peer, {.ticket = claim.ticket}); });
-}
+void KeeperProtocol::grant(const RangeLocks::Claim& claim) { answer(claim.peer, {.ticket = claim.ticket}); }
 
 void KeeperProtocol::request_arrived(Peer& peer, const KeeperRequest& request, Frame /*payload*/) {
   engine_.note_service_request();
@@ -65,13 +65,11 @@ void KeeperProtocol::request_arrived(Peer& peer, const KeeperRequest& request, F
     if (__builtin_add_overflow(before, request.distance, &pointer)) pointer = INT64_MAX;
     return answer(peer.id(), {.ticket = request.ticket, .position = before});
   }
-  if (request.verb == Verb::unlock) {
-    locks.remove_if(
-        [&](const auto& claim) { return claim.peer == peer.id() && claim.ticket == request.ticket; });
-  } else {
-    locks.add({peer.id(), request.ticket, request.range, request.verb == Verb::lock_exclusive});
-  }
-  grant_locks(locks);
+  const auto tell = std::bind_front(&KeeperProtocol::grant, this);
+  if (request.verb != Verb::unlock)
+    return locks.add({peer.id(), request.ticket, request.range, request.verb == Verb::lock_exclusive}, tell);
+  locks.remove_if(
+      [&](const auto& claim) { return claim.ticket == request.ticket && claim.peer == peer.id(); }, tell);
 }
 
 void KeeperProtocol::answer_arrived(Peer& /*peer*/, const KeeperAnswer& answer, Frame /*payload*/) {
@@ -81,8 +79,8 @@ void KeeperProtocol::answer_arrived(Peer& /*peer*/, const KeeperAnswer& answer, 
 
 void KeeperProtocol::peer_lost(Peer& peer) noexcept {
   for (auto& [context, kept] : kept_) {
-    kept.locks.remove_if([&](const auto& claim) { return claim.peer == peer.id(); });
-    grant_locks(kept.locks);
+    kept.locks.remove_if([&](const auto& claim) { return claim.peer == peer.id(); },
+                         std::bind_front(&KeeperProtocol::grant, this));
   }
 }
 

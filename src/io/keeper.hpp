@@ -62,7 +62,7 @@ class KeeperProtocol final : public Protocol {
 
   void send(Peer& keeper, const KeeperRequest& request);
   void answer(int peer, const KeeperAnswer& answer);
-  void grant_locks(RangeLocks& locks);
+  void grant(const RangeLocks::Claim& claim);
   void request_arrived(Peer& peer, const KeeperRequest& request, Frame);
   void answer_arrived(Peer& peer, const KeeperAnswer& answer, Frame);
   void peer_lost(Peer& peer) noexcept override;

@@ -68,7 +68,7 @@ coll::Task seek_shared(coll::Call& call, File* file, Count offset, Whence whence
 
 coll::Task find_shared_address(coll::Call& call, File* file, Count* address) {
   begin_collective(call);
-  co_await coll::barrier(call);
+  co_await meet(call);
   if (file->is_keeper()) *address = file->view.address_at(common_pointer(*file));
   co_await broadcast(call, buffer_with(*address));
 }

@@ -11,7 +11,7 @@ namespace {
 // What the first rank tells the others once it has opened the file.
 struct Opened {
   bool has_succeeded = false;
-  bool is_local = false;
+  FileSystem system;
   Mode mode;
   Context context = 0;
   FileIdentity identity;
@@ -26,8 +26,7 @@ bool is_on_host_of_first(const coll::Call& call, int rank) {
   return peers.host_of(group.job_rank(rank)) == peers.host_of(group.job_rank(0));
 }
 
-// A host that has looked for a file on NFS in vain remembers that, until it learns that the folder has
-// changed.
+// A shared file system may take a moment to show a new file on all hosts.
 void open_made_elsewhere(File& file) {
   using namespace std::chrono_literals;
   for (auto pause = 1ms;; pause *= 4) {
@@ -42,24 +41,24 @@ void open_made_elsewhere(File& file) {
              file.stored.path(), file.services.host());
       }
     }
-    std::error_code ignored;
-    const std::filesystem::directory_iterator fresh_look(
-        std::filesystem::absolute(file.stored.path()).parent_path(), ignored);
     std::this_thread::sleep_for(pause);
   }
 }
 
 // Only if nobody on another host can write to the same pages may they stay in this one's cache.
 void choose_caching(File& file, bool spans_hosts) {
-  if (file.stored.system().caches_whole_pages && file.mode.writes && (spans_hosts || !file.mode.is_unique))
+  if (file.stored.system().is_nfs && file.mode.writes && (spans_hosts || !file.mode.is_unique))
     file.stored.bypass_cache();
 }
 
-// Hosts number the files of a shared file system as they like, so only some ranks can tell.
+// An NFS server numbers its files for all clients. Elsewhere each host may do so as it likes.
 bool is_other_file(const coll::Call& call, const File& file, const Opened& first) {
   const FileIdentity& own = file.stored.identity();
-  if (first.is_local && file.stored.system().is_local) return own != first.identity;
-  return is_on_host_of_first(call, call.comm.rank()) && own.inode != first.identity.inode;
+  const FileSystem& system = file.stored.system();
+  if (first.system.is_local && system.is_local) return own != first.identity;
+  const bool are_numbered_alike =
+      (first.system.is_nfs && system.is_nfs) || is_on_host_of_first(call, call.comm.rank());
+  return are_numbered_alike && own.inode != first.identity.inode;
 }
 
 coll::Task open_first(coll::Call& call, File& file, Opened& opened, Fault& fault) {
@@ -73,7 +72,7 @@ coll::Task open_first(coll::Call& call, File& file, Opened& opened, Fault& fault
   };
   co_await aside(call, file.services.worker, step, fault);
   opened = {!fault,
-            file.stored.system().is_local,
+            file.stored.system(),
             mode,
             call.collectives.communicators().new_context(),
             file.stored.identity(),
@@ -118,6 +117,7 @@ coll::Task open(coll::Call& call, File* file) {
   const UsageTimer timer(*file);
   Fault fault;
   Opened first;
+  co_await meet(call);  // a rank may still be deleting an older file of this name
   if (call.comm.rank() == 0) co_await open_first(call, *file, first, fault);
   co_await broadcast(call, buffer_with(first));
   if (call.comm.rank() != 0 && first.has_succeeded) co_await open_after_first(call, *file, first, fault);
@@ -133,6 +133,10 @@ coll::Task open(coll::Call& call, File* file) {
   if (fault && !is_answer && file->mode.writes)
     call.job().warn_for_all("open of " + file->stored.path(), fault.message());
   co_await share_fault(call, fault);  // and no request comes before the keeper is ready
+  const auto remove = [file] { file->stored.remove(); };
+  const bool has_made_it =
+      call.comm.rank() == 0 && first.has_succeeded && file->mode.creates && file->mode.must_be_new;
+  if (fault && has_made_it) co_await aside(call, file->services.worker, remove, fault);
   call.fail(fault);
 }
 
@@ -140,6 +144,7 @@ coll::Task refuse_to_open(coll::Call& call, const Fault& cause) {
   begin_collective(call);
   Fault fault = cause;
   Opened first;
+  co_await meet(call);
   co_await broadcast(call, buffer_with(first));
   co_await share_fault(call, fault);
   call.fail(fault);

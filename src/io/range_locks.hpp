@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <cstdint>
-#include <list>
+#include <deque>
 
 #include "datatype/buffer.hpp"
 
@@ -16,23 +16,28 @@ class RangeLocks {
     std::uint64_t ticket;
     Bounds range;
     bool is_exclusive;
-    bool is_granted = false;
+    std::size_t blockers = 0;  // older claims in its way
   };
 
-  void add(const Claim& claim) { claims_.push_back(claim); }
-  template <class Predicate>
-  void remove_if(const Predicate& is_given_up) {
-    claims_.remove_if(is_given_up);
+  // Both call grant(claim) for each claim that need wait no longer.
+
+  template <class Grant>
+  void add(Claim claim, const Grant& grant) {
+    claim.blockers =
+        std::ranges::count_if(claims_, [&](const Claim& older) { return conflict(older, claim); });
+    claims_.push_back(claim);
+    if (claim.blockers == 0) grant(claim);
   }
 
-  // Calls tell(claim) for each that need wait no longer.
-  template <class Tell>
-  void grant(const Tell& tell) {
-    for (auto claim = claims_.begin(); claim != claims_.end(); ++claim) {
-      const auto is_in_the_way = [&](const Claim& older) { return conflict(older, *claim); };
-      if (claim->is_granted || std::any_of(claims_.begin(), claim, is_in_the_way)) continue;
-      claim->is_granted = true;
-      tell(*claim);
+  template <class Predicate, class Grant>
+  void remove_if(const Predicate& is_given_up, const Grant& grant) {
+    for (auto next = claims_.begin();
+         (next = std::find_if(next, claims_.end(), is_given_up)) != claims_.end();) {
+      const Claim gone = *next;
+      next = claims_.erase(next);
+      for (auto younger = next; younger != claims_.end(); ++younger) {
+        if (younger->blockers != 0 && conflict(gone, *younger) && --younger->blockers == 0) grant(*younger);
+      }
     }
   }
 
@@ -42,7 +47,7 @@ class RangeLocks {
            b.range.lower < a.range.upper;
   }
 
-  std::list<Claim> claims_;
+  std::deque<Claim> claims_;
 };
 
 }  // namespace plait::io

@@ -1,8 +1,11 @@
 #include "io/stored_file.hpp"
 
+#include <algorithm>
 #include <array>
 #include <cerrno>
+#include <filesystem>
 #include <utility>
+#include <vector>
 
 #include "base/error.hpp"
 #include "base/text.hpp"
@@ -84,10 +87,18 @@ auto StoredFile::persist(std::string_view verb, const Step& step) const {
   }
 }
 
+// An NFS client remembers what a name stood for, even if that was nothing, until it sees that the folder has
+// changed. If the folder is missing, the call that follows says so.
+void StoredFile::forget_cached_name() const {
+  struct statx folder {};
+  calls_.statx(AT_FDCWD, std::filesystem::path(path_).parent_path().c_str(), STATX_MTIME, &folder);
+}
+
 void StoredFile::open(int flags, mode_t permissions) {
+  forget_cached_name();
   fd_ = persist("open", [&] { return calls_.open(path_.c_str(), flags | O_CLOEXEC, permissions); });
   struct statx file {};
-  persist("open", [&] { return calls_.statx(fd_, STATX_TYPE | STATX_INO | STATX_BTIME, &file); });
+  persist("open", [&] { return calls_.statx(fd_, "", STATX_TYPE | STATX_INO | STATX_BTIME, &file); });
   if (S_ISDIR(file.stx_mode)) refuse("open", EISDIR);
   struct statfs volume {};
   persist("open", [&] { return calls_.fstatfs(fd_, &volume); });
@@ -108,6 +119,7 @@ void StoredFile::close() {
 }
 
 void StoredFile::remove() const {
+  forget_cached_name();
   persist("delete", [&] { return calls_.unlink(path_.c_str()); });
 }
 
@@ -138,14 +150,14 @@ void StoredFile::flush() const {
 }
 
 void StoredFile::forget_cached_data() const {
-  if (!system_.caches_whole_pages) return;
+  if (!system_.is_nfs) return;
   size();
   calls_.posix_fadvise(fd_, POSIX_FADV_DONTNEED);
 }
 
 Count StoredFile::size() const {
   struct statx file {};
-  persist("find the size of", [&] { return calls_.statx(fd_, STATX_SIZE | STATX_MTIME, &file); });
+  persist("find the size of", [&] { return calls_.statx(fd_, "", STATX_SIZE | STATX_MTIME, &file); });
   return Count(file.stx_size);
 }
 
@@ -153,9 +165,15 @@ void StoredFile::resize(Count size) const {
   persist("resize", [&] { return calls_.ftruncate(fd_, size); });
 }
 
+// Where the file system cannot, posix_fallocate would need to read the file, and would write single bytes.
 void StoredFile::allocate(Count size) const {
-  if (size == 0) return;
-  persist("make room for", [&] { return (errno = calls_.posix_fallocate(fd_, size)) == 0 ? 0 : -1; });
+  const auto allocate_if_possible = [&] {
+    return calls_.fallocate(fd_, size) < 0 && errno != EOPNOTSUPP ? -1 : 0;
+  };
+  if (size > 0) persist("make room for", allocate_if_possible);
+  Count end = this->size();
+  const std::vector<std::byte> zeros(std::clamp<Count>(size - end, 0, system_.transfer_bytes));
+  while (end < size) write(end, std::span(zeros).first(std::min<Count>(size - end, std::ssize(zeros))), end);
 }
 
 }  // namespace plait::io

@@ -52,6 +52,7 @@ class StoredFile {
  private:
   template <class Step>
   auto persist(std::string_view verb, const Step& step) const;
+  void forget_cached_name() const;
   [[noreturn]] void refuse(std::string_view verb, int error) const;
 
   SystemCalls& calls_;

@@ -27,13 +27,13 @@ class SystemCalls {
   }
   virtual int fsync(int fd) { return ::fsync(fd); }
   virtual int ftruncate(int fd, off_t size) { return ::ftruncate(fd, size); }
-  virtual int posix_fallocate(int fd, off_t size) { return ::posix_fallocate(fd, 0, size); }
+  virtual int fallocate(int fd, off_t size) { return ::fallocate(fd, 0, 0, size); }
   virtual int posix_fadvise(int fd, int advice) { return ::posix_fadvise(fd, 0, 0, advice); }
   virtual int set_flags(int fd, int flags) { return ::fcntl(fd, F_SETFL, flags); }
   virtual int fstatfs(int fd, struct statfs* facts) { return ::fstatfs(fd, facts); }
-  // It asks the server, if there is one, and not this host's cache.
-  virtual int statx(int fd, unsigned wanted, struct statx* facts) {
-    return ::statx(fd, "", AT_EMPTY_PATH | AT_STATX_FORCE_SYNC, wanted, facts);
+  // It asks the server, if there is one, and not this host's cache. An empty path means `fd` itself.
+  virtual int statx(int fd, const char* path, unsigned wanted, struct statx* facts) {
+    return ::statx(fd, path, AT_EMPTY_PATH | AT_STATX_FORCE_SYNC, wanted, facts);
   }
 };
 

@@ -13,6 +13,9 @@ class View {
   // The layouts are as the file stores them. Throws if they make no view.
   View(Count displacement, const Layout& etype, const Layout& filetype);
 
+  // Throws unless the filetype is in the order that the standard asks for. Accesses work without that.
+  void check_order(bool may_overlap) const;
+
   Count displacement() const { return displacement_; }
   bool is_empty() const { return tile_.bytes == 0; }
 
@@ -27,6 +30,8 @@ class View {
   Count end_position(Count file_size) const;
 
  private:
+  [[noreturn]] void refuse_range(Count position, Count bytes) const;
+
   Count displacement_ = 0;
   Count etype_bytes_ = 1;
   Region tile_{0, 1, nullptr};

@@ -57,8 +57,10 @@ int SimDisk::ftruncate(int /*fd*/, off_t size) {
   return 0;
 }
 
-int SimDisk::posix_fallocate(int fd, off_t size) {
-  return ftruncate(fd, std::max<off_t>(size, std::ssize(contents))) < 0 ? errno : 0;
+// As NFS 3.
+int SimDisk::fallocate(int /*fd*/, off_t /*size*/) {
+  errno = EOPNOTSUPP;
+  return -1;
 }
 
 int SimDisk::set_flags(int /*fd*/, int flags) {
@@ -72,7 +74,8 @@ int SimDisk::fstatfs(int /*fd*/, struct statfs* facts) {
   return outcome();
 }
 
-int SimDisk::statx(int /*fd*/, unsigned /*wanted*/, struct statx* facts) {
+int SimDisk::statx(int fd, const char* /*path*/, unsigned /*wanted*/, struct statx* facts) {
+  if (fd == AT_FDCWD) return 0;
   facts->stx_mode = S_IFREG;
   facts->stx_ino = 1;
   facts->stx_blksize = 4096;

@@ -21,11 +21,11 @@ class SimDisk final : public SystemCalls {
   ssize_t pwrite(int fd, const void* data, std::size_t bytes, off_t at) override;
   int fsync(int fd) override;
   int ftruncate(int fd, off_t size) override;
-  int posix_fallocate(int fd, off_t size) override;
+  int fallocate(int fd, off_t size) override;
   int posix_fadvise(int fd, int advice) override;
   int set_flags(int fd, int flags) override;
   int fstatfs(int fd, struct statfs* facts) override;
-  int statx(int fd, unsigned wanted, struct statx* facts) override;
+  int statx(int fd, const char* path, unsigned wanted, struct statx* facts) override;
 
   std::vector<std::byte> contents;
   long type = 0xef53;  // as statfs gives it

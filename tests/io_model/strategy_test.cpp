@@ -104,6 +104,18 @@ TEST_F(FourRanks, UseTheCacheOfNfsToRead) {
   EXPECT_EQ(disk.direct_descriptors, 0);
 }
 
+TEST_F(FourRanks, PreallocateWithZerosWhereTheFileSystemCannot) {
+  disk.contents.assign(10, std::byte{7});
+  std::vector<std::byte> expected = disk.contents;
+  expected.resize(1'200'000);
+  run([](SimFile& file, int /*rank*/) {
+    file.run(preallocate, 1'200'000);
+    file.run(preallocate, 5);
+  });
+  EXPECT_TRUE(disk.contents == expected);
+  EXPECT_EQ(disk.writes, 3);
+}
+
 TEST_F(FourRanks, NeverMixTheirWritesInAtomicMode) {
   thread_local rma::SimProcess* caller = nullptr;
   disk.during_transfer = [] { caller->compute(1e-4); };
@@ -128,6 +140,7 @@ TEST_F(FourRanks, ShareOnePointerInEachView) {
     std::vector<std::byte> data(1, std::byte(1 << rank));
     for (Count view = 0; view < 3; ++view) {
       view_blocks(file, 4 * view, 1, 1);
+      ++file->view_number;
       job.processes[rank].compute(rank * 1e-3);
       move(file, {Direction::write, Pointer::shared, false}, data);
     }
@@ -135,6 +148,25 @@ TEST_F(FourRanks, ShareOnePointerInEachView) {
   ASSERT_EQ(disk.contents.size(), 12U);
   for (auto view = disk.contents.begin(); view != disk.contents.end(); view += 4)
     EXPECT_EQ(std::accumulate(view, view + 4, std::byte{0}, std::bit_or()), std::byte{15});
+}
+
+TEST(RangeLocks, GrantEachClaimOnceThoseBeforeItThatConflictAreGone) {
+  RangeLocks locks;
+  std::vector<std::uint64_t> granted;
+  const auto note = [&](const RangeLocks::Claim& claim) { granted.push_back(claim.ticket); };
+  const auto give_up = [&](std::uint64_t ticket) {
+    locks.remove_if([ticket](const auto& claim) { return claim.ticket == ticket; }, note);
+  };
+  locks.add({0, 1, {0, 10}, false}, note);
+  locks.add({0, 2, {5, 15}, false}, note);
+  locks.add({0, 3, {9, 20}, true}, note);
+  locks.add({0, 4, {19, 30}, false}, note);
+  locks.add({0, 5, {30, 40}, true}, note);
+  give_up(2);
+  EXPECT_THAT(granted, testing::ElementsAre(1, 2, 5));
+  give_up(1);
+  give_up(3);
+  EXPECT_THAT(granted, testing::ElementsAre(1, 2, 5, 3, 4));
 }
 
 TEST(Coverage, HasTheBytesOfAnyStridedRuns) {

@@ -69,7 +69,9 @@ test_writes_that_are_refused_are_printed_once() {
   expect_line "^[1-9][0-9]* cases passed on 3 ranks$"
   expect_lines 1 "data for .* was lost: a conversion function of 'refusing'"
   expect_lines 1 "MPI_File_write_at wrote nothing: .*MPI_MODE_RDONLY"
-  expect_lines 3 .
+  expect_lines 1 "MPI_File_set_view kept the old view, .*cuneiform"
+  expect_lines 1 "data for .* was lost: .*count is -1"
+  expect_lines 5 .
 }
 
 test_abort_gives_its_code() {

@@ -9,7 +9,7 @@ namespace plait::api {
 
 struct Errhandler : Object {
   static constexpr Kind kind = Kind::errhandler;
-  using Function = std::function<void(std::uint32_t owner_id, int code)>;
+  using Function = std::function<void(std::uint32_t owner_id, int& code)>;
 
   // With no function, errors end the job.
   explicit Errhandler(Function function = {}, std::optional<Kind> owner_kind = {})

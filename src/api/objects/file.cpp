@@ -28,14 +28,16 @@ const Comm* collective_of(const io::Access& access) {
   return access.awaits_other_ranks() ? access.file().comm.get() : nullptr;
 }
 
+coll::WaitCause cause_of_wait(const io::Access& access) {
+  const Comm* collective = collective_of(access);
+  return collective != nullptr ? coll::WaitCause{.collective = collective}
+                               : coll::WaitCause{{awaited_by(access)}};
+}
+
 // Tells a hang report how far the access has come.
 struct AccessWaiting {
   void wait_until(FunctionRef<bool> done) const {
-    waiting.wait_until(done, [this] {
-      const Comm* collective = collective_of(access);
-      return collective != nullptr ? coll::WaitCause{.collective = collective}
-                                   : coll::WaitCause{{awaited_by(access)}};
-    });
+    waiting.wait_until(done, [this] { return cause_of_wait(access); });
   }
 
   const io::Access& access;
@@ -75,6 +77,10 @@ InfoEntries FileObject::hints() const {
   InfoEntries used{{"filename", core->stored.path()},
                    {"cb_buffer_size", std::to_string(given.buffer_bytes)},
                    {"cb_nodes", std::to_string(domains.aggregators)},
+                   {"cb_config_list",
+                    fmt::format("*:{}", std::min<Count>(given.aggregators_per_host, core->comm->size()))},
+                   {"collective_buffering", given.exchange_writes == io::Wish::disable ? "false" : "true"},
+                   {"file_perm", fmt::format("{:04o}", given.permissions)},
                    {"romio_cb_read", std::string(name_of(given.exchange_reads))},
                    {"romio_cb_write", std::string(name_of(given.exchange_writes))},
                    {"romio_ds_read", std::string(name_of(given.sieve_reads))},
@@ -109,16 +115,21 @@ Request& start_access(FileObject& file, const std::shared_ptr<io::Access>& acces
     process.engine->release(holder);
     throw;
   }
+  // If another rank has given the call up, it ends before it begins.
+  if (performance->status.error != ErrorClass::success && access->writes()) {
+    const auto describe = [&] { return std::string(coll::Collectives::failure_of(*performance)); };
+    access->file().note_loss({performance->status.error, describe});
+  }
   // The standard has the shared pointer move in the call that starts an access.
   if (!access->has_place())
     AccessWaiting{*access, waiting}.wait_until([&] { return access->has_place() || is_complete(holder); });
   return holder;
 }
 
-void finish_file_accesses() {
-  const Driver::Guard guard(*process.driver);
-  const auto are_over = [] { return process.world->files.open_accesses == 0; };
-  if (!are_over()) process.driver->wait_until(are_over);
+void finish_file_accesses(coll::Waiting& waiting) {
+  const auto& underway = process.world->files.accesses;
+  const auto are_over = [&] { return underway.empty(); };
+  if (!are_over()) waiting.wait_until(are_over, [&] { return cause_of_wait(underway.front()); });
 }
 
 }  // namespace plait::api

@@ -44,7 +44,7 @@ void accept_hints(const Info* info, io::Hints& hints);
 void perform_access(const std::shared_ptr<io::Access>& access, coll::Waiting& waiting);
 Request& start_access(FileObject& file, const std::shared_ptr<io::Access>& access, coll::Waiting& waiting);
 
-// For MPI_Finalize, outside any Guard: waits for the accesses that the program has not waited for.
-void finish_file_accesses();
+// For MPI_Finalize: waits for the accesses that the program has not waited for.
+void finish_file_accesses(coll::Waiting& waiting);
 
 }  // namespace plait::api

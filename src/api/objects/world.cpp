@@ -44,7 +44,6 @@ World& World::start(bool many_threads) {
 }
 
 void World::finish() {
-  finish_file_accesses();
   report_observations();
   process.world->runtime.finalize();
   end_observation();

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <memory>
+#include <set>
+#include <string_view>
 #include <thread>
 
 #include "api/objects/communicator.hpp"
@@ -27,8 +29,8 @@ struct World {
   rma::WindowProtocol windows;
   io::SystemCalls system_calls;
   io::FileServices files;
-  Ref<Errhandler> file_errhandler;  // of MPI_FILE_NULL
-  bool has_refused_write = false;
+  Ref<Errhandler> file_errhandler;          // of MPI_FILE_NULL
+  std::set<std::string_view> warned_of;     // see warn_of_refusal
   std::shared_ptr<SendBuffer> send_buffer;  // null unless one is attached
   // A freed communicator goes with its last request, and must last until that one's error is handled.
   Ref<Communicator> latest_to_fail;

@@ -183,7 +183,7 @@ CASE_FOR(with_warnings, bad_offsets_and_sizes_are_refused) {
   close_and_remove(&file, path);
 }
 
-CASE(a_bad_view_leaves_the_old_one) {
+CASE_FOR(with_warnings, a_bad_view_leaves_the_old_one) {
   const char* path = make_path();
   MPI_Offset bytes = 0;
   MPI_Datatype uncommitted;
@@ -203,6 +203,43 @@ CASE(a_bad_view_leaves_the_old_one) {
   CHECK_EQUAL(bytes, 104);
   MPI_Type_free(&uncommitted);
   close_and_remove(&file, path);
+}
+
+CASE_FOR(with_warnings, ranks_still_share_a_pointer_after_one_had_a_bad_view) {
+  const char* path = make_path();
+  MPI_File file = open_forgiving_file(path, MPI_MODE_CREATE | MPI_MODE_RDWR);
+  CHECK_EQUAL(try_view(file, rank == 0 ? -8 : 0, MPI_INT, MPI_INT) == MPI_SUCCESS, rank != 0);
+  view_as_ints(file);
+  CHECK_DONE(MPI_File_write_shared(file, &rank, 1, MPI_INT, MPI_STATUS_IGNORE));
+  close_file(&file);
+  CHECK_EQUAL(stored_size(path), size * (long long)sizeof(int));
+  remove_path(path);
+}
+
+CASE(a_filetype_that_overlaps_itself_may_be_read) {
+  const char* path = make_path_with_ints((int[]){10, 11, 12}, 3);
+  int got[4];
+  MPI_Datatype twice;
+  MPI_Type_indexed(2, (int[]){2, 2}, (int[]){0, 1}, MPI_INT, &twice);
+  MPI_File file = open_forgiving_file(path, MPI_MODE_RDONLY);
+  CHECK_DONE(try_view(file, 0, MPI_INT, twice = committed(twice)));
+  CHECK_DONE(MPI_File_read_all(file, got, 4, MPI_INT, MPI_STATUS_IGNORE));
+  CHECK(got[0] == 10 && got[1] == 11 && got[2] == 11 && got[3] == 12);
+  MPI_Type_free(&twice);
+  close_and_remove(&file, path);
+}
+
+// The barrier lets the others hear of the refusal before they begin.
+CASE_FOR(with_warnings, a_write_that_another_rank_spoils_fails_again_at_close) {
+  if (!is_plait || size == 1) return;
+  const char* path = make_path();
+  MPI_File file = open_forgiving_file(path, MPI_MODE_CREATE | MPI_MODE_RDWR);
+  if (rank == 0) CHECK_CLASS(MPI_File_write_all_begin(file, &rank, -1, MPI_INT), MPI_ERR_COUNT);
+  MPI_Barrier(world);
+  if (rank != 0) CHECK_DONE(MPI_File_write_all_begin(file, &rank, 1, MPI_INT));
+  if (rank != 0) CHECK(MPI_File_write_all_end(file, &rank, MPI_STATUS_IGNORE) != MPI_SUCCESS);
+  CHECK(MPI_File_close(&file) != MPI_SUCCESS);
+  remove_path(path);
 }
 
 CASE_FOR(with_warnings, the_null_file_is_no_file) {

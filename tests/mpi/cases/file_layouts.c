@@ -224,7 +224,7 @@ CASE(etypes_with_holes) {
   try_share((Share){0, pair, with_bounds(tile, 0, 8 * size), 3, 402}, spaced_ints);
 }
 
-// The standard forbids this, and Plait honours it.
+// The standard forbids this, and only Open MPI's programs may rely on it.
 CASE(a_filetype_whose_ints_are_out_of_order) {
   if (!is_plait) return;
   enum { ints = 300 };
@@ -232,7 +232,17 @@ CASE(a_filetype_whose_ints_are_out_of_order) {
   for (int i = 0; i < ints; ++i) displacements[i] = 7 * i % ints * size + rank;
   MPI_Datatype shuffled;
   MPI_Type_create_indexed_block(ints, 1, displacements, MPI_INT, &shuffled);
-  try_share((Share){0, MPI_INT, with_bounds(shuffled, 0, ints * size), 5, 2 * ints}, packed_ints);
+  shuffled = with_bounds(shuffled, 0, ints * size);
+#ifdef OPEN_MPI
+  try_share((Share){0, MPI_INT, shuffled, 5, 2 * ints}, packed_ints);
+#else
+  const char* path = make_path_holding("", 0);
+  MPI_File file = open_file(path, MPI_MODE_RDONLY, MPI_INFO_NULL);
+  MPI_File_set_errhandler(file, MPI_ERRORS_RETURN);
+  CHECK_CLASS(MPI_File_set_view(file, 0, MPI_INT, shuffled, "native", MPI_INFO_NULL), MPI_ERR_IO);
+  MPI_Type_free(&shuffled);
+  close_and_remove(&file, path);
+#endif
 }
 
 CASE(idle_ranks_with_empty_filetypes) {
@@ -246,6 +256,21 @@ CASE(idle_ranks_with_empty_filetypes) {
     }
     try_share(share, packed_ints);
   }
+}
+
+CASE(an_idle_rank_may_have_an_empty_etype_too) {
+  const char* path = make_path();
+  MPI_Datatype nothing;
+  MPI_Type_contiguous(0, MPI_INT, &nothing);
+  MPI_Type_commit(&nothing);
+  MPI_File file = open_for_update(path);
+  MPI_Datatype type = rank == 0 ? MPI_INT : nothing;
+  MPI_File_set_view(file, 0, type, type, "native", MPI_INFO_NULL);
+  MPI_File_write_all(file, &size, rank == 0, MPI_INT, MPI_STATUS_IGNORE);
+  close_file(&file);
+  CHECK_EQUAL(stored_ints(path, 1)[0], size);
+  MPI_Type_free(&nothing);
+  remove_path(path);
 }
 
 CASE(every_call_in_both_widths_moves_its_part) {

@@ -72,6 +72,16 @@ CASE(the_shared_pointer_has_moved_for_all_when_a_request_has_started) {
   remove_path(path);
 }
 
+CASE(the_shared_pointer_has_moved_when_an_ordered_call_has_begun) {
+  const char* path = make_path();
+  MPI_File file = open_for_update(path);
+  view_as_ints(file);
+  MPI_File_write_ordered_begin(file, &rank, 1, MPI_INT);
+  CHECK_EQUAL(shared_position_in(file), size);
+  MPI_File_write_ordered_end(file, &rank, MPI_STATUS_IGNORE);
+  close_and_remove(&file, path);
+}
+
 CASE(collective_requests_on_two_files_complete_in_any_order) {
   for (Tuning tuning = untuned; tuning < tunings; ++tuning) {
     const char* paths[] = {make_path(), make_path()};

@@ -20,6 +20,8 @@ inline constexpr int errhandler_class = MPI_ERR_ARG;
 inline constexpr int too_large_class = MPI_ERR_VALUE_TOO_LARGE;
 inline constexpr int abi_class = MPI_ERR_ABI;
 
+inline constexpr bool accepts_any_filetype = false;
+
 // From the top, a handle has two bits of class, four of kind, and 26 of index. Classes 0 to 2 hold the null
 // and predefined handles, whose id is their class and lowest byte. Plait's own objects have class 3.
 inline constexpr int class_shift = 30;

@@ -20,6 +20,8 @@ inline constexpr int errhandler_class = MPI_ERR_ARG;
 inline constexpr int too_large_class = MPI_ERR_ARG;
 inline constexpr int abi_class = MPI_ERR_OTHER;
 
+inline constexpr bool accepts_any_filetype = true;
+
 // A predefined handle is the address of a data symbol, which starts with its id. An executable's copy of the
 // symbol has those contents too. Any other handle is an odd number.
 inline constexpr std::uint32_t no_object = first_dynamic_id - 1;

@@ -22,6 +22,9 @@ inline constexpr int errhandler_class = MPI_ERR_ERRHANDLER;
 inline constexpr int too_large_class = MPI_ERR_VALUE_TOO_LARGE;
 inline constexpr int abi_class = MPI_ERR_ABI;
 
+// Whether a filetype may be out of order, as the interface's own library allows.
+inline constexpr bool accepts_any_filetype = false;
+
 // A predefined handle is its own id. The others carry this bit, which lifts them above the reserved values.
 inline constexpr std::uint32_t dynamic_bit = id_limit;
 
