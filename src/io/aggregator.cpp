@@ -2,6 +2,7 @@
 
 #include "datatype/layout_description.hpp"
 #include "io/agreement.hpp"
+#include "io/independent.hpp"
 
 namespace plait::io {
 
@@ -134,13 +135,10 @@ void Aggregator::write(const Window& window) {
   coverage_.reset(window.used);
   coverage_.add(window.own.in_file);
   for (const Share& share : window.shares) coverage_.add(share.in_file);
-  Count moved = 0;
-  for (Bounds run = coverage_.next_run(window.used.lower); run.length() > 0;
-       run = coverage_.next_run(run.upper)) {
-    exchange_.file.stored.write(
-        run.lower, {window.memory.data() + (run.lower - window.used.lower), std::size_t(run.length())},
-        moved);
-  }
+  const Region covered = coverage_.region();
+  const Placed data = window.place(covered);
+  Portion all(Direction::write, covered, data.buffer());
+  move_alone(exchange_.file.stored, {}, all);
 }
 
 }  // namespace plait::io

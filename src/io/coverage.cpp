@@ -87,9 +87,14 @@ Count Coverage::next_bit(Count from, bool is_set) const {
   return std::min((word - words_.begin()) * word_bits + std::countr_zero(bits), window_.length());
 }
 
-Bounds Coverage::next_run(Count from) const {
-  const Count first = next_bit(from - window_.lower, true);
-  return {window_.lower + first, window_.lower + next_bit(first, false)};
+Region Coverage::region() const {
+  RegionList runs;
+  for (Count first = next_bit(0, true); first < window_.length();) {
+    const Count end = next_bit(first, false);
+    runs.append({first, end - first, nullptr}, window_.lower);
+    first = next_bit(end, true);
+  }
+  return std::move(runs).finish();
 }
 
 }  // namespace plait::io

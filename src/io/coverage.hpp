@@ -13,8 +13,7 @@ class Coverage {
   void reset(Bounds window);
   // It lies inside the window.
   void add(const Region& region);
-  // The first run at or after `from`, or an empty one.
-  Bounds next_run(Count from) const;
+  Region region() const;
 
  private:
   void add(const StridedRuns& runs);

@@ -15,7 +15,7 @@ constexpr std::array<long, 8> local_types{
 
 // Transfers go to the page cache, and are quickest from buffers that stay in the processor's own.
 constexpr FileSystem local{
-    .transfer_bytes = 512 << 10, .call_cost = 2 << 10, .short_read = 2 << 10, .short_write = 32 << 10};
+    .transfer_bytes = 256 << 10, .call_cost = 4 << 10, .short_read = 4 << 10, .short_write = 32 << 10};
 constexpr FileSystem shared{.is_local = false,
                             .transfer_bytes = 4 << 20,
                             .call_cost = 64 << 10,
@@ -25,11 +25,11 @@ constexpr FileSystem shared{.is_local = false,
 }  // namespace
 
 FileSystem FileSystem::of(long type, Count block) {
-  if (std::ranges::count(local_types, type) != 0) return local;
-  FileSystem made = shared;
+  FileSystem made = std::ranges::count(local_types, type) != 0 ? local : shared;
+  made.may_be_mapped = type == EXT4_SUPER_MAGIC || type == TMPFS_MAGIC;  // where that has been measured
   made.is_nfs = type == NFS_SUPER_MAGIC;
   // On Lustre a block is a stripe. There and on GPFS, two hosts that write to one block fight for its lock.
-  if (block > 0) made.transfer_bytes = (made.transfer_bytes + block - 1) / block * block;
+  if (!made.is_local && block > 0) made.transfer_bytes = (made.transfer_bytes + block - 1) / block * block;
   return made;
 }
 

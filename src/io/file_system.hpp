@@ -12,8 +12,9 @@ struct FileSystem {
   bool is_local = true;
   // Its clients write whole pages back, and so may undo what another host wrote to the same page.
   bool is_nfs = false;
-  Count transfer_bytes = 0;  // a good size for one system call
-  Count call_cost = 0;       // as many bytes move in the time that one more call takes
+  bool may_be_mapped = false;  // see mapped_write.hpp
+  Count transfer_bytes = 0;    // a good size for one system call
+  Count call_cost = 0;         // as many bytes move in the time that one more call takes
   // Shorter runs are worth an exchange between ranks.
   Count short_read = 0;
   Count short_write = 0;

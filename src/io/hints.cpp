@@ -9,13 +9,11 @@ namespace plait::io {
 namespace {
 
 constexpr std::array<std::string_view, 3> wish_names{"automatic", "enable", "disable"};
-// Keeps sums of these and of offsets from overflowing.
-constexpr Count largest_hint = Count{1} << 40;
 
 template <class Hint>
 void set_amount(Hint& hint, std::string_view value) {
   const std::optional<Count> amount = parse_number<Count>(value);
-  if (amount && *amount > 0 && *amount <= largest_hint) hint = *amount;
+  if (amount && *amount > 0 && *amount <= Hints::largest) hint = *amount;
 }
 
 void set_wish(Wish& hint, std::string_view value) {
@@ -38,7 +36,7 @@ void Hints::accept(std::string_view key, std::string_view given) {
   const std::string value = lower_case(trim(given));
   if (key == "cb_buffer_size") set_amount(buffer_bytes, value);
   if (key == "cb_nodes") set_amount(aggregators, value);
-  if (key == "cb_config_list" && value == "*:*") aggregators_per_host = largest_hint;
+  if (key == "cb_config_list" && value == "*:*") aggregators_per_host = largest;
   if (key == "cb_config_list" && value.starts_with("*:")) set_amount(aggregators_per_host, value.substr(2));
   if (key == "striping_unit") set_amount(stripe_bytes, value);
   if (key == "striping_factor") set_amount(stripes, value);

@@ -16,6 +16,9 @@ std::string_view name_of(Wish wish);
 
 // What the program has asked for. Where it has not, the file system decides.
 struct Hints {
+  // Keeps sums of hints and offsets from overflowing.
+  static constexpr Count largest = Count{1} << 40;
+
   // Ignores keys that it does not know, and values that make no sense, as the standard asks.
   void accept(std::string_view key, std::string_view value);
 

@@ -3,12 +3,13 @@
 #include <algorithm>
 #include <memory>
 
+#include "io/mapped_write.hpp"
+
 namespace plait::io {
 namespace {
 
-// Each run is written by itself. To fill the gaps would need locks, or undo what others write there.
-void move_runs(const StoredFile& file, Direction direction, const Region& region, std::byte* data,
-               Count& moved) {
+void move_each_run(const StoredFile& file, Direction direction, const Region& region, std::byte* data,
+                   Count& moved) {
   const Count start = moved;
   for_each_run(region, [&](Bounds run) {
     const Count end = moved + run.length();
@@ -16,6 +17,15 @@ void move_runs(const StoredFile& file, Direction direction, const Region& region
     direction == Direction::write ? file.write(run.lower, bytes, moved) : file.read(run.lower, bytes, moved);
     return moved == end;
   });
+}
+
+// A write never fills the gaps. That would need locks, or undo what others write there.
+void move_runs(const StoredFile& file, Direction direction, const Region& region, std::byte* data,
+               Count& moved) {
+  const bool maps = direction == Direction::write && pays_to_map(file.system(), region);
+  const Count mapped = maps ? write_by_mapping(file, region, data) : 0;
+  moved += mapped;
+  move_each_run(file, direction, slice(region, {mapped, region.bytes}), data + mapped, moved);
 }
 
 // Moves a portion in steps that fit a buffer of bounded size.
@@ -56,7 +66,7 @@ class Stepper {
   }
 
   bool pays_to_sieve(const Region& part) const {
-    return (part.runs() - 1) * file_.system().call_cost > part.bounds().length();
+    return part.runs() > 1 && part.runs() * file_.system().call_cost > part.bounds().length();
   }
 
   void read_with_gaps(const Region& part) {
@@ -92,6 +102,13 @@ Wish sieving_of(const Portion& portion, const Hints& hints, const FileSystem& sy
   return hints.sieve_reads == Wish::automatic && has_long_runs ? Wish::disable : hints.sieve_reads;
 }
 
+// A local file takes one write at a time. A rank that meanwhile copies its next bytes into its cache holds
+// the file's lock for less long.
+bool pays_to_stage(const Portion& portion, const FileSystem& system) {
+  return portion.direction == Direction::write && portion.has_company && system.is_local &&
+         !pays_to_map(system, portion.in_file);
+}
+
 }  // namespace
 
 Count sieve_bytes_of(const Hints& hints, const FileSystem& system) {
@@ -101,7 +118,7 @@ Count sieve_bytes_of(const Hints& hints, const FileSystem& system) {
 void move_alone(const StoredFile& file, const Hints& hints, Portion& portion) {
   const Region& region = portion.in_file;
   const Wish sieving = sieving_of(portion, hints, file.system());
-  if (sieving == Wish::disable && portion.memory.is_dense())
+  if (sieving == Wish::disable && portion.memory.is_dense() && !pays_to_stage(portion, file.system()))
     return move_runs(file, portion.direction, region, portion.memory.base, portion.moved);
   const Count room = sieving == Wish::disable
                          ? std::min(region.bytes, file.system().transfer_bytes)

@@ -38,6 +38,7 @@ struct Portion {
   Region in_file;
   Buffer memory;
   Region in_memory;
+  bool has_company = false;  // other ranks are known to move theirs at the same time
 
   Count moved = 0;  // from the start; a read may stop at the end of the file
   Fault fault;

@@ -96,13 +96,21 @@ void StoredFile::forget_cached_name() const {
 
 void StoredFile::open(int flags, mode_t permissions) {
   forget_cached_name();
-  fd_ = persist("open", [&] { return calls_.open(path_.c_str(), flags | O_CLOEXEC, permissions); });
+  const auto open_as = [&](int access) {
+    return calls_.open(path_.c_str(), (flags & ~O_ACCMODE) | access | O_CLOEXEC, permissions);
+  };
+  fd_ = persist("open", [&] {
+    if ((flags & O_ACCMODE) != O_WRONLY) return open_as(flags & O_ACCMODE);
+    const int fd = open_as(O_RDWR);  // which a mapping needs
+    return fd < 0 && errno == EACCES ? open_as(O_WRONLY) : fd;
+  });
   struct statx file {};
   persist("open", [&] { return calls_.statx(fd_, "", STATX_TYPE | STATX_INO | STATX_BTIME, &file); });
   if (S_ISDIR(file.stx_mode)) refuse("open", EISDIR);
   struct statfs volume {};
   persist("open", [&] { return calls_.fstatfs(fd_, &volume); });
   system_ = FileSystem::of(volume.f_type, file.stx_blksize);
+  system_.may_be_mapped &= S_ISREG(file.stx_mode);
   if (!S_ISREG(file.stx_mode)) return;
   identity_.inode = file.stx_ino;
   if ((file.stx_mask & STATX_BTIME) != 0)
@@ -142,6 +150,11 @@ void StoredFile::write(Count offset, std::span<const std::byte> data, Count& mov
     offset += put;
     moved += put;
   }
+}
+
+StoredFile::Mapping StoredFile::map(Count offset, std::size_t bytes) const {
+  void* start = calls_.mmap(fd_, bytes, offset);
+  return {start != MAP_FAILED ? static_cast<std::byte*>(start) : nullptr, {calls_, bytes}};
 }
 
 void StoredFile::flush() const {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <span>
 #include <string>
 #include <string_view>
@@ -22,11 +23,19 @@ struct FileIdentity {
 // standard's class, the path and the host. Any threads may use one that is open.
 class StoredFile {
  public:
+  struct Unmap {
+    void operator()(std::byte* start) const { calls.munmap(start, bytes); }
+    SystemCalls& calls;
+    std::size_t bytes;
+  };
+  using Mapping = std::unique_ptr<std::byte, Unmap>;
+
   // `name` is the program's, and may begin with a prefix such as "nfs:".
   StoredFile(SystemCalls& calls, std::string_view name, std::string_view host);
   StoredFile(const StoredFile&) = delete;
   ~StoredFile();
 
+  SystemCalls& calls() const { return calls_; }
   const std::string& path() const { return path_; }
   const FileSystem& system() const { return system_; }
   const FileIdentity& identity() const { return identity_; }
@@ -40,6 +49,8 @@ class StoredFile {
   // Both add to `moved` as they go. A read is short only at the end of the file.
   void read(Count offset, std::span<std::byte> data, Count& moved) const;
   void write(Count offset, std::span<const std::byte> data, Count& moved) const;
+  // For writing, from the start of a page. Null if that does not work.
+  Mapping map(Count offset, std::size_t bytes) const;
   void flush() const;
   // Later reads see what other hosts have written.
   void forget_cached_data() const;

@@ -1,11 +1,14 @@
 #pragma once
 
 #include <fcntl.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
+#include <sys/uio.h>
 #include <sys/vfs.h>
 #include <unistd.h>
 
 #include <cstddef>
+#include <span>
 
 namespace plait::io {
 
@@ -24,6 +27,15 @@ class SystemCalls {
   }
   virtual ssize_t pwrite(int fd, const void* data, std::size_t bytes, off_t at) {
     return ::pwrite(fd, data, bytes, at);
+  }
+  virtual void* mmap(int fd, std::size_t bytes, off_t at) {
+    return ::mmap(nullptr, bytes, PROT_WRITE, MAP_SHARED, fd, at);
+  }
+  virtual int munmap(void* start, std::size_t bytes) { return ::munmap(start, bytes); }
+  // Has the kernel copy within this process.
+  virtual ssize_t scatter(std::span<const iovec> to, std::span<const std::byte> from) {
+    const iovec source{const_cast<std::byte*>(from.data()), from.size()};
+    return ::process_vm_readv(::getpid(), to.data(), to.size(), &source, 1, 0);
   }
   virtual int fsync(int fd) { return ::fsync(fd); }
   virtual int ftruncate(int fd, off_t size) { return ::ftruncate(fd, size); }

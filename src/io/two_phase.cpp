@@ -96,6 +96,7 @@ coll::Task move_together(coll::Call& call, File& file, const Hints& hints, Porti
   if (vote == Vote::in_favour || (vote == Vote::if_interleaved && interleave(ranges))) {
     co_await move_by_exchange(call, file, hints, portion, ranges);
   } else if (portion.in_file.bytes > 0) {
+    portion.has_company = std::ranges::count_if(ranges, &Bounds::length) > 1;
     co_await aside(call, file.services.worker, alone, portion.fault);
   }
 }

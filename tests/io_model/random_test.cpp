@@ -1,4 +1,5 @@
 #include <gmock/gmock.h>
+#include <linux/magic.h>
 
 #include "tests/io_model/file_program.hpp"
 #include "tests/rma/random_job.hpp"
@@ -18,6 +19,7 @@ TEST(FilePrograms, AgreeWithTheModelWhileRailsFailAndTransfersComeUpShort) {
     const sim::Scenario scenario = rma::random_job(ranks, seed, random);
     FileProgram program(ranks, 5, seed % 30 == 1 ? 100 : 1, random);
     SimDisk disk(seed);
+    if (seed % 3 == 0) disk.type = NFS_SUPER_MAGIC;
     SimJob job(scenario);
     rma::add_cuts(job.simulation, scenario, random);
     ASSERT_EQ(job.run([&](SimProcess& process) { program.run(process, disk); }), "") << "seed " << seed;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cerrno>
 #include <cstring>
+#include <stdexcept>
 
 #include "tests/sim/allocation_faults.hpp"
 
@@ -50,6 +51,25 @@ ssize_t SimDisk::pwrite(int /*fd*/, const void* data, std::size_t bytes, off_t a
   return ssize_t(bytes);
 }
 
+void* SimDisk::mmap(int /*fd*/, std::size_t /*bytes*/, off_t at) {
+  if (at % 4096 != 0 || at >= std::ssize(contents)) throw std::logic_error("a mapping lies outside the file");
+  return is_capricious && random_() % 8 == 0 ? MAP_FAILED : &contents[at];
+}
+
+ssize_t SimDisk::scatter(std::span<const iovec> to, std::span<const std::byte> from) {
+  ++scatters;
+  const std::size_t bytes = shortened(from.size());
+  from = from.first(bytes);
+  for (const auto [start, length] : to) {
+    const std::size_t part = std::min(length, from.size());
+    if (static_cast<std::byte*>(start) + part > std::to_address(contents.end()))
+      throw std::logic_error("a store lies past the end of the file");
+    std::memcpy(start, from.data(), part);
+    from = from.subspan(part);
+  }
+  return ssize_t(bytes);
+}
+
 int SimDisk::ftruncate(int /*fd*/, off_t size) {
   if (outcome() < 0) return -1;
   const sim::RunningAs disk(sim::RunningAs::nobody);
@@ -84,6 +104,7 @@ int SimDisk::statx(int fd, const char* /*path*/, unsigned /*wanted*/, struct sta
 }
 
 int SimDisk::unlink(const char* /*path*/) { return outcome(); }
+int SimDisk::munmap(void* /*start*/, std::size_t /*bytes*/) { return 0; }
 int SimDisk::fsync(int /*fd*/) { return outcome(); }
 int SimDisk::posix_fadvise(int /*fd*/, int /*advice*/) { return 0; }
 

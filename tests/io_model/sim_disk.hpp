@@ -19,6 +19,9 @@ class SimDisk final : public SystemCalls {
   int unlink(const char* path) override;
   ssize_t pread(int fd, void* data, std::size_t bytes, off_t at) override;
   ssize_t pwrite(int fd, const void* data, std::size_t bytes, off_t at) override;
+  void* mmap(int fd, std::size_t bytes, off_t at) override;
+  int munmap(void* start, std::size_t bytes) override;
+  ssize_t scatter(std::span<const iovec> to, std::span<const std::byte> from) override;
   int fsync(int fd) override;
   int ftruncate(int fd, off_t size) override;
   int fallocate(int fd, off_t size) override;
@@ -30,7 +33,7 @@ class SimDisk final : public SystemCalls {
   std::vector<std::byte> contents;
   long type = 0xef53;  // as statfs gives it
   bool is_capricious = true;
-  // The call with this number fails, counted over all ranks.
+  // The call with this number fails, counted over all ranks. Those of mappings fail only by caprice.
   long failing_call = -1;
   int failure = 0;
   // Other ranks may run meanwhile.
@@ -39,6 +42,7 @@ class SimDisk final : public SystemCalls {
   long calls = 0;
   long writes = 0;
   long reads = 0;
+  long scatters = 0;
   int open_descriptors = 0;
   int direct_descriptors = 0;
 

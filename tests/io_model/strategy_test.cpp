@@ -68,10 +68,21 @@ TEST_F(FourRanks, SkipTheWindowsThatHoldNothing) {
   EXPECT_LT(job.simulation.network_bytes(), 32U << 10);
 }
 
+TEST_F(FourRanks, WriteShortBlocksAloneThroughAMapping) {
+  run([&](SimFile& file, int rank) {
+    std::vector<std::byte> data(8L * 2048);
+    view_blocks(file, 8L * rank, 8, 64);
+    move(file, {Direction::write, Pointer::none, false}, data);
+  });
+  EXPECT_EQ(disk.scatters, 4 * 2);
+  EXPECT_EQ(disk.writes, 4);
+  EXPECT_EQ(disk.reads, 0);
+}
+
 TEST_F(FourRanks, ReadCloseBlocksWithTheirGapsAndFarOnesWithout) {
   disk.contents.resize(1 << 20);
   run([&](SimFile& file, int rank) {
-    std::vector<std::byte> data(8 * 10);
+    std::vector<std::byte> data(80);
     view_blocks(file, 0, 8, rank == 0 ? 16 : 100'000);
     if (rank < 2) move(file, {Direction::read, Pointer::none, false}, data);
   });
@@ -184,8 +195,10 @@ TEST(Coverage, HasTheBytesOfAnyStridedRuns) {
       for (Count i = 0; i < count; ++i) std::fill_n(expected.begin() + start + i * stride, length, 1);
     }
     std::vector<char> found(window.length());
-    for (Bounds run = coverage.next_run(window.lower); run.length() > 0; run = coverage.next_run(run.upper))
+    for_each_run(coverage.region(), [&](Bounds run) {
       std::fill_n(found.begin() + (run.lower - window.lower), run.length(), 1);
+      return true;
+    });
     ASSERT_TRUE(found == expected) << "trial " << trial;
   }
 }

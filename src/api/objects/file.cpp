@@ -77,8 +77,9 @@ InfoEntries FileObject::hints() const {
   InfoEntries used{{"filename", core->stored.path()},
                    {"cb_buffer_size", std::to_string(given.buffer_bytes)},
                    {"cb_nodes", std::to_string(domains.aggregators)},
-                   {"cb_config_list",
-                    fmt::format("*:{}", std::min<Count>(given.aggregators_per_host, core->comm->size()))},
+                   {"cb_config_list", given.aggregators_per_host == io::Hints::largest
+                                          ? "*:*"
+                                          : fmt::format("*:{}", given.aggregators_per_host)},
                    {"collective_buffering", given.exchange_writes == io::Wish::disable ? "false" : "true"},
                    {"file_perm", fmt::format("{:04o}", given.permissions)},
                    {"romio_cb_read", std::string(name_of(given.exchange_reads))},
