@@ -8,12 +8,19 @@
 namespace plait::io {
 namespace {
 
+// While the kernel looks for one run, the processor can fetch the start of the next one's memory.
+void prefetch_start(const std::byte* data, Count bytes) {
+  constexpr Count line = 64;
+  for (Count at = 0; at < std::min(bytes, 8 * line); at += line) __builtin_prefetch(data + at, 0, 2);
+}
+
 void move_each_run(const StoredFile& file, Direction direction, const Region& region, std::byte* data,
                    Count& moved) {
   const Count start = moved;
   for_each_run(region, [&](Bounds run) {
     const Count end = moved + run.length();
     const std::span bytes(data + (moved - start), run.length());
+    prefetch_start(data + (end - start), region.bytes - (end - start));
     direction == Direction::write ? file.write(run.lower, bytes, moved) : file.read(run.lower, bytes, moved);
     return moved == end;
   });
