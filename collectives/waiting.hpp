@@ -30,8 +30,7 @@ class Waiting {
 // Runs blocking collectives on one communicator, for one call.
 struct BlockingCollectives {
   template <class... Parameters>
-  void run(Collectives::Function<Parameters...> function,
-           std::type_identity_t<Parameters>... arguments) {
+  void run(Collectives::Function<Parameters...> function, std::type_identity_t<Parameters>... arguments) {
     collectives.run(*this, comm, on_failure, function, arguments...);
   }
 

@@ -12,8 +12,8 @@ constexpr std::array<std::string_view, 3> wish_names{"automatic", "enable", "dis
 
 template <class Hint>
 void set_amount(Hint& hint, std::string_view value) {
-  const std::optional<Count> amount = parse_number<Count>(value);
-  if (amount && *amount > 0 && *amount <= Hints::largest) hint = *amount;
+  const Count amount = parse_number<Count>(value).value_or(0);
+  if (amount > 0 && amount <= Hints::largest) hint = amount;
 }
 
 void set_wish(Wish& hint, std::string_view value) {

@@ -36,7 +36,8 @@ class RangeLocks {
       const Claim gone = *next;
       next = claims_.erase(next);
       for (auto younger = next; younger != claims_.end(); ++younger) {
-        if (younger->blockers != 0 && conflict(gone, *younger) && --younger->blockers == 0) grant(*younger);
+        if (younger->blockers == 0 || !conflict(gone, *younger)) continue;
+        if (--younger->blockers == 0) grant(*younger);
       }
     }
   }

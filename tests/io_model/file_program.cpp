@@ -10,7 +10,7 @@ namespace {
 constexpr std::byte untouched{0xee};
 
 std::byte written_at(int step, Count address) {
-  return std::byte((address * 131 + address / 251 + step * 37) % 255 + 1);
+  return std::byte((address * 131 + address / 251 + step * 37L) % 255 + 1);
 }
 
 std::byte flipped(std::byte value, bool converts) { return converts ? ~value : value; }
