@@ -48,15 +48,14 @@ void set_view(FileCall& call, Count disp, MPI_Datatype etype, MPI_Datatype filet
 // Libraries set a view for almost every access, so this sends no message.
 PLAIT_API(File_set_view) {
   return file_call(function, fh, [&](FileCall& call) {
+    ++call.file.views_asked_for;
     try {
       set_view(call, disp, etype, filetype, datarep, info);
     } catch (...) {
-      ++call.file.view_number;
       if (call.file.mode.writes)
         warn_of_refusal(function, fh, "kept the old view, which later writes will use");
       throw;
     }
-    ++call.file.view_number;
   });
 }
 

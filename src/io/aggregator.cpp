@@ -135,10 +135,12 @@ void Aggregator::write(const Window& window) {
   coverage_.reset(window.used);
   coverage_.add(window.own.in_file);
   for (const Share& share : window.shares) coverage_.add(share.in_file);
-  const Region covered = coverage_.region();
-  const Placed data = window.place(covered);
-  Portion all(Direction::write, covered, data.buffer());
-  move_alone(exchange_.file.stored, {}, all);
+  for (Region runs = coverage_.runs_from(window.used.lower); runs.bytes > 0;
+       runs = coverage_.runs_from(runs.bounds().upper)) {
+    const Placed data = window.place(runs);
+    Portion portion(Direction::write, runs, data.buffer());
+    move_alone(exchange_.file.stored, {}, portion);
+  }
 }
 
 }  // namespace plait::io

@@ -13,6 +13,7 @@ constexpr Count word_bits = 64;
 constexpr Word all_bits = ~Word{0};
 // Runs that are this close are marked a word at a time.
 constexpr Count longest_pattern = 512;
+constexpr Count most_runs_listed = 16 << 10;
 
 void set_bits(Word* words, Count first, Count end) {
   Word* word = words + first / word_bits;
@@ -87,9 +88,10 @@ Count Coverage::next_bit(Count from, bool is_set) const {
   return std::min((word - words_.begin()) * word_bits + std::countr_zero(bits), window_.length());
 }
 
-Region Coverage::region() const {
+Region Coverage::runs_from(Count address) const {
   RegionList runs;
-  for (Count first = next_bit(0, true); first < window_.length();) {
+  Count first = next_bit(address - window_.lower, true);
+  for (Count listed = 0; first < window_.length() && listed < most_runs_listed; ++listed) {
     const Count end = next_bit(first, false);
     runs.append({first, end - first, nullptr}, window_.lower);
     first = next_bit(end, true);

@@ -13,7 +13,8 @@ class Coverage {
   void reset(Bounds window);
   // It lies inside the window.
   void add(const Region& region);
-  Region region() const;
+  // A bounded number of the runs from this address on; empty if there are no more.
+  Region runs_from(Count address) const;
 
  private:
   void add(const StridedRuns& runs);

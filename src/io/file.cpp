@@ -26,6 +26,7 @@ void File::check_is_not_sequential() const {
 
 void File::set_view(const View& next) {
   view = next;
+  view_number = views_asked_for;
   position = 0;
 }
 

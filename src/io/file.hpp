@@ -73,8 +73,9 @@ struct File {
   Usage* usage = nullptr;      // null unless there is a profile
 
   View view;
-  std::uint64_t view_number = 0;  // counts refused views too, so that all ranks agree
-  Count position = 0;             // of the individual pointer
+  std::uint64_t views_asked_for = 0;  // refused ones too, so that all ranks count alike
+  std::uint64_t view_number = 0;
+  Count position = 0;  // of the individual pointer
   bool is_atomic = false;
 
   int open_accesses = 0;

@@ -16,10 +16,36 @@ constexpr Count longest_mapped_period = 32 << 10;  // from the start of one run 
 // page.
 constexpr Count mapping_bytes = 8 << 20;
 
+bool is_cached(SystemCalls& calls, std::byte* mapping, Count offset) {
+  unsigned char flags = 0;
+  return calls.mincore(mapping + offset / getpagesize() * getpagesize(), &flags) == 0 && (flags & 1) != 0;
+}
+
+// A store must first read its page. A plain write need not, if it covers the page.
+bool would_read_in_vain(SystemCalls& calls, std::byte* mapping, const Region& part, Count start) {
+  if (part.bytes / part.runs() < getpagesize()) return false;
+  const Bounds bounds = part.bounds();
+  return !is_cached(calls, mapping, bounds.lower - start) ||
+         !is_cached(calls, mapping, bounds.upper - 1 - start);
+}
+
+// A store needs the file to be long enough. Unlike a resize, this never shortens it.
+bool write_last_byte(const StoredFile& file, const Region& part, const std::byte* data) {
+  try {
+    Count written = 0;
+    file.write(part.bounds().upper - 1, {data + part.bytes - 1, 1}, written);
+    return true;
+  } catch (const Error&) {
+    return false;
+  }
+}
+
 // The kernel makes the stores. So a full disk ends the copy, where the process's own store would get SIGBUS.
 Count copy_into_mapping(const StoredFile& file, Count start, const Region& part, const std::byte* data) {
   const StoredFile::Mapping mapping = file.map(start, mapping_bytes);
-  if (!mapping) return 0;
+  if (!mapping || would_read_in_vain(file.calls(), mapping.get(), part, start) ||
+      !write_last_byte(file, part, data))
+    return 0;
   std::vector<iovec> runs;
   runs.reserve(IOV_MAX);
   Count listed = 0;
@@ -45,13 +71,6 @@ bool pays_to_map(const FileSystem& system, const Region& region) {
 }
 
 Count write_by_mapping(const StoredFile& file, const Region& region, const std::byte* data) {
-  // A mapping ends with the file. This makes the file long enough, and unlike a resize it never shortens it.
-  try {
-    Count last = 0;
-    file.write(region.bounds().upper - 1, {data + region.bytes - 1, 1}, last);
-  } catch (const Error&) {
-    return 0;
-  }
   Count written = 0;
   for (Count end = 0; written == end && end < region.bytes;) {
     const Count start = address_of(region, end) / mapping_bytes * mapping_bytes;

@@ -154,6 +154,8 @@ void StoredFile::write(Count offset, std::span<const std::byte> data, Count& mov
 
 StoredFile::Mapping StoredFile::map(Count offset, std::size_t bytes) const {
   void* start = calls_.mmap(fd_, bytes, offset);
+  // Reading ahead would make large folios, and a store to one allocates the disk's blocks for all its gaps.
+  if (start != MAP_FAILED) calls_.madvise(start, bytes, MADV_RANDOM);
   return {start != MAP_FAILED ? static_cast<std::byte*>(start) : nullptr, {calls_, bytes}};
 }
 
@@ -178,15 +180,29 @@ void StoredFile::resize(Count size) const {
   persist("resize", [&] { return calls_.ftruncate(fd_, size); });
 }
 
-// Where the file system cannot, posix_fallocate would need to read the file, and would write single bytes.
+// Where the file system cannot, posix_fallocate would write single bytes, each a round trip on NFS.
 void StoredFile::allocate(Count size) const {
-  const auto allocate_if_possible = [&] {
-    return calls_.fallocate(fd_, size) < 0 && errno != EOPNOTSUPP ? -1 : 0;
+  bool is_supported = true;
+  const auto try_to_allocate = [&] {
+    const int result = calls_.fallocate(fd_, size);
+    is_supported = result == 0 || errno != EOPNOTSUPP;
+    return is_supported ? result : 0;
   };
-  if (size > 0) persist("make room for", allocate_if_possible);
-  Count end = this->size();
-  const std::vector<std::byte> zeros(std::clamp<Count>(size - end, 0, system_.transfer_bytes));
-  while (end < size) write(end, std::span(zeros).first(std::min<Count>(size - end, std::ssize(zeros))), end);
+  if (size > 0) persist("make room for", try_to_allocate);
+  if (!is_supported) allocate_by_writing(size);
+}
+
+// A hole reads as zeros, so a file that has some is written again with what it holds.
+void StoredFile::allocate_by_writing(Count size) const {
+  struct statx file {};
+  persist("make room for", [&] { return calls_.statx(fd_, "", STATX_SIZE | STATX_BLOCKS, &file); });
+  const auto old_size = Count(file.stx_size);
+  std::vector<std::byte> part;
+  for (Count at = file.stx_blocks * 512 < file.stx_size ? 0 : old_size; at < size;) {
+    part.assign(std::min(size - at, system_.transfer_bytes), std::byte{0});
+    if (Count got = 0; at < old_size) read(at, part, got);
+    write(at, part, at);
+  }
 }
 
 }  // namespace plait::io

@@ -64,6 +64,7 @@ class StoredFile {
   template <class Step>
   auto persist(std::string_view verb, const Step& step) const;
   void forget_cached_name() const;
+  void allocate_by_writing(Count size) const;
   [[noreturn]] void refuse(std::string_view verb, int error) const;
 
   SystemCalls& calls_;

@@ -31,6 +31,8 @@ class SystemCalls {
   virtual void* mmap(int fd, std::size_t bytes, off_t at) {
     return ::mmap(nullptr, bytes, PROT_WRITE, MAP_SHARED, fd, at);
   }
+  virtual int madvise(void* start, std::size_t bytes, int advice) { return ::madvise(start, bytes, advice); }
+  virtual int mincore(void* page, unsigned char* is_cached) { return ::mincore(page, 1, is_cached); }
   virtual int munmap(void* start, std::size_t bytes) { return ::munmap(start, bytes); }
   // Has the kernel copy within this process.
   virtual ssize_t scatter(std::span<const iovec> to, std::span<const std::byte> from) {

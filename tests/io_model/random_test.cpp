@@ -59,7 +59,9 @@ TEST(FilePrograms, TellOfEachSystemCallThatFails) {
       if (disk.calls <= call) break;
       ASSERT_EQ(disk.open_descriptors, 0);
       if (troubles.empty()) {
-        EXPECT_TRUE(std::ranges::any_of(program.reports, &FileProgram::Report::has_any_error));
+        // The byte that prepares a mapping is written again if that fails.
+        EXPECT_TRUE(std::ranges::any_of(program.reports, &FileProgram::Report::has_any_error) ||
+                    disk.bytes_of_failed_write == 1);
         expect_loss_told_to_all(program, job, expected);
         continue;
       }

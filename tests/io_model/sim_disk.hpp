@@ -20,6 +20,8 @@ class SimDisk final : public SystemCalls {
   ssize_t pread(int fd, void* data, std::size_t bytes, off_t at) override;
   ssize_t pwrite(int fd, const void* data, std::size_t bytes, off_t at) override;
   void* mmap(int fd, std::size_t bytes, off_t at) override;
+  int madvise(void* start, std::size_t bytes, int advice) override;
+  int mincore(void* page, unsigned char* is_cached) override;
   int munmap(void* start, std::size_t bytes) override;
   ssize_t scatter(std::span<const iovec> to, std::span<const std::byte> from) override;
   int fsync(int fd) override;
@@ -32,6 +34,8 @@ class SimDisk final : public SystemCalls {
 
   std::vector<std::byte> contents;
   long type = 0xef53;  // as statfs gives it
+  bool has_holes = false;
+  bool has_pages_cached = true;
   bool is_capricious = true;
   // The call with this number fails, counted over all ranks. Those of mappings fail only by caprice.
   long failing_call = -1;
@@ -43,6 +47,7 @@ class SimDisk final : public SystemCalls {
   long writes = 0;
   long reads = 0;
   long scatters = 0;
+  std::size_t bytes_of_failed_write = 0;
   int open_descriptors = 0;
   int direct_descriptors = 0;
 

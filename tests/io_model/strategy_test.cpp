@@ -79,6 +79,18 @@ TEST_F(FourRanks, WriteShortBlocksAloneThroughAMapping) {
   EXPECT_EQ(disk.reads, 0);
 }
 
+TEST_F(FourRanks, MapNoPagesThatTheyWouldOnlyReadToOverwrite) {
+  disk.contents.resize(1 << 20);
+  disk.has_pages_cached = false;
+  run([&](SimFile& file, int rank) {
+    std::vector<std::byte> data(4096L * 40);
+    view_blocks(file, 4096L * rank, 4096, 4096L * 4);
+    move(file, {Direction::write, Pointer::none, false}, data);
+  });
+  EXPECT_EQ(disk.scatters, 0);
+  EXPECT_EQ(disk.writes, 4 * 40);
+}
+
 TEST_F(FourRanks, ReadCloseBlocksWithTheirGapsAndFarOnesWithout) {
   disk.contents.resize(1 << 20);
   run([&](SimFile& file, int rank) {
@@ -124,7 +136,16 @@ TEST_F(FourRanks, PreallocateWithZerosWhereTheFileSystemCannot) {
     file.run(preallocate, 5);
   });
   EXPECT_TRUE(disk.contents == expected);
-  EXPECT_EQ(disk.writes, 3);
+  EXPECT_EQ(disk.writes, 5);
+  EXPECT_EQ(disk.reads, 0);
+}
+
+TEST_F(FourRanks, PreallocateTheHolesOfAFileToo) {
+  disk.contents.assign(1000, std::byte{7});
+  disk.has_holes = true;
+  run([](SimFile& file, int /*rank*/) { file.run(preallocate, 1000); });
+  EXPECT_THAT(disk.contents, testing::Each(std::byte{7}));
+  EXPECT_EQ(disk.writes, 1);
 }
 
 TEST_F(FourRanks, NeverMixTheirWritesInAtomicMode) {
@@ -150,8 +171,8 @@ TEST_F(FourRanks, ShareOnePointerInEachView) {
   run([&](SimFile& file, int rank) {
     std::vector<std::byte> data(1, std::byte(1 << rank));
     for (Count view = 0; view < 3; ++view) {
+      ++file->views_asked_for;
       view_blocks(file, 4 * view, 1, 1);
-      ++file->view_number;
       job.processes[rank].compute(rank * 1e-3);
       move(file, {Direction::write, Pointer::shared, false}, data);
     }
@@ -195,10 +216,13 @@ TEST(Coverage, HasTheBytesOfAnyStridedRuns) {
       for (Count i = 0; i < count; ++i) std::fill_n(expected.begin() + start + i * stride, length, 1);
     }
     std::vector<char> found(window.length());
-    for_each_run(coverage.region(), [&](Bounds run) {
-      std::fill_n(found.begin() + (run.lower - window.lower), run.length(), 1);
-      return true;
-    });
+    for (Region part = coverage.runs_from(window.lower); part.bytes > 0;
+         part = coverage.runs_from(part.bounds().upper)) {
+      for_each_run(part, [&](Bounds run) {
+        std::fill_n(found.begin() + (run.lower - window.lower), run.length(), 1);
+        return true;
+      });
+    }
     ASSERT_TRUE(found == expected) << "trial " << trial;
   }
 }

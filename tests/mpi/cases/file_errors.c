@@ -216,6 +216,16 @@ CASE_FOR(with_warnings, ranks_still_share_a_pointer_after_one_had_a_bad_view) {
   remove_path(path);
 }
 
+CASE_FOR(with_warnings, a_bad_view_leaves_the_shared_pointer) {
+  const char* path = make_path();
+  MPI_File file = open_forgiving_file(path, MPI_MODE_CREATE | MPI_MODE_RDWR);
+  view_as_ints(file);
+  CHECK_DONE(MPI_File_write_ordered(file, &rank, 1, MPI_INT, MPI_STATUS_IGNORE));
+  CHECK_CLASS(try_view(file, -8, MPI_INT, MPI_INT), MPI_ERR_ARG);
+  CHECK_EQUAL(shared_position_in(file), size);
+  close_and_remove(&file, path);
+}
+
 CASE(a_filetype_that_overlaps_itself_may_be_read) {
   const char* path = make_path_with_ints((int[]){10, 11, 12}, 3);
   int got[4];
