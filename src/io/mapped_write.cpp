@@ -12,6 +12,7 @@ namespace {
 
 constexpr Count fewest_mapped_runs = 32;
 constexpr Count longest_mapped_period = 32 << 10;  // from the start of one run to that of the next
+constexpr Count least_read_ahead_span = 1 << 20;
 // Always whole, even past the end of the file: a folio that a mapping cuts through takes a fault for each
 // page.
 constexpr Count mapping_bytes = 8 << 20;
@@ -27,6 +28,13 @@ bool would_read_in_vain(SystemCalls& calls, std::byte* mapping, const Region& pa
   const Bounds bounds = part.bounds();
   return !is_cached(calls, mapping, bounds.lower - start) ||
          !is_cached(calls, mapping, bounds.upper - 1 - start);
+}
+
+// Reading ahead makes large folios, which are quicker. But a store to one allocates disk blocks for all of
+// it.
+bool may_read_ahead(const Region& part) {
+  const Count span = part.bounds().length();
+  return span >= least_read_ahead_span && span / part.runs() <= getpagesize() && part.bytes >= span / 4;
 }
 
 // A store needs the file to be long enough. Unlike a resize, this never shortens it.
@@ -46,6 +54,7 @@ Count copy_into_mapping(const StoredFile& file, Count start, const Region& part,
   if (!mapping || would_read_in_vain(file.calls(), mapping.get(), part, start) ||
       !write_last_byte(file, part, data))
     return 0;
+  if (!may_read_ahead(part)) file.calls().madvise(mapping.get(), mapping_bytes, MADV_RANDOM);
   std::vector<iovec> runs;
   runs.reserve(IOV_MAX);
   Count listed = 0;

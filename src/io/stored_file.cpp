@@ -154,8 +154,6 @@ void StoredFile::write(Count offset, std::span<const std::byte> data, Count& mov
 
 StoredFile::Mapping StoredFile::map(Count offset, std::size_t bytes) const {
   void* start = calls_.mmap(fd_, bytes, offset);
-  // Reading ahead would make large folios, and a store to one allocates the disk's blocks for all its gaps.
-  if (start != MAP_FAILED) calls_.madvise(start, bytes, MADV_RANDOM);
   return {start != MAP_FAILED ? static_cast<std::byte*>(start) : nullptr, {calls_, bytes}};
 }
 
