@@ -11,10 +11,12 @@
 #include "base/clock.hpp"
 #include "base/environment.hpp"
 #include "base/file_descriptor.hpp"
+#include "launcher/binding_request.hpp"
+#include "launcher/output_request.hpp"
 
 namespace plait {
 
-enum class LauncherKind : std::uint8_t { local, ssh, slurm, pbs };
+enum class LauncherKind : std::uint8_t { local, ssh, slurm, pbs, grid_engine, lsf, flux };
 enum class AbiChoice : std::uint8_t { automatic, standard, mpich, openmpi, none };
 
 // One of the programs between the colons of a command line.
@@ -22,6 +24,8 @@ struct Program {
   std::vector<std::string> arguments;  // the first names the program
   Environment variables;               // laid over the job's environment
   std::string directory;  // absolute; empty: mpirun's own, or the home folder of a host without it
+  std::vector<std::string> search_path;       // folders that are searched for the program before PATH
+  std::vector<std::string> hidden_variables;  // taken out of the ranks' environment
 };
 
 struct RankPlan {
@@ -30,32 +34,15 @@ struct RankPlan {
 };
 
 struct HostPlan {
-  std::string name;  // as the allocation spells it; an IPv6 literal has no brackets
-  std::string user;  // empty: the remote shell's default
+  std::string name;       // as the allocation spells it; an IPv6 literal has no brackets
+  std::string user;       // empty: the remote shell's default
+  int ssh_port = 0;       // 0: the remote shell's default
+  std::string interface;  // `ifhn=`: the name or address by which its ranks are reached over TCP; empty: any
   bool is_local = false;
   int node_file_line = 0;       // its first entry in PBS_NODEFILE, from 0, for `pbsdsh -n`
   std::vector<RankPlan> ranks;  // rising, never empty
   // Allotted by PBS_GPUFILE. Without a value, the daemon's own environment says which GPUs the host has.
   std::optional<std::vector<std::string>> gpus;
-};
-
-// Travels to the daemons as raw bytes, so it must stay trivially copyable.
-struct BindingRequest {
-  enum class Level : std::uint8_t { automatic, none, hwthread, core, numa, socket };
-
-  Level bind_to = Level::automatic;
-  Level map_by = Level::automatic;  // the objects that consecutive ranks of a host take in turn
-  int cores_per_rank = 0;           // PE=n; 0: not given
-  int threads_per_rank = 1;         // OMP_NUM_THREADS: a wish for as many cores
-  bool threads_are_cores = false;   // --use-hwthread-cpus
-  int gpus_per_rank = 0;            // 0: every rank sees all of its host's allotment
-  bool report = false;              // --report-bindings
-};
-
-enum class OutputTag : std::uint8_t {
-  none,
-  open_mpi,  // [1,3]<stdout>:
-  hydra,     // [3]
 };
 
 struct JobPlan {
@@ -71,11 +58,10 @@ struct JobPlan {
   LauncherKind launcher = LauncherKind::local;  // `local` starts the daemons of all hosts here
   BindingRequest binding;
   AbiChoice abi = AbiChoice::automatic;
-  OutputTag tag = OutputTag::none;
-  std::string output_folder;  // --output-filename: a copy goes to FOLDER/1/rank.N/{stdout,stderr}
-  int stdin_rank = 0;         // -1: none
-  Duration timeout{};         // zero: none
-  bool dry_run = false;       // print each rank's host, cores and GPUs, and start nothing
+  OutputRequest output;
+  int stdin_rank = 0;    // -1: none
+  Duration timeout{};    // zero: none
+  bool dry_run = false;  // print each rank's host, cores and GPUs, and start nothing
 };
 
 // What a command line asks for.

@@ -5,13 +5,15 @@
 namespace plait {
 
 // The members of each struct that cannot travel as raw bytes.
-static auto members(Program& m) { return std::tie(m.arguments, m.variables, m.directory); }
+static auto members(Program& m) {
+  return std::tie(m.arguments, m.variables, m.directory, m.search_path, m.hidden_variables);
+}
 static auto members(HostPlan& m) {
-  return std::tie(m.name, m.user, m.is_local, m.node_file_line, m.ranks, m.gpus);
+  return std::tie(m.name, m.user, m.ssh_port, m.interface, m.is_local, m.node_file_line, m.ranks, m.gpus);
 }
 static auto members(JobFacts& m) {
   return std::tie(m.name, m.programs, m.environment, m.directory, m.process_mapping, m.size, m.slots,
-                  m.stdin_rank, m.binding, m.abi);
+                  m.stdin_rank, m.binding, m.abi, m.file_mask);
 }
 static auto members(RemoteStart& m) { return std::tie(m.hosts, m.command); }
 static auto members(RankCard& m) { return std::tie(m.rank, m.bytes); }

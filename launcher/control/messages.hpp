@@ -23,6 +23,7 @@ struct JobFacts {
   int stdin_rank = 0;
   BindingRequest binding;
   AbiChoice abi{};
+  unsigned file_mask = 0;  // mpirun's umask
 };
 
 // A command that starts the daemons of some hosts.

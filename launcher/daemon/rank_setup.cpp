@@ -4,6 +4,7 @@
 
 #include "base/error.hpp"
 #include "base/number_ranges.hpp"
+#include "base/text.hpp"
 #include "launcher/daemon/loader_choice.hpp"
 #include "launcher/plan/command_line.hpp"
 #include "launcher/rank_text.hpp"
@@ -38,8 +39,13 @@ std::string directory_on_host(const JobFacts& job, const Environment& environmen
 }
 
 // Like Open MPI, it takes a bare name from the working directory if PATH does not have it.
-std::string locate_program(const std::string& name, const Environment& environment,
+std::string locate_program(const Program& program, const Environment& environment,
                            const std::string& directory) {
+  const std::string& name = program.arguments.front();
+  if (!program.search_path.empty()) {
+    if (auto path = find_program(name, {{"PATH", join(program.search_path, ":")}}, directory))
+      return *std::move(path);
+  }
   const std::string nearby = resolve_path(directory, name);
   if (auto path = find_program(name, environment, directory)) return *std::move(path);
   if (auto path = find_program(nearby, environment, directory)) return *std::move(path);
@@ -77,7 +83,8 @@ ProcessSpec RankSetup::spec_of_program(const Program& program) const {
                                     job_.directory, directory_)});
   }
   if (spec.directory != job_.directory) spec.environment["PWD"] = spec.directory;
-  spec.path = locate_program(program.arguments.front(), spec.environment, spec.directory);
+  spec.path = locate_program(program, spec.environment, spec.directory);
+  for (const std::string& name : program.hidden_variables) spec.environment.erase(name);
 
   std::vector<std::string> command = program.arguments;
   command.front() = spec.path;

@@ -97,9 +97,9 @@ std::vector<CpuSet> bind_to_domains(std::span<const Cpu> cpus, int ranks, Level 
 // Threads may fill a rank's hardware threads: eight ranks of four fit on 16 cores of two.
 std::optional<int> units_per_rank(const BindingRequest& request, int ranks, int units, int cpus) {
   if (request.cores_per_rank > 0) return std::min(request.cores_per_rank, units);
-  const bool fits = ranks <= units && std::int64_t{ranks} * request.threads_per_rank <= cpus;
+  const bool fits = ranks <= units && std::int64_t{ranks} * std::max(1, request.threads_per_rank) <= cpus;
   if (!fits && !insists_on_binding(request)) return std::nullopt;
-  return std::clamp(units / ranks, 1, request.threads_per_rank);
+  return std::clamp(units / ranks, 1, std::max(1, request.threads_per_rank));
 }
 
 }  // namespace

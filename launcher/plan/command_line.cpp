@@ -72,38 +72,16 @@ Arguments take_program(CommandLine& line, Arguments rest) {
   return {colon, rest.end()};
 }
 
-std::optional<OptionUse> variable_as_option(const Environment& environment, std::string_view name) {
-  const std::string_view value = trim(value_of(environment, name));
-  if (value.empty()) return std::nullopt;
-  return OptionUse{name, {std::string(value)}};
-}
-
-std::optional<bool> switch_variable(const Environment& environment, std::string_view name) {
-  const std::string_view value = trim(value_of(environment, name));
-  const auto on = parse_switch(value);
-  if (!on && !value.empty()) fail("{} is '{}', but must be 0 or 1", name, value);
-  return on;
-}
-
-void apply_binding_variables(CommandLine& line, const Environment& environment) {
-  BindingRequest& binding = line.job.binding;
-  const auto policy = variable_as_option(environment, "OMPI_MCA_hwloc_base_binding_policy");
-  if (policy && binding.bind_to == Level::automatic) set_bind_to(line, *policy);
-  if (binding.bind_to == Level::automatic && switch_variable(environment, "I_MPI_PIN") == false) {
-    binding.bind_to = Level::none;
+std::vector<std::string> full_names(const LaunchVariable& variable) {
+  std::vector<std::string> names;
+  for (const std::string& name : split(variable.names, " ")) {
+    if (std::isupper(static_cast<unsigned char>(name.front())) != 0) {
+      names.push_back(name);
+    } else {
+      names.insert(names.end(), {"OMPI_MCA_" + name, "PRTE_MCA_" + name});
+    }
   }
-  binding.report |= switch_variable(environment, "OMPI_MCA_hwloc_base_report_bindings") == true;
-}
-
-void apply_mapping_variables(CommandLine& line, const Environment& environment) {
-  if (line.mapping.by_node || line.mapping.ranks_per_object || line.job.binding.map_by != Level::automatic) {
-    return;
-  }
-  if (const auto policy = variable_as_option(environment, "OMPI_MCA_rmaps_base_mapping_policy")) {
-    set_map_by(line, *policy);
-  } else if (const auto per_host = variable_as_option(environment, "I_MPI_PERHOST")) {
-    set_per_host(line, *per_host);
-  }
+  return names;
 }
 
 }  // namespace
@@ -117,11 +95,13 @@ CommandLine parse_command_line(std::span<const std::string> arguments) {
 }
 
 void apply_option_variables(CommandLine& line, const Environment& environment) {
-  apply_binding_variables(line, environment);
-  apply_mapping_variables(line, environment);
-  for (const char* name : {"MPIEXEC_TIMEOUT", "I_MPI_JOB_TIMEOUT"}) {
-    const auto timeout = variable_as_option(environment, name);
-    if (timeout && line.job.timeout == Duration::zero()) set_timeout(line, *timeout);
+  for (const OptionGroup& group : option_groups()) {
+    for (const LaunchVariable& variable : group.variables) {
+      for (const std::string& name : full_names(variable)) {
+        const std::string_view value = trim(value_of(environment, name));
+        if (!value.empty()) variable.apply(line, {name, {std::string(value)}});
+      }
+    }
   }
 }
 

@@ -23,9 +23,27 @@ struct Option {
   void (*apply)(CommandLine&, const OptionUse&);
 };
 
+// A variable that another launcher reads. Those that are set apply after the command line, in the table's
+// order, so `apply` must leave alone what an option has chosen.
+struct LaunchVariable {
+  // Separated by blanks. A name in lower case is a parameter for --mca, OMPI_MCA_ and PRTE_MCA_.
+  std::string_view names;
+  std::string_view help;
+  void (*apply)(CommandLine&, const OptionUse&);
+};
+
+enum class Fate : std::uint8_t {
+  honoured,
+  needless,  // harmless: Plait does that anyway
+  ignored,   // harmless, but worth a note
+  refused,
+};
+
 struct OptionGroup {
   std::string_view title;
+  Fate fate = Fate::honoured;
   std::span<const Option> options;
+  std::span<const LaunchVariable> variables;
 };
 
 std::span<const OptionGroup> option_groups();

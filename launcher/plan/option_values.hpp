@@ -6,12 +6,8 @@
 
 namespace plait {
 
-void set_map_by(CommandLine& line, const OptionUse& use);
-void set_bind_to(CommandLine& line, const OptionUse& use);
-void set_per_host(CommandLine& line, const OptionUse& use);
 void set_launcher(CommandLine& line, const OptionUse& use);
 void set_abi(CommandLine& line, const OptionUse& use);
-void set_stdin_rank(CommandLine& line, const OptionUse& use);
 void set_timeout(CommandLine& line, const OptionUse& use);
 void export_variable(CommandLine& line, const OptionUse& use);
 void set_variable(Environment& variables, const OptionUse& use);

@@ -7,13 +7,15 @@
 #include "launcher/plan/limits.hpp"
 #include "launcher/plan/option_table.hpp"
 #include "launcher/plan/placement.hpp"
+#include "launcher/plan/scheduler.hpp"
+#include "launcher/plan/threads.hpp"
 
 namespace plait {
 namespace {
 
 // `-x NAME` matters for the few variables that would otherwise stay on mpirun's host, such as DISPLAY.
 void add_exported_variables(CommandLine& line, const Environment& environment) {
-  const bool has_gpu_grant = environment.contains("SLURM_JOB_ID") || environment.contains("PBS_GPUFILE");
+  const bool has_gpu_grant = scheduler_deals_gpus(environment);
   for (const std::string& name : line.exported) {
     const auto variable = environment.find(name);
     if (variable == environment.end()) {
@@ -66,23 +68,6 @@ std::vector<Program> job_programs(const CommandLine& line, const Machine& machin
   return programs;
 }
 
-// The most threads that any program's ranks are expected to run.
-int threads_per_rank(const JobPlan& job) {
-  int most = 1;
-  for (const Program& program : job.programs) {
-    for (const std::string_view text :
-         {value_of(program.variables, "OMP_NUM_THREADS"), value_of(job.environment, "OMP_NUM_THREADS"),
-          value_of(job.environment, "SLURM_CPUS_PER_TASK")}) {
-      // Nested teams are given as a list, such as 4,2.
-      const auto threads = parse_number<int>(trim(text.substr(0, text.find(','))));
-      if (!threads) continue;
-      most = std::max(most, std::min(*threads, max_slots));
-      break;
-    }
-  }
-  return most;
-}
-
 }  // namespace
 
 Invocation plan_job(std::span<const std::string> arguments, const Environment& environment,
@@ -95,7 +80,7 @@ Invocation plan_job(std::span<const std::string> arguments, const Environment& e
   job.environment = job_environment(line, environment);
   apply_option_variables(line, job.environment);
   job.programs = job_programs(line, machine);
-  job.binding.threads_per_rank = threads_per_rank(job);
+  plan_threads(line);
 
   Allocation allocation = find_allocation(line, job.environment, machine);
   job.launcher = allocation.launcher;

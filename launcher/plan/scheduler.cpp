@@ -59,6 +59,10 @@ std::optional<Grant> scheduler_grant(const Environment& environment) {
   return Grant{LauncherKind::pbs, from_variable(environment, "PBS_NODEFILE", read_host_file)};
 }
 
+bool scheduler_deals_gpus(const Environment& environment) {
+  return environment.contains("SLURM_JOB_ID") || environment.contains("PBS_GPUFILE");
+}
+
 std::vector<GrantedGpu> parse_gpu_file(std::string_view text, std::string_view path) {
   constexpr std::string_view mark = "-gpu";
   std::vector<GrantedGpu> gpus;

@@ -17,6 +17,9 @@ struct Grant {
 
 std::optional<Grant> scheduler_grant(const Environment& environment);
 
+// Whether each host learns of its own GPUs from the scheduler.
+bool scheduler_deals_gpus(const Environment& environment);
+
 // A line of Torque's PBS_GPUFILE, `<host>-gpu<index>`.
 struct GrantedGpu {
   std::string host;

@@ -8,6 +8,7 @@
 #include "launcher/plan/command_line.hpp"
 #include "launcher/start/host_variables.hpp"
 #include "launcher/start/slurm_gpus.hpp"
+#include "launcher/start/ssh_command.hpp"
 #include "launcher/system/paths.hpp"
 
 namespace plait {
@@ -32,8 +33,7 @@ class StartPlanner {
     }
   }
 
-  StartPlan over_ssh(const Words& ssh) && {
-    if (ssh.empty()) fail("PLAIT_SSH names no command");
+  StartPlan over_ssh(const Settings& settings) && {
     // A host that is reached as another user would reach the rest as that user too.
     const bool flat =
         std::any_of(remote_.begin(), remote_.end(), [&](int host) { return !job_.hosts[host].user.empty(); });
@@ -43,9 +43,7 @@ class StartPlanner {
       for (std::string& word : words) word = shell_quoted(word);
       const std::size_t parent = flat ? 0 : place / StartPlan::tree_width;
       (parent == 0 ? plan_.direct : plan_.branches[remote_[parent - 1]])
-          .push_back({{remote_[place]},
-                      followed_by(ssh, {host.user.empty() ? host.name : host.user + '@' + host.name,
-                                        join(words, " ")})});
+          .push_back({{remote_[place]}, followed_by(ssh_command(settings, host), {join(words, " ")})});
     }
     return std::move(plan_);
   }
@@ -163,13 +161,15 @@ bool starts_by_fork(const JobPlan& job, const HostPlan& host) {
          !job.environment.contains("SLURM_STEP_ID");
 }
 
+bool needs_token_file(const JobPlan& job) { return job.launcher == LauncherKind::pbs; }
+
 StartPlan plan_start(const JobPlan& job, const Settings& settings, const std::string& executable,
                      const DaemonCommand& daemon) {
   StartPlanner planner(job, executable, daemon);
   if (job.launcher == LauncherKind::slurm)
     return std::move(planner).through_slurm(uneven_gpu_counts(job.environment));
   if (job.launcher == LauncherKind::pbs) return std::move(planner).through_pbs();
-  return std::move(planner).over_ssh(split(settings.ssh, " \t"));
+  return std::move(planner).over_ssh(settings);
 }
 
 JobFacts facts_of(const JobPlan& job, std::string directory) {

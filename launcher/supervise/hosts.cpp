@@ -68,7 +68,7 @@ void Hosts::start_remote_daemons() {
                      });
   DaemonCommand command{.addresses = own_addresses(reception_->port()),
                         .connect_timeout = settings_.connect_timeout};
-  if (job_.launcher == LauncherKind::pbs) {
+  if (needs_token_file(job_)) {
     command.token_file = token_file_.emplace(reception_->token(), job_.environment, facts_.directory).path();
   }
   plan_ = plan_start(job_, settings_, own_executable(), command);

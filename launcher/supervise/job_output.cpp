@@ -28,12 +28,12 @@ JobOutput::JobOutput(EventLoop& loop, Console& console, const JobPlan& job)
 
 // As Open MPI lays them out.
 std::string JobOutput::copy_path(int rank, Stream stream) const {
-  return fmt::format("{}/1/rank.{:0{}}/{}", job_.output_folder, rank, std::to_string(job_.size).size(),
+  return fmt::format("{}/1/rank.{:0{}}/{}", job_.output.folder, rank, std::to_string(job_.size).size(),
                      name_of_stream(stream));
 }
 
 void JobOutput::open_files() {
-  if (job_.output_folder.empty()) return;
+  if (job_.output.folder.empty()) return;
   for (int rank = 0; rank < job_.size; ++rank) {
     make_folders_above(copy_path(rank, Stream::out));
     for (const Stream stream : {Stream::out, Stream::error}) {
@@ -75,8 +75,8 @@ void JobOutput::await_rest_of_line(int rank, Stream stream) {
 }
 
 std::string JobOutput::tag_of(int rank, Stream stream) const {
-  if (job_.tag == OutputTag::hydra) return fmt::format("[{}] ", rank);
-  return job_.tag == OutputTag::none ? "" : fmt::format("[1,{}]<{}>:", rank, name_of_stream(stream));
+  if (job_.output.tag == OutputTag::hydra) return fmt::format("[{}] ", rank);
+  return job_.output.tag == OutputTag::none ? "" : fmt::format("[1,{}]<{}>:", rank, name_of_stream(stream));
 }
 
 void JobOutput::show(int rank, Stream stream, std::size_t length) {

@@ -57,10 +57,14 @@ constexpr SettingInfo table[] = {
     {"PLAIT_CHECK", &Settings::check, "0", "0 or 1",
      "Check that ranks agree on each collective, and list requests left unfinished in `MPI_Finalize`."},
     {"PLAIT_LAUNCHER", &Settings::launcher, "", "name",
-     "How `mpirun` starts its daemons: `ssh`, `slurm`, `pbs` or `local`. By default: from the allocation."},
+     "How `mpirun` starts its daemons: `ssh`, `slurm`, `pbs`, `sge`, `lsf`, `flux` or `local`. By default: "
+     "from the allocation."},
     {"PLAIT_SSH", &Settings::ssh, "ssh", "command", "The remote shell that `mpirun` uses, with its options."},
+    {"PLAIT_SSH_ARGS", &Settings::ssh_args, "", "options", "More options for the remote shell (`-p 2222`)."},
     {"PLAIT_HOST_TIMEOUT", &Settings::host_timeout, "90", "seconds",
      "How long a host may be silent before `mpirun` ends the job."},
+    {"PLAIT_CHILD_TIMEOUT", &Settings::child_timeout, "4", "seconds",
+     "How long the processes that ranks leave behind may run on after a successful job."},
 };
 
 [[noreturn]] void reject(const SettingInfo& setting, std::string_view text, std::string_view wanted) {

@@ -45,7 +45,9 @@ struct Settings {
   bool check{};
   std::string launcher;
   std::string ssh;
+  std::string ssh_args;
   Duration host_timeout{};
+  Duration child_timeout{};
 
   static Settings defaults();
 

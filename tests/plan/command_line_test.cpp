@@ -53,15 +53,15 @@ TEST(CommandLine, FillsThePlan) {
   const JobPlan job = plan(
       "--tag-output --output-filename out --timeout 1.5 --abi mpich --dry-run --stdin none "
       "--wdir run one : two : -wdir /tmp three");
-  EXPECT_EQ(job.tag, OutputTag::open_mpi);
-  EXPECT_EQ(job.output_folder, "out");
+  EXPECT_EQ(job.output.tag, OutputTag::open_mpi);
+  EXPECT_EQ(job.output.folder, "out");
   EXPECT_EQ(job.timeout, std::chrono::milliseconds(1500));
   EXPECT_EQ(job.abi, AbiChoice::mpich);
   EXPECT_TRUE(job.dry_run);
   EXPECT_EQ(job.stdin_rank, -1);
   EXPECT_EQ(job.programs.at(1).directory, "/home/user/run");
   EXPECT_EQ(job.programs.at(2).directory, "/tmp");
-  EXPECT_EQ(plan("-l app").tag, OutputTag::hydra);
+  EXPECT_EQ(plan("-l app").output.tag, OutputTag::hydra);
 }
 
 TEST(CommandLine, AsksForBinding) {

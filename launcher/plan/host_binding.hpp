@@ -1,0 +1,10 @@
+#pragma once
+
+#include "launcher/job_plan.hpp"
+
+namespace plait {
+
+// The CPUs of a host's ranks, on the machine that this runs on.
+HostResources bind_host(const HostPlan& host, const BindingRequest& request, const Environment& environment);
+
+}  // namespace plait
