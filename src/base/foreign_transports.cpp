@@ -67,7 +67,15 @@ void map_interfaces(ForeignReader& reader) {
   }
 }
 
+constexpr ForeignVariable transport_variables[] = {
+    {"btl pml I_MPI_FABRICS I_MPI_FABRICS_LIST", "Sets PLAIT_TRANSPORTS."},
+    {"I_MPI_FALLBACK I_MPI_FALLBACK_DEVICE", "Unless it is off, tcp is added to Intel's fabrics."},
+    {"btl_tcp_if_include btl_tcp_if_exclude", "Sets PLAIT_TCP_INTERFACES."},
+};
+
 }  // namespace
+
+std::span<const ForeignVariable> foreign_transport_variables() { return transport_variables; }
 
 void map_foreign_transports(ForeignReader& reader) {
   map_open_mpi_transports(reader);
