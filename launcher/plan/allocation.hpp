@@ -24,6 +24,7 @@ struct Allocation {
   std::vector<std::vector<Offer>> offers;  // for each program, the hosts that it may use
 };
 
-Allocation find_allocation(const CommandLine& line, const Environment& environment, const Machine& machine);
+// Notes go to the warnings of `line`.
+Allocation find_allocation(CommandLine& line, const Environment& environment, const Machine& machine);
 
 }  // namespace plait

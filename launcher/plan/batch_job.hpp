@@ -1,0 +1,39 @@
+#pragma once
+
+#include <optional>
+#include <span>
+
+#include "launcher/plan/machine.hpp"
+#include "launcher/plan/scheduler.hpp"
+
+namespace plait {
+
+// All that planning needs to know of the batch job that mpirun runs in. Outside one, it has no hosts.
+class BatchJob {
+ public:
+  // Notes go to the warnings of `line`.
+  BatchJob(CommandLine& line, const Environment& environment, const Machine& machine);
+
+  // Every host that was granted. Empty outside a batch job.
+  const HostList& hosts() const { return grant_.hosts; }
+
+  // For each program, its group of a heterogeneous job; or else none. Ask only if the user names no hosts.
+  std::vector<HostList> groups_for_programs() const;
+
+  // Whether `name` is mpirun's host. No value: only its address can tell.
+  std::optional<bool> is_this_host(std::string_view name) const;
+
+  // Adds what the scheduler or the user allotted to each host, such as its GPUs.
+  void allot(std::span<HostPlan> hosts) const;
+
+  LauncherKind choose_launcher(std::span<const HostPlan> hosts) const;
+
+ private:
+  CommandLine& line_;
+  const Environment& environment_;
+  const Machine& machine_;
+  Grant grant_;
+  std::optional<LauncherKind> forced_launcher_;
+};
+
+}  // namespace plait
