@@ -25,11 +25,12 @@ static auto members(BarrierEnded& m) { return std::tie(m.card_table, m.published
 static auto members(Note& m) { return std::tie(m.text); }
 static auto members(Warning& m) { return std::tie(m.topic, m.text); }
 static auto members(BranchEnded& m) { return std::tie(m.branch); }
-static auto members(Output& m) { return std::tie(m.rank, m.stream, m.bytes); }
+static auto members(Output& m) { return std::tie(m.rank, m.stream, m.bytes, m.process); }
 static auto members(BarrierFilled& m) { return std::tie(m.cards, m.published); }
 static auto members(ReportWanted& m) { return std::tie(m.rank, m.reason); }
 static auto members(ReportAnswer& m) { return std::tie(m.rank, m.report); }
-static auto members(Failure& m) { return std::tie(m.status, m.text, m.ends_job); }
+static auto members(Failure& m) { return std::tie(m.status, m.text, m.ends_job, m.is_exit_outside_mpi); }
+static auto members(LeftBehind& m) { return std::tie(m.names); }
 }  // namespace message
 
 template <std::size_t candidate = 0>

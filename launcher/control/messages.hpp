@@ -82,8 +82,12 @@ struct Output {
   int rank = 0;
   Stream stream{};
   std::string bytes;  // empty: the end
+  int process = 0;    // the rank's
 };
-struct InputTaken {};
+struct InputTaken {  // by every rank here that reads it
+  std::size_t bytes = 0;
+};
+struct InputClosed {};
 struct BarrierEntered {};  // by the host's first rank
 struct BarrierFilled {     // by its last
   std::vector<RankCard> cards;
@@ -101,11 +105,17 @@ struct Failure {
   int status = 1;
   std::string text;
   bool ends_job = true;
+  bool is_exit_outside_mpi = false;  // then the user may have asked that the others run on
 };
 struct RankEnded {
   int rank = 0;
+  int status = 0;  // as a shell gives it
 };
-struct Finished {};  // every rank here has ended, and its output is sent
+struct LeftBehind {  // still running when this host finishes
+  std::vector<std::string> names;
+};
+// Every rank here has ended, and its output is sent. Until Stop comes, this waits for what they left behind.
+struct Finished {};
 
 }  // namespace message
 
@@ -114,7 +124,8 @@ using Message =
                  message::BarrierEnded, message::ReportQuestion, message::Stop, message::Dismiss,
                  message::Note, message::Warning, message::BranchEnded, message::Output, message::InputTaken,
                  message::BarrierEntered, message::BarrierFilled, message::ReportWanted,
-                 message::ReportAnswer, message::Failure, message::RankEnded, message::Finished>;
+                 message::ReportAnswer, message::Failure, message::RankEnded, message::Finished,
+                 message::InputClosed, message::LeftBehind>;
 
 using SendMessage = std::function<void(const Message&)>;
 

@@ -17,8 +17,10 @@ std::optional<message::Failure> judge_end(int wait_status, PmiServer::Stage stag
   }
   if (wait_status == 0) return std::nullopt;
   // After MPI_Finalize nobody waits for this rank, and the others may still be writing their results.
-  return message::Failure{shell_status(wait_status), describe_end(wait_status),
-                          stage != PmiServer::Stage::finalized || WIFSIGNALED(wait_status)};
+  return message::Failure{.status = shell_status(wait_status),
+                          .text = describe_end(wait_status),
+                          .ends_job = stage != PmiServer::Stage::finalized || WIFSIGNALED(wait_status),
+                          .is_exit_outside_mpi = stage != PmiServer::Stage::joined && WIFEXITED(wait_status)};
 }
 
 }  // namespace
@@ -31,12 +33,16 @@ HostRanks::HostRanks(EventLoop& loop, Children& children, JobFacts job, HostPlan
       send_(std::move(send)),
       setup_(job_, host_, send_),
       pmi_(loop, job_, host_, send_),
-      output_(loop, send_) {}
+      output_(loop, send_),
+      stdin_ranks_(StdinRanks::of_job(job_.stdin_rank, job_.environment)),
+      input_(loop, send_) {}
 
 void HostRanks::start() {
   rlimit users_limit{};
   getrlimit(RLIMIT_NOFILE, &users_limit);
   raise_descriptor_limit();
+  if (!children_.empty())
+    leftovers_.require_mark(fmt::format("{}={}", pmi_socket_variable, pmi_.socket_name()));
   const auto report = [this](int status, const char* cause) {
     const RankPlan& plan = host_.ranks[ranks_.size()];
     send_(message::Failure{
@@ -54,7 +60,7 @@ void HostRanks::start() {
 
 void HostRanks::start_rank(int local_rank, const rlimit& descriptor_limit) {
   const int number = host_.ranks[local_rank].rank;
-  ChildChannel input = number == job_.stdin_rank ? pipe_to_child() : ChildChannel{};
+  ChildChannel input = stdin_ranks_.contains(number) ? pipe_to_child() : ChildChannel{};
   if (!input.theirs) input.theirs.reset(checked(open("/dev/null", O_RDONLY | O_CLOEXEC), "open /dev/null"));
   ChildChannel out = pipe_from_child();
   ChildChannel error = pipe_from_child();
@@ -66,6 +72,7 @@ void HostRanks::start_rank(int local_rank, const rlimit& descriptor_limit) {
   spec.inherited = {pmi.theirs.get(), reports.theirs.get()};
   spec.descriptor_limit = descriptor_limit;
   spec.environment[std::string(pmi_socket_variable)] = pmi_.socket_name();
+  spec.environment.erase(std::string(StdinRanks::variable));  // the rank may be another mpirun
   spec.environment["PMI_FD"] = std::to_string(pmi.theirs.get());
   spec.environment[std::string(ReportChannel::variable)] = std::to_string(reports.theirs.get());
   const pid_t process =
@@ -73,14 +80,10 @@ void HostRanks::start_rank(int local_rank, const rlimit& descriptor_limit) {
 
   ++running_;
   pmi_.add(std::move(pmi.ours));
-  output_.add(number, std::move(out.ours), std::move(error.ours));
-  if (input.ours) input_.emplace(loop_, std::move(input.ours), send_);
+  output_.add(number, process, std::move(out.ours), std::move(error.ours));
+  if (input.ours) input_.add(std::move(input.ours));
   Rank& rank = ranks_.emplace_back(Rank{number, process, ReportChannel(std::move(reports.ours))});
   rank.reporting = loop_.when_readable(rank.reports.descriptor(), [this, &rank] { relay_reports(rank); });
-}
-
-void HostRanks::feed_input(std::string piece) {
-  if (input_) input_->feed(std::move(piece));
 }
 
 void HostRanks::ask_for_reports() {
@@ -117,7 +120,7 @@ void HostRanks::rank_ended(int local_rank, int wait_status) {
     failure->text = fmt::format("rank {} on {} {}", rank.rank, host_.name, failure->text);
     send_(*failure);
   }
-  send_(message::RankEnded{rank.rank});
+  send_(message::RankEnded{rank.rank, shell_status(wait_status)});
 }
 
 void HostRanks::stop() {
@@ -133,17 +136,19 @@ void HostRanks::stop() {
 }
 
 void HostRanks::finish_if_done() {
-  if (running_ > 0) return;
-  if (output_.all_closed()) return finish();
-  // Something that a rank has left behind holds its output open. It may be a filter that is about to end.
-  if (lingering_) return;
-  lingering_ = loop_.every(std::chrono::seconds(1), [this] {
-    if (!output_.is_held_up()) finish();
-  });
+  if (running_ > 0 || finished_) return;
+  if (output_.all_closed() || has_lingered_) {
+    if (!stop_steps_.empty() || !leftovers_.exist()) finish();
+  } else if (!lingering_) {
+    // What holds the output open may be a filter that is about to end. It gets a second even if the job
+    // fails.
+    lingering_ = loop_.every(std::chrono::seconds(1), [this] { has_lingered_ = !output_.is_held_up(); });
+  }
 }
 
 void HostRanks::finish() {
   if (std::exchange(finished_, true)) return;
+  if (auto names = leftovers_.names(); !names.empty()) send_(message::LeftBehind{std::move(names)});
   output_.finish();
   send_(message::Finished{});
 }

@@ -1,9 +1,11 @@
 #pragma once
 
 #include "base/report_channel.hpp"
+#include "launcher/daemon/leftovers.hpp"
 #include "launcher/daemon/pmi_server.hpp"
 #include "launcher/daemon/rank_setup.hpp"
 #include "launcher/daemon/stream_relays.hpp"
+#include "launcher/plan/stdin_ranks.hpp"
 
 namespace plait {
 
@@ -18,7 +20,7 @@ class HostRanks {
 
   // Stops at the first rank that cannot start, and reports it.
   void start();
-  void feed_input(std::string piece);
+  void feed_input(std::string piece) { input_.feed(std::move(piece)); }
   void ask_for_reports();
   // To each rank's process group, so that it gets past a wrapper script.
   void signal(int number) const;
@@ -47,9 +49,12 @@ class HostRanks {
   RankSetup setup_;
   PmiServer pmi_;
   OutputRelay output_;
-  std::optional<InputRelay> input_;
+  StdinRanks stdin_ranks_;
+  InputRelay input_;
   std::deque<Rank> ranks_;
+  Leftovers leftovers_;
   std::size_t running_ = 0;
+  bool has_lingered_ = false;
   bool finished_ = false;
   std::vector<Subscription> stop_steps_;
   Subscription lingering_;

@@ -1,6 +1,5 @@
 #include "launcher/daemon/keeper.hpp"
 
-#include <dirent.h>
 #include <poll.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
@@ -10,7 +9,7 @@
 #include "base/clock.hpp"
 #include "base/environment.hpp"
 #include "base/error.hpp"
-#include "base/text.hpp"
+#include "launcher/daemon/leftovers.hpp"
 #include "launcher/system/children.hpp"
 
 namespace plait {
@@ -22,18 +21,6 @@ bool reap_dead_children() {
   while ((reaped = waitpid(-1, nullptr, WNOHANG)) > 0) {
   }
   return reaped == 0;
-}
-
-void kill_own_children() {
-  DIR* processes = opendir("/proc");
-  if (processes == nullptr) return;
-  while (const dirent* entry = readdir(processes)) {
-    const auto process = parse_number<pid_t>(entry->d_name);
-    // waitid() succeeds only for a child, and leaves it unreaped, so that its id cannot pass to another.
-    siginfo_t state{};
-    if (process && waitid(P_PID, *process, &state, WEXITED | WNOHANG | WNOWAIT) == 0) kill(*process, SIGKILL);
-  }
-  closedir(processes);
 }
 
 // A process group of its own keeps it out of the way of signals meant for its parent's.
@@ -67,7 +54,7 @@ void kill_descendants() {
   // A killed child's children fall to this process, for the next round. One stuck in the kernel is left.
   const Instant deadline = Clock::now() + std::chrono::seconds(3);
   while (reap_dead_children() && Clock::now() < deadline) {
-    kill_own_children();
+    for (const pid_t child : own_children()) kill(child, SIGKILL);
     poll(nullptr, 0, 2);
   }
 }

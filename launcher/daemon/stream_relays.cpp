@@ -2,15 +2,16 @@
 
 #include <sys/ioctl.h>
 
+#include <algorithm>
 #include <cerrno>
 
 #include "launcher/system/pipes.hpp"
 
 namespace plait {
 
-void OutputRelay::add(int rank, FileDescriptor out, FileDescriptor error) {
-  watch(pipes_.emplace_back(Pipe{rank, Stream::out, std::move(out)}));
-  watch(pipes_.emplace_back(Pipe{rank, Stream::error, std::move(error)}));
+void OutputRelay::add(int rank, pid_t process, FileDescriptor out, FileDescriptor error) {
+  watch(pipes_.emplace_back(Pipe{rank, process, Stream::out, std::move(out)}));
+  watch(pipes_.emplace_back(Pipe{rank, process, Stream::error, std::move(error)}));
   open_pipes_ += 2;
 }
 
@@ -37,7 +38,7 @@ std::size_t OutputRelay::relay(Pipe& pipe) {
   if (!bytes) close(pipe);
   const std::size_t length = bytes ? bytes->size() : 0;
   in_flight_ += length;
-  if (length > 0) send_(message::Output{pipe.rank, pipe.stream, *std::move(bytes)});
+  if (length > 0) send_(message::Output{pipe.rank, pipe.stream, *std::move(bytes), pipe.process});
   return length;
 }
 
@@ -59,7 +60,7 @@ void OutputRelay::close(Pipe& pipe) {
   pipe.readable.reset();
   pipe.end.reset();
   --open_pipes_;
-  send_(message::Output{pipe.rank, pipe.stream, ""});
+  send_(message::Output{pipe.rank, pipe.stream, "", pipe.process});
 }
 
 void OutputRelay::finish() {
@@ -70,24 +71,42 @@ void OutputRelay::finish() {
 }
 
 void InputRelay::feed(std::string piece) {
-  if (!pipe_) return;
+  if (readers_.empty()) return;
   pieces_.push_back(std::move(piece));
-  if (!writable_) writable_ = loop_.when_writable(pipe_.get(), [this] { write_some(); });
+  for (Reader& reader : readers_) {
+    if (reader.writable) continue;
+    reader.writable = loop_.when_writable(reader.pipe.get(), [this, &reader] {
+      write_some(reader);
+      drop_taken_pieces();
+    });
+  }
 }
 
-void InputRelay::write_some() {
-  std::string& piece = pieces_.front();
-  const ssize_t length = piece.empty() ? 0 : write(pipe_.get(), piece.data(), piece.size());
+void InputRelay::write_some(Reader& reader) {
+  const std::string_view rest =
+      std::string_view(pieces_[reader.piece - pieces_dropped_]).substr(reader.written);
+  const ssize_t length = rest.empty() ? 0 : write(reader.pipe.get(), rest.data(), rest.size());
   if (length < 0 && errno == EAGAIN) return;
   if (length <= 0) {  // the input has ended, or the rank has closed it
-    writable_.reset();
-    pipe_.reset();
-    return;
+    readers_.remove_if([&](const Reader& other) { return &other == &reader; });
+  } else if (length < std::ssize(rest)) {
+    reader.written += length;
+  } else {
+    reader.written = 0;
+    if (++reader.piece == pieces_dropped_ + pieces_.size()) reader.writable.reset();
   }
-  if (!piece.erase(0, length).empty()) return;
-  pieces_.pop_front();
-  send_(message::InputTaken{});
-  if (pieces_.empty()) writable_.reset();
+}
+
+void InputRelay::drop_taken_pieces() {
+  if (readers_.empty()) {
+    pieces_.clear();
+    return send_(message::InputClosed{});
+  }
+  const std::size_t slowest = std::ranges::min_element(readers_, {}, &Reader::piece)->piece;
+  for (; pieces_dropped_ < slowest; ++pieces_dropped_) {
+    send_(message::InputTaken{pieces_.front().size()});
+    pieces_.pop_front();
+  }
 }
 
 }  // namespace plait

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <deque>
+#include <list>
 
 #include "launcher/control/messages.hpp"
 #include "launcher/system/event_loop.hpp"
@@ -13,7 +14,7 @@ class OutputRelay {
   OutputRelay(EventLoop& loop, SendMessage send) : loop_(loop), send_(std::move(send)) {}
 
   // Adds the host's next rank.
-  void add(int rank, FileDescriptor out, FileDescriptor error);
+  void add(int rank, pid_t process, FileDescriptor out, FileDescriptor error);
   void grant(std::size_t bytes);
   // Sends what lies in a rank's pipes now, however far behind mpirun is.
   void drain(int local_rank);
@@ -26,6 +27,7 @@ class OutputRelay {
  private:
   struct Pipe {
     int rank;
+    pid_t process;
     Stream stream;
     FileDescriptor end;
     Subscription readable;
@@ -44,22 +46,31 @@ class OutputRelay {
   std::size_t in_flight_ = 0;
 };
 
-// Feeds mpirun's standard input to one rank, and tells mpirun of each piece that the rank's pipe has taken.
+// Feeds mpirun's standard input to the ranks that read it, and tells mpirun how much all their pipes have
+// taken.
 class InputRelay {
  public:
-  InputRelay(EventLoop& loop, FileDescriptor pipe, SendMessage send)
-      : loop_(loop), send_(std::move(send)), pipe_(std::move(pipe)) {}
+  InputRelay(EventLoop& loop, SendMessage send) : loop_(loop), send_(std::move(send)) {}
 
+  void add(FileDescriptor pipe) { readers_.push_back({std::move(pipe)}); }
   void feed(std::string piece);
 
  private:
-  void write_some();
+  struct Reader {
+    FileDescriptor pipe;
+    std::size_t piece = 0;    // its next, counted from the input's first
+    std::size_t written = 0;  // of that piece
+    Subscription writable;
+  };
+
+  void write_some(Reader& reader);
+  void drop_taken_pieces();
 
   EventLoop& loop_;
   SendMessage send_;
+  std::list<Reader> readers_;
   std::deque<std::string> pieces_;
-  FileDescriptor pipe_;
-  Subscription writable_;
+  std::size_t pieces_dropped_ = 0;
 };
 
 }  // namespace plait

@@ -15,6 +15,13 @@ bool is_regular_file(int fd) {
   return fstat(fd, &status) == 0 && S_ISREG(status.st_mode);
 }
 
+bool is_same_file(int one, int other) {
+  struct stat first {};
+  struct stat second {};
+  return fstat(one, &first) == 0 && fstat(other, &second) == 0 && first.st_dev == second.st_dev &&
+         first.st_ino == second.st_ino;
+}
+
 // A pipe with room takes this much without blocking, and without mixing it with what other jobs write.
 std::string_view atomic_part(std::string_view text) {
   if (text.size() <= PIPE_BUF) return text;
@@ -28,16 +35,13 @@ Console::Console(EventLoop& loop, std::function<void(Stream, int)> on_failure)
     : loop_(loop),
       on_failure_(std::move(on_failure)),
       targets_{Target{STDOUT_FILENO, is_regular_file(STDOUT_FILENO)},
-               Target{STDERR_FILENO, is_regular_file(STDERR_FILENO)}} {}
+               Target{STDERR_FILENO, is_regular_file(STDERR_FILENO)}},
+      targets_are_one_(is_same_file(STDOUT_FILENO, STDERR_FILENO)) {}
 
-void Console::write(Stream stream, int author, std::string_view text) {
+void Console::write(Stream stream, int author, std::string_view text, std::string_view tag) {
   if (text.empty()) return;
-  Target& target = target_of(stream);
-  Piece& piece =
-      queue_.emplace_back(Piece{stream, target.open_line_by.value_or(author) != author ? "\n" : ""});
-  piece.text += text;
-  queued_bytes_ += piece.text.size();
-  target.open_line_by = text.ends_with('\n') ? std::nullopt : std::optional(author);
+  LineJoiner& lines = target_of(targets_are_one_ ? Stream::out : stream).lines;
+  queued_bytes_ += queue_.emplace_back(Piece{stream, lines.join(author, tag, text)}).text.size();
   if (!writable_) flush();
 }
 

@@ -4,6 +4,7 @@
 #include <map>
 
 #include "launcher/control/messages.hpp"
+#include "launcher/supervise/line_joiner.hpp"
 #include "launcher/system/event_loop.hpp"
 
 namespace plait {
@@ -15,8 +16,8 @@ class Console {
   // After a failed write, all later output to that stream is dropped.
   Console(EventLoop& loop, std::function<void(Stream, int error)> on_failure);
 
-  // `author` is a rank. A line that another author has left open is ended first.
-  void write(Stream stream, int author, std::string_view text);
+  // A line that another author has left open is ended first. `tag` goes before each new line.
+  void write(Stream stream, int author, std::string_view text, std::string_view tag = {});
   // One of mpirun's own messages.
   void note(std::string_view text);
   // A fault in the network hits many ranks at about the same time. The first to warn of it speaks for all.
@@ -32,7 +33,7 @@ class Console {
     int fd;
     bool is_file;
     bool has_failed = false;
-    std::optional<int> open_line_by;
+    LineJoiner lines;
   };
   struct Piece {
     Stream stream;
@@ -47,6 +48,7 @@ class Console {
   EventLoop& loop_;
   std::function<void(Stream, int)> on_failure_;
   std::array<Target, 2> targets_;
+  bool targets_are_one_;  // as on a terminal, or after 2>&1
   std::deque<Piece> queue_;
   std::size_t queued_bytes_ = 0;
   std::map<std::string, Instant> quiet_until_;  // by topic

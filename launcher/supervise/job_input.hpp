@@ -1,24 +1,31 @@
 #pragma once
 
+#include <map>
+
 #include "launcher/control/messages.hpp"
 #include "launcher/system/event_loop.hpp"
 
 namespace plait {
 
-// Reads mpirun's standard input, a few pieces ahead of the rank that gets it.
+// Reads mpirun's standard input, some way ahead of the slowest rank that gets it.
 class JobInput {
  public:
-  JobInput(EventLoop& loop, SendMessage send);
+  using SendToHost = std::function<void(int host, const Message&)>;
 
-  void piece_taken();
+  JobInput(EventLoop& loop, const JobPlan& job, SendToHost send);
+
+  void taken(int host, std::size_t bytes);
+  // No rank on that host reads any more.
+  void closed(int host);
 
  private:
+  bool is_more_wanted() const;
   void read_ahead();
 
   EventLoop& loop_;
-  SendMessage send_;
-  int pieces_in_flight_ = 0;
-  bool ended_ = false;
+  SendToHost send_;
+  std::map<int, std::size_t> in_flight_;  // bytes, for each host that reads
+  std::size_t window_ = 512 << 10;
   Subscription waiting_;
 };
 

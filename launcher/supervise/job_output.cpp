@@ -4,101 +4,113 @@
 #include <sys/stat.h>
 
 #include "base/error.hpp"
+#include "launcher/plan/stdin_ranks.hpp"
 
 namespace plait {
 namespace {
 
-std::string_view name_of_stream(Stream stream) { return stream == Stream::out ? "stdout" : "stderr"; }
-
 // A failure shows when the file is opened.
-void make_folders_above(const std::string& path) {
+FileDescriptor create_with_folders(const std::string& path) {
   for (std::size_t slash = 0; (slash = path.find('/', slash + 1)) != std::string::npos;) {
     mkdir(path.substr(0, slash).c_str(), 0777);
   }
+  const std::string action = "make " + path;
+  // Two paths may lead to one file.
+  return FileDescriptor(
+      checked(open(path.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_APPEND | O_CLOEXEC, 0666), action));
+}
+
+std::optional<int> rank_that_prompts(const JobPlan& job) {
+  if (isatty(STDIN_FILENO) != 1 && isatty(STDOUT_FILENO) != 1 && job.size > 1) return std::nullopt;
+  const StdinRanks readers = StdinRanks::of_job(job.stdin_rank, job.environment);
+  for (int rank = 0; rank <= job.stdin_rank; ++rank) {
+    if (readers.contains(rank)) return rank;
+  }
+  return 0;
+}
+
+// A rank's two streams may share a line, as they do without mpirun, unless each has its tag.
+int author_of(const OutputPatterns::Origin& origin, std::string_view tag) {
+  return 2 * origin.rank + (tag.empty() ? 0 : static_cast<int>(origin.stream));
 }
 
 }  // namespace
 
 JobOutput::JobOutput(EventLoop& loop, Console& console, const JobPlan& job)
-    : loop_(loop),
-      console_(console),
-      job_(job),
-      is_interactive_(isatty(STDIN_FILENO) == 1 || isatty(STDOUT_FILENO) == 1 || job.size == 1),
-      sources_(std::size_t{2} * job.size) {}
+    : loop_(loop), console_(console), job_(job), patterns_(job), prompting_rank_(rank_that_prompts(job)) {
+  for (int rank = 0; rank < job.size; ++rank) {
+    for (const Stream stream : {Stream::out, Stream::error})
+      sources_.push_back({.origin = {rank, stream, 0}});
+  }
+}
 
-// As Open MPI lays them out.
-std::string JobOutput::copy_path(int rank, Stream stream) const {
-  return fmt::format("{}/1/rank.{:0{}}/{}", job_.output.folder, rank, std::to_string(job_.size).size(),
-                     name_of_stream(stream));
+Stream JobOutput::destination_of(const Source& source) const {
+  return job_.output.merges_stderr ? Stream::out : source.origin.stream;
 }
 
 void JobOutput::open_files() {
-  if (job_.output.folder.empty()) return;
-  for (int rank = 0; rank < job_.size; ++rank) {
-    make_folders_above(copy_path(rank, Stream::out));
-    for (const Stream stream : {Stream::out, Stream::error}) {
-      const std::string path = copy_path(rank, stream);
-      const std::string action = "make " + path;
-      source_of(rank, stream)
-          .copy.reset(checked(open(path.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666), action));
-    }
+  for (Source& source : sources_) {
+    const std::string path = patterns_.path(source.origin.rank, destination_of(source));
+    if (path.empty()) continue;
+    if (!files_.contains(path)) files_.emplace(path, File{path, create_with_folders(path)});
+    source.file = &files_.at(path);
+    ++source.file->source_count;
   }
 }
 
 void JobOutput::take(const message::Output& output) {
-  Source& source = source_of(output.rank, output.stream);
-  source.held += output.bytes;
+  Source& source = sources_[2 * output.rank + static_cast<int>(output.stream)];
   const std::size_t last_end = output.bytes.rfind('\n');
-  if (output.bytes.empty() || source.held.size() > longest_line) {
-    show(output.rank, output.stream, source.held.size());
+  const std::string_view unfinished = std::string_view(output.bytes).substr(last_end + 1);
+  if (last_end != std::string::npos) {
+    source.is_redrawn = false;
+    source.impatience.reset();
+  }
+  source.origin.process = output.process;
+  source.is_redrawn |= unfinished.find('\r') != std::string_view::npos;
+  source.held += output.bytes;
+  if (output.bytes.empty() || job_.output.is_raw || source.held.size() > longest_line) {
+    release(source, source.held.size());
   } else if (last_end != std::string::npos) {
-    show(output.rank, output.stream, source.held.size() - (output.bytes.size() - last_end - 1));
+    release(source, source.held.size() - unfinished.size());
   }
-  // A prompt or a progress bar ends in no newline.
-  if (is_interactive_ && output.rank == std::max(job_.stdin_rank, 0)) {
-    if (last_end != std::string::npos) source.prompt.reset();
-    if (!source.held.empty() && !source.prompt) await_rest_of_line(output.rank, output.stream);
+  if (!source.held.empty() && !source.impatience && may_show_unfinished(source)) {
+    source.impatience = loop_.after(std::chrono::milliseconds(100), [this, &source] {
+      source.impatience.reset();
+      release(source, source.held.size());
+    });
   }
-  if (source.copy && !write_all(source.copy.get(), output.bytes)) {
-    const int error = errno;
-    source.copy.reset();
-    fail("cannot write {}: {}", copy_path(output.rank, output.stream), errno_text(error));
-  }
+  if (source.file != nullptr && source.file->source_count == 1) write_to_file(source, output.bytes);
 }
 
-void JobOutput::await_rest_of_line(int rank, Stream stream) {
-  Source& source = source_of(rank, stream);
-  source.prompt = loop_.after(std::chrono::milliseconds(100), [this, &source, rank, stream] {
-    source.prompt.reset();
-    show(rank, stream, source.held.size());
-  });
+// A progress bar or a prompt ends in no newline.
+bool JobOutput::may_show_unfinished(const Source& source) const {
+  return source.is_redrawn || source.origin.rank == prompting_rank_;
 }
 
-std::string JobOutput::tag_of(int rank, Stream stream) const {
-  if (job_.output.tag == OutputTag::hydra) return fmt::format("[{}] ", rank);
-  return job_.output.tag == OutputTag::none ? "" : fmt::format("[1,{}]<{}>:", rank, name_of_stream(stream));
-}
-
-void JobOutput::show(int rank, Stream stream, std::size_t length) {
-  Source& source = source_of(rank, stream);
-  const std::string tag = tag_of(rank, stream);
-  std::string text;
-  for (std::string_view rest(source.held.data(), length); !rest.empty();) {
-    const std::string_view line = rest.substr(0, std::min(rest.find('\n'), rest.size() - 1) + 1);
-    if (!source.mid_line) text += tag;
-    text += line;
-    source.mid_line = !line.ends_with('\n');
-    rest.remove_prefix(line.size());
+void JobOutput::release(Source& source, std::size_t length) {
+  if (length == 0) return;
+  const std::string all = std::exchange(source.held, source.held.substr(length));
+  const std::string_view text(all.data(), length);
+  if (source.file == nullptr || !job_.output.files_only) {
+    const std::string tag = patterns_.screen_tag(source.origin);
+    console_.write(destination_of(source), author_of(source.origin, tag), text, tag);
   }
-  source.held = source.held.substr(length);
-  console_.write(stream, rank, text);
+  if (source.file != nullptr && source.file->source_count > 1) write_to_file(source, text);
+}
+
+void JobOutput::write_to_file(const Source& source, std::string_view text) {
+  File& file = *source.file;
+  const std::string tag = patterns_.file_tag(source.origin);
+  const std::string bytes = file.lines.join(author_of(source.origin, tag), tag, text);
+  if (!file.descriptor || write_all(file.descriptor.get(), bytes)) return;
+  const int error = errno;
+  file.descriptor.reset();
+  fail("cannot write {}: {}", file.path, errno_text(error));
 }
 
 void JobOutput::finish() {
-  for (int rank = 0; rank < job_.size; ++rank) {
-    for (const Stream stream : {Stream::out, Stream::error})
-      show(rank, stream, source_of(rank, stream).held.size());
-  }
+  for (Source& source : sources_) release(source, source.held.size());
 }
 
 }  // namespace plait

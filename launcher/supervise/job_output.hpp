@@ -1,10 +1,11 @@
 #pragma once
 
 #include "launcher/supervise/console.hpp"
+#include "launcher/supervise/output_patterns.hpp"
 
 namespace plait {
 
-// Turns the ranks' bytes into whole, tagged lines on the console, and copies them to --output-filename.
+// Turns the ranks' bytes into whole, tagged lines on the console and in files.
 class JobOutput {
  public:
   // A longer line goes out in parts, and another rank's line may then come between them.
@@ -12,32 +13,41 @@ class JobOutput {
 
   JobOutput(EventLoop& loop, Console& console, const JobPlan& job);
 
-  // Throws if a file cannot be made.
+  // Each of these throws if a file cannot be made or written.
   void open_files();
-  // Throws if a file cannot be written.
   void take(const message::Output& output);
-  // Shows what is left of the lines of ranks whose host was lost.
+  // Passes on what is left of the lines of ranks whose host was lost.
   void finish();
 
  private:
-  struct Source {
-    std::string held;       // the beginning of a line
-    bool mid_line = false;  // some of that line is shown already
-    FileDescriptor copy;
-    Subscription prompt;
+  struct File {
+    std::string path;
+    FileDescriptor descriptor;
+    int source_count = 0;
+    LineJoiner lines;
   };
 
-  Source& source_of(int rank, Stream stream) { return sources_[2 * rank + static_cast<int>(stream)]; }
-  std::string copy_path(int rank, Stream stream) const;
-  std::string tag_of(int rank, Stream stream) const;
-  void show(int rank, Stream stream, std::size_t length);
-  void await_rest_of_line(int rank, Stream stream);
+  // One stream of one rank.
+  struct Source {
+    OutputPatterns::Origin origin;
+    std::string held;         // the beginning of a line
+    bool is_redrawn = false;  // that line has had a carriage return
+    File* file = nullptr;
+    Subscription impatience;
+  };
+
+  Stream destination_of(const Source& source) const;
+  bool may_show_unfinished(const Source& source) const;
+  void release(Source& source, std::size_t length);
+  void write_to_file(const Source& source, std::string_view text);
 
   EventLoop& loop_;
   Console& console_;
   const JobPlan& job_;
-  bool is_interactive_;
-  std::vector<Source> sources_;
+  OutputPatterns patterns_;
+  std::optional<int> prompting_rank_;
+  std::map<std::string, File> files_;  // by path
+  std::deque<Source> sources_;         // two for each rank
 };
 
 }  // namespace plait

@@ -8,6 +8,7 @@
 #include "base/error.hpp"
 #include "launcher/supervise/hosts.hpp"
 #include "launcher/supervise/job_barrier.hpp"
+#include "launcher/supervise/job_end.hpp"
 #include "launcher/supervise/job_input.hpp"
 #include "launcher/supervise/job_output.hpp"
 #include "launcher/supervise/report_collector.hpp"
@@ -38,7 +39,9 @@ class Supervisor {
     }
     input_.reset();
     timeout_.reset();
-    output_.finish();
+    guarded([this] { output_.finish(); });
+    if (!status_) end_.note_leftovers();
+    if (job_.output.lists_statuses) end_.note_statuses();
     await_reader();
     return status_.value_or(0);
   }
@@ -55,10 +58,7 @@ class Supervisor {
   void start() {
     hosts_.start();
     output_.open_files();
-    if (job_.stdin_rank >= 0 && job_.stdin_rank < job_.size) {
-      input_.emplace(
-          loop_, [this, host = host_of(job_.stdin_rank)](const Message& piece) { hosts_.send(host, piece); });
-    }
+    input_.emplace(loop_, job_, [this](int host, const Message& piece) { hosts_.send(host, piece); });
     if (job_.timeout != Duration()) timeout_ = loop_.after(job_.timeout, [this] { time_out(); });
   }
 
@@ -80,16 +80,23 @@ class Supervisor {
   }
 
   void time_out() {
+    if (end_.awaits_leftovers()) return end_.stop_waiting();
     if (!status_) status_ = timeout_status;
     reports_.collect(fmt::format("the job has run for {} s, which is its timeout", to_seconds(job_.timeout)),
                      [this] { end_job(timeout_status, ""); });
   }
 
   void handle(int, message::Failure& failure) {
-    if (failure.ends_job) return end_job(failure.status, failure.text);
-    if (status_) return;
-    status_ = failure.status;
-    console_.note(failure.text);
+    const OnBadStatus wish = job_.output.on_bad_status.value_or(OnBadStatus::end_job);
+    if (failure.is_exit_outside_mpi && wish != OnBadStatus::end_job && !ending_) {
+      if (!status_ && wish == OnBadStatus::run_on_and_fail) status_ = failure.status;
+      console_.note(failure.text + "; the job goes on, as was asked");
+    } else if (failure.ends_job) {
+      end_job(failure.status, failure.text);
+    } else if (!status_) {
+      status_ = failure.status;
+      console_.note(failure.text);
+    }
   }
 
   void handle(int host, message::Output& output) {
@@ -110,7 +117,12 @@ class Supervisor {
     if (!first_ended_) first_ended_ = ended.rank;
     reports_.rank_ended(ended.rank);
     refuse_endless_barrier();
+    end_.rank_ended(ended);
+    if (end_.all_ranks_ended() && !ending_)
+      end_.await_leftovers(status_ ? Duration() : settings_.child_timeout);
   }
+
+  void handle(int host, message::LeftBehind& leftovers) { end_.left_behind(host, leftovers); }
 
   void handle(int, message::BarrierEntered&) {
     barrier_.enter();
@@ -132,8 +144,11 @@ class Supervisor {
     });
   }
 
-  void handle(int, message::InputTaken&) {
-    if (input_) input_->piece_taken();
+  void handle(int host, message::InputTaken& taken) {
+    if (input_) input_->taken(host, taken.bytes);
+  }
+  void handle(int host, message::InputClosed&) {
+    if (input_) input_->closed(host);
   }
   void handle(int, message::Note& note) { console_.note(note.text); }
   void handle(int, message::Warning& warning) {
@@ -158,7 +173,8 @@ class Supervisor {
     const std::string cause = fmt::format("ending the job on signal {} ({})", signal, strsignal(signal));
     if (!interrupted_at_) {
       interrupted_at_ = Clock::now();
-      if (hosts_.all_started() && !hosts_.all_gone()) return hosts_.broadcast(message::Signal{signal});
+      if (hosts_.all_started() && !hosts_.all_gone() && !end_.all_ranks_ended())
+        return hosts_.broadcast(message::Signal{signal});
     } else if (Clock::now() - *interrupted_at_ < std::chrono::milliseconds(100)) {
       return;  // timeout(1) sends each signal twice: to the process, and to its group
     }
@@ -192,6 +208,7 @@ class Supervisor {
        [this](const std::string& explanation) { end_job(1, explanation); }}};
   JobOutput output_{loop_, console_, job_};
   std::optional<JobInput> input_;
+  JobEnd end_{loop_, console_, job_, [this] { hosts_.broadcast(message::Stop{}); }};
   JobBarrier barrier_{job_.size, job_.hosts.size()};
   ReportCollector reports_{loop_, console_, job_,
                            [this](const Message& message) { hosts_.broadcast(message); }};

@@ -225,7 +225,7 @@ test_a_wrappers_children_do_not_outlive_all_parts_killed_at_once() {
 }
 
 test_nothing_outlives_a_good_job() {
-  expect_success mpirun -n 2 sh -c 'setsid sleep 987 >/dev/null 2>&1 &'
+  PLAIT_CHILD_TIMEOUT=0.1 expect_success mpirun -n 2 sh -c 'setsid sleep 987 >/dev/null 2>&1 &'
   nothing_is_left || fail "a rank's child is left"
 }
 

@@ -1,0 +1,2 @@
+plait_script_test(output_streams streams_test.sh)
+plait_script_test(output_job_end job_end_test.sh)
