@@ -41,6 +41,7 @@ struct HostPlan {
   bool is_local = false;
   int node_file_line = 0;       // its first entry in PBS_NODEFILE, from 0, for `pbsdsh -n`
   std::vector<RankPlan> ranks;  // rising, never empty
+  std::vector<CpuList> pinned;  // for each of them, if a rank file placed them
   // Allotted by PBS_GPUFILE. Without a value, the daemon's own environment says which GPUs the host has.
   std::optional<std::vector<std::string>> gpus;
 };

@@ -9,7 +9,14 @@ static auto members(Program& m) {
   return std::tie(m.arguments, m.variables, m.directory, m.search_path, m.hidden_variables);
 }
 static auto members(HostPlan& m) {
-  return std::tie(m.name, m.user, m.ssh_port, m.interface, m.is_local, m.node_file_line, m.ranks, m.gpus);
+  return std::tie(m.name, m.user, m.ssh_port, m.interface, m.is_local, m.node_file_line, m.ranks, m.pinned,
+                  m.gpus);
+}
+static auto members(BindingRequest& m) {
+  return std::tie(m.bind_to, m.map_by, m.rank_by, m.ranks_per_part, m.parts_per_turn, m.parts_per_rank,
+                  m.cores_per_rank, m.threads_per_rank, m.threads_are_cores, m.in_kernel_order,
+                  m.shares_equally, m.allowed, m.excluded, m.takes_allowed_in_order, m.pinned,
+                  m.gpus_per_rank, m.report);
 }
 static auto members(JobFacts& m) {
   return std::tie(m.name, m.programs, m.environment, m.directory, m.process_mapping, m.size, m.slots,

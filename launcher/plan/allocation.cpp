@@ -5,17 +5,14 @@
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "launcher/plan/batch_job.hpp"
-#include "launcher/plan/host_file.hpp"
+#include "launcher/plan/host_sources.hpp"
+#include "launcher/plan/wording.hpp"
 
 namespace plait {
 namespace {
 
 // With more hosts than this, only names that begin like this host's are looked up.
 constexpr std::size_t most_lookups = 256;
-
-constexpr const char* default_host_file_variables[] = {
-    "OMPI_MCA_orte_default_hostfile", "PRTE_MCA_prte_default_hostfile", "OMPI_MCA_prte_default_hostfile",
-    "I_MPI_HYDRA_HOST_FILE", "HYDRA_HOST_FILE"};
 
 std::string_view first_label(std::string_view name) { return name.substr(0, name.find('.')); }
 
@@ -25,79 +22,62 @@ class Allocator {
       : line_(line), environment_(environment), machine_(machine), batch_job_(line, environment, machine) {}
 
   Allocation run() {
-    std::vector<HostList> lists;
-    lists.reserve(line_.programs.size());
-    for (const ProgramRequest& program : line_.programs) lists.push_back(merge_aliases(own_hosts(program)));
-    if (std::ranges::all_of(lists, &HostList::empty) && value_of(environment_, "SLURM_HOSTFILE").empty()) {
-      std::ranges::transform(batch_job_.groups_for_programs(), lists.begin(),
-                             [this](const HostList& group) { return merge_aliases(group); });
+    std::vector<ProgramHosts> lists = HostSources(line_, environment_, machine_, batch_job_).for_programs();
+    ProgramHosts all;
+    for (ProgramHosts& hosts : lists) {
+      hosts.list = merge_aliases(hosts.list);
+      add_new_hosts(all, hosts);
     }
-    // A program without hosts shares those of the others, unless they only pick from a scheduler's grant.
-    if (std::ranges::all_of(lists, &HostList::empty) ||
-        (!batch_job_.hosts().empty() && lists.front().empty())) {
-      lists.front() = merge_aliases(default_hosts());
-    }
-    const HostList all = union_of(lists);
-    Allocation allocation{.hosts = host_plans(all), .slots = all.slots()};
+    Allocation allocation{.hosts = host_plans(all.list), .slots = all.list.slots()};
     allocation.launcher = batch_job_.choose_launcher(allocation.hosts);
-    for (const HostList& list : lists) {
-      auto& offers = allocation.offers.emplace_back();
-      for (const Host& host : (list.empty() ? all : list).hosts()) {
-        if (host.slots > 0) offers.push_back({*all.index_of(host.name), host.slots, host.most_ranks});
-      }
+    for (const ProgramHosts& hosts : lists)
+      allocation.offers.push_back(offers_of(hosts.list.empty() ? all : hosts, all.list));
+    if (line_.mapping.shows_allocation) {
+      for (const Host& host : all.list.hosts())
+        line_.warnings.push_back(fmt::format("{} has {}", host.name, counted(host.slots, "slot")));
     }
     return allocation;
   }
 
  private:
-  static HostList own_hosts(const ProgramRequest& program) {
-    HostList from_file = program.host_file.empty() ? HostList() : read_host_file(program.host_file);
-    if (program.host_lists.empty()) return from_file;
-    return parse_host_option(join(program.host_lists, ","), "--host");
-  }
-
-  HostList default_hosts() const {
-    const auto file_in = [&](std::string_view name) { return std::string(value_of(environment_, name)); };
-    if (const std::string path = file_in("SLURM_HOSTFILE"); !path.empty()) return read_host_file(path);
-    if (!batch_job_.hosts().empty()) return batch_job_.hosts();
-    for (const char* name : default_host_file_variables) {
-      if (const std::string path = file_in(name); !path.empty()) return read_host_file(path);
+  static void add_new_hosts(ProgramHosts& all, const ProgramHosts& more) {
+    if (all.list.empty()) all = more;
+    for (const Host& host : more.list.hosts()) {
+      if (!all.list.index_of(host.name)) all.list.add(host);
     }
-    HostList alone;
-    alone.add({.name = machine_.name, .slots = local_slots()});
-    return alone;
   }
 
-  // Counting cores takes a millisecond or more, so it is left out where the ranks are counted already.
-  int local_slots() const {
-    const auto& first = line_.programs.front();
-    if (line_.mapping.may_oversubscribe && first.ranks) return *first.ranks;
-    const BindingRequest& binding = line_.job.binding;
-    const int cores = machine_.count(binding.threads_are_cores ? Level::hwthread : Level::core);
-    return std::max(1, cores / std::max(1, binding.cores_per_rank));
-  }
-
-  static HostList union_of(const std::vector<HostList>& lists) {
-    HostList all;
-    for (const HostList& list : lists) {
-      for (const Host& host : list.hosts()) {
-        if (!all.index_of(host.name)) all.add(host);
-      }
+  Allocation::Offers offers_of(const ProgramHosts& hosts, const HostList& all) const {
+    const Mapping& mapping = line_.mapping;
+    Allocation::Offers offers;
+    std::vector<std::optional<std::size_t>> offer_of_host;
+    for (const Host& host : hosts.list.hosts()) {
+      const bool is_avoided =
+          mapping.avoids_local_host && mapping.rank_file.empty() && host.name == local_name_;
+      std::optional<std::size_t>& offer = offer_of_host.emplace_back();
+      if (host.slots == 0 || is_avoided) continue;
+      offer = offers.hosts.size();
+      offers.hosts.push_back({*all.index_of(host.name), host.slots, host.most_ranks});
     }
-    return all;
+    if (offers.hosts.empty())
+      fail("--nolocal leaves no host but {}; name others with --host or --hostfile", local_name_);
+    if (!hosts.keeps_order && !mapping.is_sequential) return offers;
+    for (const auto& [host, slots] : hosts.list.entries()) {
+      if (slots > 0 && offer_of_host[host])
+        offers.order.push_back({*offer_of_host[host], mapping.is_sequential ? 1 : slots});
+    }
+    return offers;
   }
 
   HostList merge_aliases(const HostList& list) {
-    HostList merged;
-    for (Host host : list.hosts()) {
-      if (is_this_host(host, list.hosts().size())) {
-        if (local_name_.empty()) local_name_ = host.name;
-        host.name = local_name_;
-        host.user.clear();
-      }
-      merged.add(std::move(host));
-    }
-    return merged;
+    return list.renamed([&](Host host) {
+      if (!is_this_host(host, list.hosts().size())) return host;
+      if (local_name_.empty()) local_name_ = host.name;
+      host.name = local_name_;
+      host.user.clear();
+      host.ssh_port = 0;
+      return host;
+    });
   }
 
   bool is_this_host(const Host& host, std::size_t host_count) const {
@@ -113,7 +93,11 @@ class Allocator {
   std::vector<HostPlan> host_plans(const HostList& all) const {
     std::vector<HostPlan> plans;
     for (const Host& host : all.hosts())
-      plans.push_back({.name = host.name, .user = host.user, .is_local = host.name == local_name_});
+      plans.push_back({.name = host.name,
+                       .user = host.user,
+                       .ssh_port = host.ssh_port,
+                       .interface = host.interface,
+                       .is_local = host.name == local_name_});
     batch_job_.allot(plans);
     return plans;
   }

@@ -21,7 +21,11 @@ struct Allocation {
     int slots = 0;
     std::optional<int> most_ranks;
   };
-  std::vector<std::vector<Offer>> offers;  // for each program, the hosts that it may use
+  struct Offers {
+    std::vector<Offer> hosts;
+    std::vector<HostList::Entry> order;  // of those; empty: each host's slots come together
+  };
+  std::vector<Offers> offers;  // for each program
 };
 
 // Notes go to the warnings of `line`.

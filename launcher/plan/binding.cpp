@@ -2,50 +2,24 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <tuple>
 
 #include "base/error.hpp"
-#include "launcher/plan/command_line.hpp"
+#include "launcher/plan/homes.hpp"
+#include "launcher/plan/mapping.hpp"
 
 namespace plait {
 namespace {
 
-bool is_domain(Level level) { return level == Level::numa || level == Level::socket; }
-
-// As in Open MPI, mapping by a socket or a NUMA domain binds to it, unless PE=n says otherwise.
+// As in Open MPI, mapping by a domain binds to it, unless PE=n says otherwise.
 Level binding_level(const BindingRequest& request) {
   const bool wants_threads = request.threads_are_cores || request.map_by == Level::hwthread;
   if (request.bind_to != Level::automatic) return request.bind_to;
   if (is_domain(request.map_by) && request.cores_per_rank == 0) return request.map_by;
   return wants_threads ? Level::hwthread : Level::core;
 }
-
-// Which part of the host each rank would like to be in.
-class Homes {
- public:
-  Homes(std::span<const Cpu> cpus, int ranks, const BindingRequest& request)
-      : ranks_(ranks), in_turn_(request.map_by != Level::automatic) {
-    // By default more than two ranks are spread out, in blocks, so that they use all the memory channels.
-    const Level bound = binding_level(request);
-    const Level spread = is_domain(bound) ? bound : ranks > 2 ? Level::numa : Level::none;
-    level_ = in_turn_ ? request.map_by : spread;
-    domains_ = group_by(cpus, level_);
-  }
-
-  const CpuSet& of(int rank) const {
-    return domains_[in_turn_ ? rank % domains_.size() : rank * domains_.size() / ranks_];
-  }
-  bool holds(int rank, const Cpu& cpu) const {
-    return !is_domain(level_) || cpu.at(level_) == of(rank).front().at(level_);
-  }
-
- private:
-  std::size_t ranks_;
-  bool in_turn_;
-  Level level_ = Level::none;
-  std::vector<CpuSet> domains_;
-};
 
 // Hands out cores or hardware threads: those no other job has first, and the least used of its own last.
 class UnitPool {
@@ -84,57 +58,119 @@ class UnitPool {
   bool is_shared_ = false;
 };
 
-std::vector<CpuSet> bind_to_domains(std::span<const Cpu> cpus, int ranks, Level level, const Homes& homes) {
+// What each rank takes: so many cores, or so many hardware threads.
+struct RankWidth {
+  Level unit = Level::core;
+  int count = 1;
+};
+
+std::optional<RankWidth> width_of_rank(std::span<const Cpu> cpus, int ranks, const BindingRequest& request,
+                                       Level level) {
+  const std::vector<CpuSet> units = group_by(cpus, level);
+  const int unit_count = static_cast<int>(units.size());
+  if (request.cores_per_rank > 0) return RankWidth{level, std::min(request.cores_per_rank, unit_count)};
+  if (request.shares_equally) return RankWidth{level, std::max(1, unit_count / ranks)};
+
+  const int threads = std::max(1, request.threads_per_rank);
+  const RankWidth whole_units{level, std::clamp(unit_count / ranks, 1, threads)};
+  if (insists_on_binding(request)) return whole_units;
+  if (ranks > unit_count || std::int64_t{ranks} * threads > std::ssize(cpus)) return std::nullopt;
+  // Threads may fill a rank's hardware threads: eight ranks of four fit on 16 cores of two. Where the cores
+  // differ, or do not divide, only hardware threads give every rank enough.
+  const auto narrowest = std::ssize(std::ranges::min(units, {}, &CpuSet::size));
+  return whole_units.count * narrowest >= threads ? whole_units : RankWidth{Level::hwthread, threads};
+}
+
+std::vector<CpuSet> bind_to_units(std::span<const Cpu> cpus, int ranks, const BindingRequest& request,
+                                  Level level, CoreClaims& claims, std::vector<std::string>& warnings) {
+  const auto width = width_of_rank(cpus, ranks, request, level);
+  if (!width) return {};
+  std::vector<CpuSet> units = group_by(cpus, width->unit);
+  if (request.in_kernel_order)
+    std::ranges::sort(units, {}, [](const CpuSet& unit) { return unit.front().number; });
+  if (std::int64_t{ranks} * request.cores_per_rank > std::ssize(units)) {
+    warnings.push_back(fmt::format("{} ranks of {} cores each do not fit on {} cores, so they share them",
+                                   ranks, request.cores_per_rank, units.size()));
+  }
+
+  const Homes homes(cpus, ranks, request, width->unit);
+  UnitPool pool(std::move(units), claims);
   std::vector<CpuSet> sets(ranks);
   for (int rank = 0; rank < ranks; ++rank) {
-    const int domain = homes.of(rank).front().at(level);
-    std::ranges::copy_if(cpus, std::back_inserter(sets[rank]),
-                         [&](auto& cpu) { return cpu.at(level) == domain; });
+    for (int i = 0; i < width->count; ++i) {
+      add_cpus(sets[rank], pool.take([&](const Cpu& cpu) { return homes.holds(rank, cpu); }));
+    }
+  }
+  if (!pool.is_shared() || insists_on_binding(request)) return sets;
+  claims.release();
+  return {};
+}
+
+std::vector<CpuSet> bind_to_domains(std::span<const Cpu> cpus, int ranks, const BindingRequest& request,
+                                    Level level) {
+  const Homes homes(cpus, ranks, request, level);
+  std::map<int, std::size_t> turns;  // in a home with several domains, by its first CPU
+  std::vector<CpuSet> sets;
+  sets.reserve(ranks);
+  for (int rank = 0; rank < ranks; ++rank) {
+    const std::vector<CpuSet> domains = group_by(homes.of(rank), level);
+    const std::size_t turn = turns[homes.of(rank).front().number]++;
+    sets.push_back(part_around(domains[turn % domains.size()].front(), cpus, level));
   }
   return sets;
 }
 
-// Threads may fill a rank's hardware threads: eight ranks of four fit on 16 cores of two.
-std::optional<int> units_per_rank(const BindingRequest& request, int ranks, int units, int cpus) {
-  if (request.cores_per_rank > 0) return std::min(request.cores_per_rank, units);
-  const bool fits = ranks <= units && std::int64_t{ranks} * std::max(1, request.threads_per_rank) <= cpus;
-  if (!fits && !insists_on_binding(request)) return std::nullopt;
-  return std::clamp(units / ranks, 1, std::max(1, request.threads_per_rank));
+// Hydra's counts, as in `-bind-to core -map-by core:2`: each rank starts so many parts after the one before.
+std::vector<CpuSet> bind_in_strides(std::span<const Cpu> cpus, int ranks, const BindingRequest& request,
+                                    Level level) {
+  const bool is_mapped = request.map_by != Level::automatic;
+  const std::size_t count = request.bind_to == Level::automatic ? request.parts_per_turn
+                            : is_domain(level)                  ? request.parts_per_rank
+                                                                : std::max(1, request.cores_per_rank);
+  const std::size_t stride = is_mapped ? request.parts_per_turn : count;
+  const std::vector<CpuSet> starts = group_by(cpus, is_mapped ? request.map_by : level);
+  const std::vector<CpuSet> parts = group_by(cpus, level);
+  std::vector<CpuSet> sets(ranks);
+  for (int rank = 0; rank < ranks; ++rank) {
+    const int start = starts[rank * stride % starts.size()].front().at(level);
+    const std::size_t first =
+        std::ranges::find(parts, start, [&](const CpuSet& part) { return part.front().at(level); }) -
+        parts.begin();
+    for (std::size_t i = 0; i < std::min(count, parts.size()); ++i)
+      add_cpus(sets[rank], parts[(first + i) % parts.size()]);
+  }
+  return sets;
+}
+
+void renumber(std::vector<CpuSet>& sets, Level level) {
+  std::ranges::stable_sort(sets, {}, [](const CpuSet& set) { return set.front().thread; });
+  if (!is_domain(level)) return;
+  std::map<int, int> turns;
+  std::multimap<int, CpuSet> by_turn;
+  for (const CpuSet& set : sets) by_turn.emplace(turns[set.front().at(level)]++, set);
+  std::ranges::transform(by_turn, sets.begin(), [](const auto& entry) { return entry.second; });
 }
 
 }  // namespace
 
 bool insists_on_binding(const BindingRequest& request) {
-  return request.bind_to != Level::automatic || request.cores_per_rank > 0 || is_domain(request.map_by);
+  return request.bind_to != Level::automatic || request.cores_per_rank > 0 || is_domain(request.map_by) ||
+         request.parts_per_turn > 1 || request.shares_equally;
 }
 
 std::vector<CpuSet> bind_ranks(std::span<const Cpu> cpus, int ranks, const BindingRequest& request,
                                CoreClaims& claims, std::vector<std::string>& warnings) {
   const Level level = binding_level(request);
   if (level == Level::none) return {};
-  const Homes homes(cpus, ranks, request);
-  if (is_domain(level)) return bind_to_domains(cpus, ranks, level, homes);
-
-  std::vector<CpuSet> units = group_by(cpus, level);
-  const int unit_count = static_cast<int>(units.size());
-  const auto width = units_per_rank(request, ranks, unit_count, static_cast<int>(cpus.size()));
-  if (!width) return {};
-  if (std::int64_t{ranks} * request.cores_per_rank > unit_count) {
-    warnings.push_back(fmt::format("{} ranks of {} cores each do not fit on {} cores, so they share them",
-                                   ranks, request.cores_per_rank, unit_count));
+  const bool has_stride = request.parts_per_turn > 1 || request.parts_per_rank > 1;
+  std::vector<CpuSet> sets = has_stride ? bind_in_strides(cpus, ranks, request, level)
+                             : is_domain(level)
+                                 ? bind_to_domains(cpus, ranks, request, level)
+                                 : bind_to_units(cpus, ranks, request, level, claims, warnings);
+  if (request.rank_by != Level::automatic || request.ranks_per_part > 1) {
+    renumber(sets, request.rank_by == Level::none ? request.map_by : request.rank_by);
   }
-
-  UnitPool pool(std::move(units), claims);
-  std::vector<CpuSet> sets(ranks);
-  for (int rank = 0; rank < ranks; ++rank) {
-    for (int i = 0; i < *width; ++i) {
-      const CpuSet& unit = pool.take([&](const Cpu& cpu) { return homes.holds(rank, cpu); });
-      sets[rank].insert(sets[rank].end(), unit.begin(), unit.end());
-    }
-  }
-  if (!pool.is_shared() || insists_on_binding(request)) return sets;
-  claims.release();
-  return {};
+  return sets;
 }
 
 }  // namespace plait

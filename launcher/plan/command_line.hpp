@@ -7,25 +7,16 @@
 #include <vector>
 
 #include "launcher/job_plan.hpp"
+#include "launcher/plan/mapping.hpp"
 
 namespace plait {
-
-using Level = BindingRequest::Level;
 
 struct ProgramRequest {
   Program program;  // its directory may still be relative
   std::optional<int> ranks;
   std::vector<std::string> host_lists;
   std::string host_file;
-};
-
-// How ranks are dealt to hosts.
-struct Mapping {
-  bool by_node = false;  // consecutive ranks go to consecutive hosts
-  bool wraps = false;    // Hydra's way with more ranks than slots: fill the hosts again from the first
-  bool may_oversubscribe = true;
-  std::optional<int> ranks_per_object;
-  Level object = Level::none;  // none: the whole host
+  bool keeps_host_order = false;  // ranks follow the lines of the file, as in Hydra
 };
 
 // What the arguments say, before any file is read or any host is known.

@@ -4,8 +4,10 @@
 #include <sys/un.h>
 
 #include <cstddef>
+#include <fstream>
 
 #include "base/error.hpp"
+#include "base/text.hpp"
 
 namespace plait {
 namespace {
@@ -30,6 +32,20 @@ bool CoreClaims::claim(std::span<const Cpu> cpus) {
     return false;
   }
   return true;
+}
+
+// To try each name would make a job that starts at this moment find it taken.
+std::set<int> CoreClaims::taken() const {
+  const std::string mark = fmt::format(" @{}-", prefix_);
+  std::set<int> numbers;
+  std::ifstream sockets("/proc/net/unix");
+  for (std::string line; std::getline(sockets, line);) {
+    const std::size_t at = line.find(mark);
+    if (at == line.npos) continue;
+    if (const auto number = parse_number<int>(std::string_view(line).substr(at + mark.size())))
+      numbers.insert(*number);
+  }
+  return numbers;
 }
 
 }  // namespace plait

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <set>
 #include <span>
 #include <string>
 #include <vector>
@@ -17,6 +18,8 @@ class CoreClaims {
 
   // Claims all of `cpus`, or none if any is taken.
   bool claim(std::span<const Cpu> cpus);
+  // The kernel's numbers of the CPUs that any job has claimed, this one too. Claims none.
+  std::set<int> taken() const;
   std::vector<FileDescriptor> release() { return std::exchange(held_, {}); }
 
  private:

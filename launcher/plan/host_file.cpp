@@ -18,6 +18,8 @@ struct HostEntry {
   std::string_view name;
   std::optional<int> slots;
   std::optional<int> most_ranks;
+  std::optional<int> ssh_port;
+  std::string_view interface;
 };
 
 // Removes and returns the text up to the first of `stops`, and the blanks after it.
@@ -46,7 +48,7 @@ void take_name(std::string_view& text, HostEntry& entry) {
     entry.name = take_until(text, "]");
     if (!take_mark(text, "]")) fail("the brackets in {} do not pair up", in_quotes(word));
   } else {
-    entry.name = take_until(text, is_ipv6 ? " \t" : " \t:*");
+    entry.name = take_until(text, is_ipv6 || word.starts_with("+e") ? " \t" : " \t:*");
   }
   if (entry.name.empty()) fail("there is no host name");
 }
@@ -56,21 +58,34 @@ void set_once(std::optional<int>& field, std::string_view text, std::string_view
   field = parse_count(text, key, least);
 }
 
+bool is_most_ranks_key(std::string_view key) {
+  return key == "max_slots" || key == "slots_max" || key == "max_cpu" || key == "cpu_max" ||
+         key == "max_count" || key == "count_max";
+}
+
 void take_attribute(std::string_view& text, HostEntry& entry) {
   const std::string_view word = take_until(text, " \t=");
   if (!take_mark(text, "=")) {
     fail("{} follows the host name; write one host a line, as HOST, HOST:N or HOST slots=N", in_quotes(word));
   }
-  const std::string key = lower_case(word);
+  std::string key = lower_case(word);
+  std::ranges::replace(key, '-', '_');
   const std::string_view value = take_until(text, " \t");
   if (key == "slots" || key == "cpu" || key == "count") {
     set_once(entry.slots, value, "slots", 0);
-  } else if (key == "max_slots" || key == "max-slots") {
+  } else if (is_most_ranks_key(key)) {
     set_once(entry.most_ranks, value, "max_slots", 1);
-  } else if (key == "user" || key == "username") {
+  } else if (key == "user" || key == "username" || key == "user_name") {
     entry.user = value;
+  } else if (key == "port") {
+    set_once(entry.ssh_port, value, "port", 1);
+    if (entry.ssh_port > 65'535) fail("port is {}, but must be at most 65535", value);
+  } else if (key == "ifhn") {
+    entry.interface = value;
+  } else if (key == "binding") {
+    fail("a host cannot have a binding of its own; use --bind-to, or --rankfile");
   } else {
-    fail("{} is not one of slots, max_slots and user", in_quotes(word));
+    fail("{} is not one of slots, max_slots, user, port and ifhn", in_quotes(word));
   }
 }
 
@@ -85,14 +100,27 @@ HostEntry parse_host_entry(std::string_view text) {
   return entry;
 }
 
-void add_host_entries(HostList& list, std::string_view line) {
+std::vector<Host> hosts_named(std::string_view name, const RelativeHosts& relative) {
+  if (name.starts_with('+') && relative) return relative(name);
+  std::vector<Host> hosts;
+  for (std::string& each : expand_node_list(name))
+    hosts.push_back({.name = std::move(each), .is_counted = false});
+  return hosts;
+}
+
+void add_host_entries(HostList& list, std::string_view line, const RelativeHosts& relative) {
   for (const std::string_view text : split_outside_brackets(line)) {
     const HostEntry entry = parse_host_entry(text);
-    for (std::string& name : expand_node_list(entry.name)) {
-      list.add({.name = std::move(name),
-                .user = std::string(entry.user),
-                .slots = entry.slots.value_or(entry.most_ranks.value_or(1)),
-                .most_ranks = entry.most_ranks});
+    for (Host& host : hosts_named(entry.name, relative)) {
+      if (entry.slots || entry.most_ranks) {
+        host.slots = entry.slots ? *entry.slots : *entry.most_ranks;
+        host.most_ranks = entry.most_ranks;
+        host.is_counted = true;
+      }
+      if (!entry.user.empty()) host.user = entry.user;
+      if (!entry.interface.empty()) host.interface = entry.interface;
+      host.ssh_port = entry.ssh_port.value_or(host.ssh_port);
+      list.add(std::move(host));
     }
   }
 }
@@ -103,17 +131,17 @@ void require_a_slot(const HostList& list, std::string_view source) {
 
 }  // namespace
 
-HostList parse_host_file(std::string_view text, std::string_view path) {
+HostList parse_host_file(std::string_view text, std::string_view path, const RelativeHosts& relative) {
   HostList list;
-  for_each_entry(text, path, [&](std::string_view line) { add_host_entries(list, line); });
+  for_each_entry(text, path, [&](std::string_view line) { add_host_entries(list, line, relative); });
   require_a_slot(list, path);
   return list;
 }
 
-HostList parse_host_option(std::string_view text, std::string_view option) {
+HostList parse_host_option(std::string_view text, std::string_view option, const RelativeHosts& relative) {
   HostList list;
   try {
-    add_host_entries(list, text);
+    add_host_entries(list, text, relative);
   } catch (const Error& error) {
     fail("{}: {}", option, error.what());
   }

@@ -46,6 +46,17 @@ void add_repeat(Host& host, const Host& repeat) {
     const int sum = host.most_ranks.value_or(host.slots) + repeat.most_ranks.value_or(repeat.slots);
     host.most_ranks = std::min(sum, max_slots);
   }
+  if (host.ssh_port != 0 && repeat.ssh_port != 0 && host.ssh_port != repeat.ssh_port) {
+    fail("{} is listed with two ports, {} and {}; give each a name in ssh's configuration", host.name,
+         host.ssh_port, repeat.ssh_port);
+  }
+  host.ssh_port = std::max(host.ssh_port, repeat.ssh_port);
+  if (!repeat.interface.empty() && repeat.interface != host.interface) {
+    if (!host.interface.empty())
+      fail("{} is listed with two interfaces, {} and {}", host.name, host.interface, repeat.interface);
+    host.interface = repeat.interface;
+  }
+  host.is_counted = true;
   host.slots += repeat.slots;
 }
 
@@ -53,15 +64,28 @@ void add_repeat(Host& host, const Host& repeat) {
 
 void HostList::add(Host host) {
   if (!is_host_name(host.name)) fail("{} is not a host name or an IP address", in_quotes(host.name));
+  if (!host.interface.empty() && !is_host_name(host.interface))
+    fail("ifhn={} is not a host name or an IP address", in_quotes(host.interface));
   if (!host.user.empty() && !is_plain_name(host.user)) fail("{} is not a user name", in_quotes(host.user));
-  host.first_entry = entries_++;
+  host.first_entry = static_cast<int>(entries_.size());
   slots_ += host.slots;
-  if (std::max(slots_, entries_) > max_slots) fail("there are more than the limit of {} slots", max_slots);
+  if (std::max(slots_, host.first_entry + 1) > max_slots)
+    fail("there are more than the limit of {} slots", max_slots);
 
   const auto [place, is_new] = indexes_.emplace(lower_case(host.name), hosts_.size());
+  entries_.push_back({place->second, host.slots});
   if (!is_new) return add_repeat(hosts_[place->second], host);
   if (hosts_.size() == max_hosts) fail("there are more than the limit of {} hosts", max_hosts);
   hosts_.push_back(std::move(host));
+}
+
+HostList HostList::renamed(const std::function<Host(Host)>& rename) const {
+  HostList merged;
+  for (const Host& host : hosts_) merged.add(rename(host));
+  std::vector<Entry> entries = entries_;
+  for (Entry& entry : entries) entry.host = merged.entries_[entry.host].host;
+  merged.entries_ = std::move(entries);
+  return merged;
 }
 
 std::optional<std::size_t> HostList::index_of(std::string_view name) const {

@@ -60,12 +60,13 @@ Machine this_machine(const Environment& environment) {
       return access((folder + '/' + command).c_str(), X_OK) == 0;
     });
   };
-  return {
-      .name = host_name(),
-      .directory = working_directory(),
-      .has_address_of = resolves_to_this_host,
-      .has_command = is_on_path,
-      .count = [](Level level) { return static_cast<int>(group_by(load_topology().cpus, level).size()); }};
+  return {.name = host_name(),
+          .directory = working_directory(),
+          .has_address_of = resolves_to_this_host,
+          .has_command = is_on_path,
+          .count = [](Level level) {
+            return static_cast<int>(group_by(load_topology(is_cache(level)).cpus, level).size());
+          }};
 }
 
 }  // namespace plait

@@ -30,7 +30,8 @@ int package_of_cpu(int cpu) {
 void keep_nearest(hwloc_bitmap_t cpus, hwloc_const_bitmap_t near) {
   hwloc_topology_t topology = nullptr;
   if (hwloc_topology_init(&topology) != 0) return;
-  hwloc_topology_set_flags(topology, HWLOC_TOPOLOGY_FLAG_DONT_CHANGE_BINDING);
+  // The x86 component would move this thread over every CPU.
+  hwloc_topology_set_components(topology, HWLOC_TOPOLOGY_COMPONENTS_FLAG_BLACKLIST, "x86");
   if (hwloc_topology_load(topology) == 0) {
     hwloc_obj_t part = hwloc_get_obj_covering_cpuset(topology, near);
     while (part != nullptr && hwloc_bitmap_intersects(part->cpuset, cpus) == 0) part = part->parent;
@@ -60,6 +61,9 @@ std::string CpuSet::list() const {
   return text;
 }
 
+bool CpuSet::includes(const CpuSet& other) const {
+  return hwloc_bitmap_isincluded(other.bits_.get(), bits_.get()) != 0;
+}
 int CpuSet::count() const { return hwloc_bitmap_weight(bits_.get()); }
 void CpuSet::add(const CpuSet& other) { grown(hwloc_bitmap_or(bits_.get(), bits_.get(), other.bits_.get())); }
 void CpuSet::remove(const CpuSet& other) {

@@ -37,7 +37,8 @@ ProcessJob::ProcessJob()
     : membarrier_(register_for_membarrier()),
       bootstrap_(prepare_and_join(environment_)),
       rank_(bootstrap_->rank()),
-      threads_(std::string(setting("PLAIT_JOB_HOST_CPUS")), settings_.progress_threads) {}
+      threads_(std::string(setting("PLAIT_JOB_HOST_CPUS")), std::string(setting("PLAIT_JOB_OWN_CPUS")),
+               settings_.progress_threads) {}
 
 Settings ProcessJob::read_settings() {
   try {

@@ -25,10 +25,21 @@ class SignalsBlocked {
   sigset_t before_{};
 };
 
+// The kernel may have started the rank on any core of its mask. It seldom moves a busy thread, so one move to
+// the claimed core keeps neighbours near each other, and off the cores that a later job claims.
+CpuSet settle_on(CpuSet claimed) {
+  CpuSet mask = CpuSet::of_this_thread();
+  if (claimed.count() == 0 || !mask.includes(claimed)) return mask;
+  claimed.bind_this_thread(nullptr);
+  mask.bind_this_thread(nullptr);
+  return claimed;
+}
+
 }  // namespace
 
-ThreadPlacement::ThreadPlacement(const std::string& host_cpus, std::optional<int> threads)
-    : threads_(threads), host_cpus_(host_cpus) {
+ThreadPlacement::ThreadPlacement(const std::string& host_cpus, const std::string& claimed_cpus,
+                                 std::optional<int> threads)
+    : threads_(threads), own_cpus_(settle_on(CpuSet(claimed_cpus))), host_cpus_(host_cpus) {
   host_cpus_.add(own_cpus_);
 }
 

@@ -11,8 +11,9 @@ namespace plait {
 // How many helper threads a rank may have, and on which processors they run.
 class ThreadPlacement {
  public:
-  // `host_cpus` lists all that the job may use here. `threads` is PLAIT_PROGRESS_THREADS.
-  ThreadPlacement(const std::string& host_cpus, std::optional<int> threads);
+  // `host_cpus` lists all that the job may use here, and `claimed_cpus` the rank's own core if it may run on
+  // idle ones too. `threads` is PLAIT_PROGRESS_THREADS.
+  ThreadPlacement(const std::string& host_cpus, const std::string& claimed_cpus, std::optional<int> threads);
 
   const CpuSet& own_cpus() const { return own_cpus_; }
   // How many ranks this host has, and all processors to which one is bound.
@@ -24,7 +25,7 @@ class ThreadPlacement {
 
  private:
   const std::optional<int> threads_;
-  const CpuSet own_cpus_ = CpuSet::of_this_thread();
+  const CpuSet own_cpus_;
   CpuSet host_cpus_;
   CpuSet spare_cpus_;  // those of the host's to which no rank is bound
   int ranks_on_host_ = 0;

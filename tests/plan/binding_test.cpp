@@ -3,6 +3,7 @@
 #include <cstdlib>
 
 #include "launcher/plan/gpus.hpp"
+#include "launcher/plan/idle_cores.hpp"
 #include "tests/plan/planning.hpp"
 
 namespace plait {
@@ -92,6 +93,31 @@ TEST_F(Binding, StaysInsideTheMask) {
   cpus = {cpus[3], cpus[5], cpus[6]};
   EXPECT_EQ(alone(3), "3 | 5 | 6");
   EXPECT_EQ(alone(2, {.bind_to = Level::socket}), "3 | 5-6");
+}
+
+TEST_F(Binding, SharesNoCoreWhereSocketsAreUneven) {
+  cpus = synthetic_cpus("package:2 core:14 pu:1");
+  cpus.erase(cpus.begin(), cpus.begin() + 12);
+  const std::vector<std::string> sockets = split(alone(16, {.map_by = Level::socket}), "|");
+  EXPECT_EQ(std::ranges::count(sockets, "12-13"), 2);
+  EXPECT_EQ(std::ranges::count(sockets, "14-27"), 14);
+  EXPECT_EQ(alone(4, {.bind_to = Level::socket}), "12-13 | 14-27 | 14-27 | 14-27");
+  EXPECT_EQ(alone(3, {.map_by = Level::socket, .cores_per_rank = 4}), "14-17 | 18-21 | 22-25");
+}
+
+TEST_F(Binding, GivesEveryThreadACpuWhereCoresDiffer) {
+  cpus = synthetic_cpus("package:1 core:6 pu:2");
+  std::erase_if(cpus, [](const Cpu& cpu) { return cpu.core >= 2 && cpu.number % 2 == 1; });
+  EXPECT_EQ(alone(4, {.threads_per_rank = 2}),
+            "0 (CPUs 0-1) | 1 (CPUs 2-3) | 2-3 (CPUs 4,6) | 4-5 (CPUs 8,10)");
+}
+
+TEST_F(Binding, LendsOnlyCoresThatNoJobHasClaimed) {
+  EXPECT_EQ(start(2), "0 | 1");
+  EXPECT_EQ(start(1), "2");
+  const std::vector<CpuSet> own = {{cpus[2]}};
+  EXPECT_EQ(describe_cpus(share_idle_cores(cpus, own, jobs.back()).at(0)), "cores 3-7");
+  EXPECT_EQ(start(5), "3 | 4 | 5 | 6 | 7");
 }
 
 // Each rank's CUDA_VISIBLE_DEVICES, and then any warning.

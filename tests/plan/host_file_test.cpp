@@ -30,6 +30,13 @@ TEST(HostFile, TakesEveryFormAndAddsUpRepeats) {
   EXPECT_EQ(hosts_in("n[08-10]:2\nx*3,y"), "n08=2 n09=2 n10=2 x=3 y=1");
 }
 
+TEST(HostFile, TakesAPortAndAnInterface) {
+  const JobPlan job = plan("-f " + TextFile("a port=2222\nb:2 ifhn=b-ib\nb").path() + " app");
+  EXPECT_EQ(job.hosts.at(0).ssh_port, 2222);
+  EXPECT_EQ(job.hosts.at(1).interface, "b-ib");
+  EXPECT_THAT(file_refusal("a port=1\na port=2"), HasSubstr("hosts:2: a is listed with two ports"));
+}
+
 TEST(HostFile, TakesAddresses) {
   EXPECT_EQ(hosts_in("10.0.0.1:2\n::1\n[fd00::4]:3\nal@[fd00::5]\nfe80::1%eth0 slots=2\nfd00::4"),
             "10.0.0.1=2 ::1=1 fd00::4=4 al@fd00::5=1 fe80::1%eth0=2");
@@ -61,6 +68,9 @@ TEST(HostFile, NamesTheLineAndTheCause) {
       {"b:2 slots=3", "slots is given twice"},
       {"b slots=4 max_slots=2", "max_slots=2 is less than slots=4"},
       {"b slot=2", "'slot' is not one of"},
+      {"b port=70000", "port is 70000"},
+      {"b ifhn=$(id)", "ifhn='$(id)' is not a host name"},
+      {"b binding=user:0", "a host cannot have a binding of its own"},
       {"b 4", "'4' follows the host name"},
       {"b,4", "'4' is not a host name"},
       {"b;4", "'b;4' is not a host name"},

@@ -80,7 +80,7 @@ TEST(Allocation, ComesFromSlurm) {
   const Environment step = plus(plus(slurm_job, "SLURM_STEP_NODELIST", "n1"), "SLURM_TASKS_PER_NODE", "1");
   EXPECT_EQ(plan("app", step).size, 12);
   const TextFile hosts("n3\nn1\nn3\n");
-  EXPECT_EQ(layout("app", plus(slurm_job, "SLURM_HOSTFILE", hosts.path())), "n3 n3 n1");
+  EXPECT_EQ(layout("app", plus(slurm_job, "SLURM_HOSTFILE", hosts.path())), "n3 n1 n3");
   EXPECT_THAT(plan_refusal("app", plus(slurm_job, "SLURM_TASKS_PER_NODE", "2,1")),
               HasSubstr("names 3 hosts, but SLURM_TASKS_PER_NODE has counts for 2"));
   EXPECT_THAT(plan_refusal("app", plus(slurm_job, "SLURM_JOB_NODELIST", "n[1-")),

@@ -29,7 +29,41 @@ test_more_ranks_than_cores_stay_unbound() {
   expect_lines $ranks "^$(allowed_cpus)$"
 }
 
-first_core_is_free() { mpirun -n 1 --dry-run true | grep -q 'cores 0$'; }
+test_a_rank_with_unknown_threads_may_use_the_idle_cores() {
+  expect_success mpirun -n 1 nproc
+  expect_equal "$output" "$(nproc)"
+  expect_success env OMP_NUM_THREADS=1 mpirun -n 1 --report-bindings true
+  expect_no_output claims
+}
+
+test_a_rank_file_binds_on_each_host() {
+  local last
+  last=$(allowed_cpus | grep -o '[0-9]*$')
+  printf 'rank 0=h2 slot=%s\nrank 1=h1 slot=%s\n' "$last" "$last" >"$scratch/ranks"
+  # shellcheck disable=SC2016
+  expect_success mpirun -rf "$scratch/ranks" --mca rmaps_rank_file_physical 1 \
+    bash -c 'echo "$PMI_RANK $(hostname) $(allowed_cpus)"'
+  expect_line "^0 h2 .*\b$last\$"
+  expect_line "^1 h1 .*\b$last\$"
+}
+
+test_this_hosts_topology_may_come_from_a_file() {
+  local last
+  last=$(allowed_cpus | grep -o '[0-9]*$')
+  lstopo-no-graphics --no-io "$scratch/host.xml"
+  expect_success env HWLOC_XMLFILE="$scratch/host.xml" taskset -c "$last" mpirun --report-bindings bash -c allowed_cpus
+  expect_lines 1 "^$last$"
+  expect_line "rank 0 on head: .*(cores|CPUs) $last\b"
+}
+
+test_cpus_whose_memory_is_hidden_stay_apart_by_socket() {
+  lstopo-no-graphics -i 'package:3 numa:1 core:2 pu:1' --of xml |
+    sed 's/allowed_nodeset="[^"]*"/allowed_nodeset="0x1"/' >"$scratch/hidden.xml"
+  expect_success env HWLOC_XMLFILE="$scratch/hidden.xml" mpirun -n 3 --map-by numa --dry-run true
+  expect_equal "$(grep -o '[0-9]-[0-9]$' <<<"$output" | xargs)" "0-1 2-3 4-5"
+}
+
+first_core_is_free() { mpirun -n 1 --dry-run true | grep -q 'claims 0$'; }
 
 test_jobs_keep_off_each_others_cores_until_killed() {
   export HWLOC_SYNTHETIC='package:1 core:4 pu:1'
