@@ -128,7 +128,7 @@ TEST(Mapping, OverHosts) {
           {"-H a:2,b:2 --prtemca rmaps_default_mapping_policy node --bind-to none", "a:- b:- a:- b:-"},
           {"PRTE_MCA_rmaps_default_mapping_policy=node -H a:2,b:2 --bind-to none", "a:- b:- a:- b:-"},
           {"PRTE_MCA_rmaps_default_mapping_policy=node -H a:2,b:2 --map-by core", "a:0 a:1 b:0 b:1"},
-          {"-H head:2,a,b --map-by node:NOLOCAL --bind-to none", "a:- b:-"},
+          {"-H localhost:2,a,b --map-by node:NOLOCAL --bind-to none", "a:- b:-"},
           {"-hosts localhost,a -nolocal -n 2 --bind-to none", "a:- a:-"},
           {"--nolocal", "refused", "--nolocal leaves no host but head.lab"},
           {"-H a:2 --display-allocation --bind-to none", "a:- a:-", "a has 2 slots"},
