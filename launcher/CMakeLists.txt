@@ -1,13 +1,16 @@
+# The names by which job scripts call other libraries' launchers.
+set(mpirun_aliases mpiexec mpiexec.hydra mpirun_rsh orterun prterun)
+
 add_subdirectory(plan)
 add_subdirectory(elf)
 add_subdirectory(tools)
 
 file(GLOB sources CONFIGURE_DEPENDS control/*.cpp daemon/*.cpp start/*.cpp supervise/*.cpp system/*.cpp)
-add_library(plait_launch STATIC ${sources} hang_report.cpp rank_text.cpp)
+add_library(plait_launch STATIC ${sources} dry_run.cpp hang_report.cpp rank_text.cpp session_directory.cpp)
 target_link_libraries(plait_launch PUBLIC plait_plan plait_elf plait_base)
 set_target_properties(plait_launch PROPERTIES UNITY_BUILD_BATCH_SIZE 16)
 
 add_executable(mpirun main.cpp)
 target_link_libraries(mpirun PRIVATE plait_launch)
 install(TARGETS mpirun DESTINATION bin)
-install_aliases(bin mpirun mpiexec)
+install_aliases(bin mpirun ${mpirun_aliases})

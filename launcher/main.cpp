@@ -7,7 +7,9 @@
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "launcher/daemon/daemon.hpp"
-#include "launcher/rank_text.hpp"
+#include "launcher/dry_run.hpp"
+#include "launcher/plan/plan_job.hpp"
+#include "launcher/session_directory.hpp"
 #include "launcher/supervise/supervisor.hpp"
 
 namespace plait {
@@ -27,34 +29,41 @@ void print_warnings(const std::vector<std::string>& warnings) {
   for (const std::string& warning : warnings) fmt::print(stderr, "mpirun: {}\n", warning);
 }
 
-std::string dry_run_text(const JobPlan& job) {
-  std::vector<std::string> lines(job.size);
-  for (const HostPlan& host : job.hosts) {
-    const HostResources resources = preview_resources(host, job);
-    print_warnings(resources.warnings);
-    for (std::size_t index = 0; index < host.ranks.size(); ++index) {
-      lines[host.ranks[index].rank] = describe_placement(host, index, resources);
-    }
-  }
-  return join(lines, "\n") + '\n';
+void report_pid(const std::string& channel) {
+  if (channel.empty()) return;
+  const std::string text = fmt::format("{}\n", getpid());
+  if (channel == "-" || channel == "+") return write_all(channel == "-" ? STDOUT_FILENO : STDERR_FILENO, text);
+  const FileDescriptor file(checked(open(channel.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666),
+                                    fmt::format("write the process id to '{}'", channel)));
+  write_all(file.get(), text);
 }
 
-int run_mpirun(const std::vector<std::string>& arguments) {
+int run_mpirun(std::string_view command, const std::vector<std::string>& arguments) {
   prepare_process();
   if (!arguments.empty() && arguments.front() == DaemonCommand::flag) {
     run_remote_daemon(DaemonCommand::parse(std::span(arguments).subspan(1)));
   }
-  const Invocation invocation = plan_job(arguments, current_environment());
+  const Environment environment = current_environment();
+  CommandLine line = parse_command_line(command, arguments, environment);
+  Invocation invocation = plan_job(line, this_machine(environment));
   print_warnings(invocation.warnings);
   write_all(STDOUT_FILENO, invocation.text);
   if (!invocation.job) return 0;
+  JobPlan& job = *invocation.job;
 
   std::vector<std::string> misspellings;
-  const Settings settings = Settings::read(invocation.job->environment, misspellings);
+  const Settings settings = Settings::read(job.environment, misspellings);
   print_warnings(misspellings);
-  if (!invocation.job->dry_run) return supervise(*invocation.job, settings);
-  write_all(STDOUT_FILENO, dry_run_text(*invocation.job));
-  return 0;
+  std::optional<SessionDirectory> session;
+  if (line.wants_session_directory) session.emplace(job);
+  if (job.dry_run) {
+    const DryRun dry_run = describe_job(job, settings, environment);
+    print_warnings(dry_run.warnings);
+    write_all(STDOUT_FILENO, join(dry_run.lines, "\n") + '\n');
+    return 0;
+  }
+  report_pid(line.pid_channel);
+  return supervise(job, settings);
 }
 
 }  // namespace
@@ -62,7 +71,7 @@ int run_mpirun(const std::vector<std::string>& arguments) {
 
 int main(int argc, char** argv) {
   try {
-    return plait::run_mpirun({argv + 1, argv + argc});
+    return plait::run_mpirun(argv[0], {argv + 1, argv + argc});
   } catch (const std::exception& error) {
     std::fprintf(stderr, "mpirun: %s\n", error.what());
     return 1;

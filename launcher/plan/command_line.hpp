@@ -26,16 +26,21 @@ struct CommandLine {
   Action action = Action::run;
   std::vector<ProgramRequest> programs;
   Mapping mapping;
-  JobPlan job;            // the fields that options set directly
+  JobPlan job;            // the fields that options set directly; its environment starts as mpirun's
   Environment variables;  // set for the whole job
   std::vector<std::string> exported;
+  Program common;  // for every program: a command in front, folders to search and variables to hide
+  std::vector<ProgramRequest> listed_programs;  // an application file's, until its options have all been read
+  std::vector<std::string> parameter_files;
+  std::optional<int> universe_size;
+  std::string pid_channel;  // --report-pid
+  bool wants_session_directory = false;
   std::vector<std::string> warnings;
 };
 
-CommandLine parse_command_line(std::span<const std::string> arguments);
-
-// Takes what the options left open from the variables that the vendors' launchers read.
-void apply_option_variables(CommandLine& line, const Environment& environment);
+// `command` is the name by which mpirun was called, and `arguments` leaves it out.
+CommandLine parse_command_line(std::string_view command, std::span<const std::string> arguments,
+                               const Environment& environment);
 
 // Empty if the variable is not set.
 std::string_view value_of(const Environment& environment, std::string_view name);

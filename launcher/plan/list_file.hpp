@@ -1,10 +1,11 @@
 #pragma once
 
-// Text files with one entry a line: host files and PBS's GPU file.
+// Text files with one entry a line, such as host files and application files.
 
 #include <functional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace plait {
 
@@ -15,5 +16,10 @@ std::string read_list_file(const std::string& path);
 // `path` and the line's number put in front.
 void for_each_entry(std::string_view text, std::string_view path,
                     const std::function<void(std::string_view)>& visit);
+
+// The same for lines of words, as a shell reads them: with quotes, `#` in front of a comment, and a backslash
+// that continues a line. Nothing is expanded.
+void for_each_command(std::string_view text, std::string_view path,
+                      const std::function<void(const std::vector<std::string>&)>& visit);
 
 }  // namespace plait

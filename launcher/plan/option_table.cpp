@@ -13,9 +13,22 @@ bool is_on(Use use) {
 }
 
 std::span<const OptionGroup> option_groups() {
-  static const OptionGroup groups[] = {host_group,        core_group,    starting_group,
-                                       environment_group, output_group,  diagnosis_group,
-                                       needless_group,    ignored_group, refused_group};
+  // clang-format off
+  static const OptionGroup groups[] = {
+      host_group,
+      core_group,
+      program_group,
+      environment_group,
+      starting_group,
+      output_group,
+      diagnosis_group,
+      needless_group,
+      ignored_group,
+      refused_group,
+      needless_variable_group,
+      ignored_variable_group,
+  };
+  // clang-format on
   return groups;
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
-// mpirun's options. Parsing, --help, the man page and shell completion all come from this one table.
+// mpirun's options and other launchers' variables. Parsing, --help, the man page, shell completion and
+// docs/migrating.md all come from this one table.
 
 #include <span>
 #include <string>
@@ -18,25 +19,29 @@ struct OptionUse {
 
 struct Option {
   std::string_view spellings;  // separated by blanks
-  std::string_view values;     // a placeholder for each, or the choices, as in `a|b`
-  std::string_view help;       // empty in a group whose title says it all
-  void (*apply)(CommandLine&, const OptionUse&);
+  // A placeholder for each, or the choices, as in `a|b`. A last one in brackets is optional: it follows an
+  // equals sign, or is the next word if that is a number, for `[N]`, or matches, as in `[all|*.so]`.
+  std::string_view values;
+  std::string_view help;  // what it does, why it is harmless, or what to write in its place
+  void (*apply)(CommandLine&, const OptionUse&) = nullptr;  // without it, the group's fate does the work
 };
 
 // A variable that another launcher reads. Those that are set apply after the command line, in the table's
-// order, so `apply` must leave alone what an option has chosen.
+// order, so `apply` must leave alone what an option has chosen. A variable never stops a job: an Error from
+// `apply` becomes a note.
 struct LaunchVariable {
-  // Separated by blanks. A name in lower case is a parameter for --mca, OMPI_MCA_ and PRTE_MCA_.
+  // Separated by blanks. A name in lower case is a parameter for --mca, OMPI_MCA_ and PRTE_MCA_. One
+  // that ends in `*` stands for all that begin with it and have no other row.
   std::string_view names;
   std::string_view help;
-  void (*apply)(CommandLine&, const OptionUse&);
+  void (*apply)(CommandLine&, const OptionUse&) = nullptr;
 };
 
 enum class Fate : std::uint8_t {
   honoured,
   needless,  // harmless: Plait does that anyway
-  ignored,   // harmless, but worth a note
-  refused,
+  ignored,   // harmless, but worth a note, which ends with the row's help
+  refused,   // an error that ends with the row's help; for a variable, a note
 };
 
 struct OptionGroup {
@@ -47,6 +52,9 @@ struct OptionGroup {
 };
 
 std::span<const OptionGroup> option_groups();
+
+// What means something else after the command name mpirun_rsh.
+extern const OptionGroup mpirun_rsh_group;
 
 std::string help_text();
 

@@ -41,15 +41,6 @@ void set_timeout(CommandLine& line, const OptionUse& use) {
   line.job.timeout = from_seconds(*seconds);
 }
 
-void export_variable(CommandLine& line, const OptionUse& use) {
-  const std::string& text = use.values[0];
-  if (const std::size_t equals = text.find('='); equals != text.npos) {
-    set_variable(line.variables, {use.spelling, {text.substr(0, equals), text.substr(equals + 1)}});
-  } else if (!text.ends_with('*')) {
-    line.exported.push_back(text);
-  }
-}
-
 void set_variable(Environment& variables, const OptionUse& use) {
   if (use.values[0].empty()) fail("{} has no variable name", use.spelling);
   variables[use.values[0]] = use.values[1];

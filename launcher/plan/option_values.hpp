@@ -9,7 +9,6 @@ namespace plait {
 void set_launcher(CommandLine& line, const OptionUse& use);
 void set_abi(CommandLine& line, const OptionUse& use);
 void set_timeout(CommandLine& line, const OptionUse& use);
-void export_variable(CommandLine& line, const OptionUse& use);
 void set_variable(Environment& variables, const OptionUse& use);
 
 LauncherKind parse_launcher(std::string_view word, std::string_view what);

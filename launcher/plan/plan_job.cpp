@@ -1,9 +1,14 @@
+#include "launcher/plan/plan_job.hpp"
+
 #include <algorithm>
+#include <set>
 
 #include "base/error.hpp"
 #include "base/foreign_settings.hpp"
 #include "base/text.hpp"
 #include "launcher/plan/allocation.hpp"
+#include "launcher/plan/job_variables.hpp"
+#include "launcher/plan/launch_variables.hpp"
 #include "launcher/plan/limits.hpp"
 #include "launcher/plan/option_table.hpp"
 #include "launcher/plan/placement.hpp"
@@ -29,25 +34,36 @@ void add_exported_variables(CommandLine& line, const Environment& environment) {
 // Done here, or the job's translated settings would hide a program's foreign ones from its ranks.
 void map_program_settings(CommandLine& line, Environment& variables, const Environment& environment) {
   Environment mapped = variables;
-  map_foreign_settings(mapped, line.warnings);
+  map_foreign_settings(mapped, line.warnings, has_launch_variable_row);
+  note_launch_variables(variables, line.warnings);
   for (const auto& setting : mapped) {
     if (trim(value_of(environment, setting.first)).empty()) variables.insert(setting);
   }
 }
 
-Environment job_environment(CommandLine& line, Environment environment) {
+Environment job_environment(CommandLine& line) {
+  Environment environment = line.job.environment;
   // With one program, -env speaks for the whole job, mpirun's own choices included.
   if (line.programs.size() == 1) {
     for (const auto& [name, value] : line.programs[0].program.variables) line.variables[name] = value;
   }
+  import_listed_variables(line);
   for (const auto& [name, value] : line.variables) environment[name] = value;
   add_exported_variables(line, environment);
   if (line.programs.size() > 1) {
     for (ProgramRequest& request : line.programs)
       map_program_settings(line, request.program.variables, environment);
   }
-  map_foreign_settings(environment, line.warnings);
+  map_foreign_settings(environment, line.warnings, has_launch_variable_row);
   return environment;
+}
+
+void add_common_options(Program& program, const Program& common) {
+  program.arguments.insert(program.arguments.begin(), common.arguments.begin(), common.arguments.end());
+  std::ranges::copy(common.search_path, std::back_inserter(program.search_path));
+  for (const std::string& name : common.hidden_variables) {
+    if (!program.variables.contains(name)) program.hidden_variables.push_back(name);
+  }
 }
 
 // What the user set by an option is also put in each program's variables, which every host gets unchanged.
@@ -63,22 +79,29 @@ std::vector<Program> job_programs(const CommandLine& line, const Machine& machin
     }
     program.directory = directory;
     if (line.programs.size() == 1) program.variables.clear();
+    // Hiding is for what ranks inherit, and gives way to a value from an option that is as specific.
+    std::erase_if(program.hidden_variables, [&](auto& name) { return request.program.variables.contains(name); });
     program.variables.insert(shared.begin(), shared.end());
+    add_common_options(program, line.common);
   }
   return programs;
 }
 
+std::vector<std::string> each_once(std::vector<std::string> notes) {
+  std::set<std::string> seen;
+  std::erase_if(notes, [&](const std::string& note) { return !seen.insert(note).second; });
+  return notes;
+}
+
 }  // namespace
 
-Invocation plan_job(std::span<const std::string> arguments, const Environment& environment,
-                    const Machine& machine) {
-  CommandLine line = parse_command_line(arguments);
+Invocation plan_job(CommandLine& line, const Machine& machine) {
   if (line.action == CommandLine::Action::help) return {.text = help_text()};
   if (line.action == CommandLine::Action::version) return {.text = "mpirun (Plait) " PLAIT_VERSION "\n"};
 
   JobPlan& job = line.job;
-  job.environment = job_environment(line, environment);
-  apply_option_variables(line, job.environment);
+  job.environment = job_environment(line);
+  apply_launch_variables(line);
   job.programs = job_programs(line, machine);
   plan_threads(line);
 
@@ -87,10 +110,16 @@ Invocation plan_job(std::span<const std::string> arguments, const Environment& e
   job.slots = allocation.slots;
   job.hosts = place_ranks(line, std::move(allocation), machine);
   for (const HostPlan& host : job.hosts) job.size += static_cast<int>(host.ranks.size());
-  job.slots = std::max(job.slots, job.size);
+  job.slots = std::max(line.universe_size.value_or(job.slots), job.size);
   if (job.stdin_rank >= job.size)
     fail("--stdin is {}, but the last rank is {}", job.stdin_rank, job.size - 1);
-  return {.job = std::move(job), .warnings = std::move(line.warnings)};
+  return {.job = std::move(job), .warnings = each_once(std::move(line.warnings))};
+}
+
+Invocation plan_job(std::span<const std::string> arguments, const Environment& environment,
+                    const Machine& machine) {
+  CommandLine line = parse_command_line("mpirun", arguments, environment);
+  return plan_job(line, machine);
 }
 
 Invocation plan_job(std::span<const std::string> arguments, const Environment& environment) {

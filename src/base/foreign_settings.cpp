@@ -1,55 +1,63 @@
 #include "base/foreign_settings.hpp"
 
-#include <fnmatch.h>
-
 #include <algorithm>
 #include <optional>
-#include <set>
 #include <span>
 
 #include "base/error.hpp"
-#include "base/foreign_transports.hpp"
+#include "base/foreign_reader.hpp"
 #include "base/text.hpp"
 
 namespace plait {
 namespace {
 
-// Variables that need no note.
-constexpr const char* quiet_patterns[] = {
-    // mpirun reads these as options.
-    "OMPI_MCA_hwloc_base_binding_policy", "OMPI_MCA_hwloc_base_report_bindings",
-    "OMPI_MCA_rmaps_base_mapping_policy", "OMPI_MCA_orte_default_hostfile", "I_MPI_PIN", "I_MPI_PERHOST",
-    "I_MPI_HYDRA_HOST_FILE", "I_MPI_JOB_TIMEOUT",
-    // Plait always does what these ask for.
-    "OMPI_MCA_rmaps_base_oversubscribe", "OMPI_MCA_mpi_yield_when_idle",
-    // The vendors' launchers and modules, and Slurm, set these for their own use.
-    "OMPI_MCA_orte_*", "OMPI_MCA_ess*", "OMPI_MCA_pmix", "OMPI_MCA_mpi_oversubscribe", "OMPI_MCA_PREFIXES",
-    "OMPI_MCA_shmem_RUNTIME_QUERY_hint", "OMPI_MCA_initial_wdir", "OMPI_MCA_num_procs", "OMPI_MCA_cpu_type",
-    "OMPI_MCA_plm_slurm_args", "I_MPI_ROOT", "I_MPI_CC", "I_MPI_CXX", "I_MPI_F[79C]*", "I_MPI_MPIRUN",
-    "I_MPI_INFO_*", "I_MPI_INTERNAL_*", "I_MPI_HYDRA_UUID", "I_MPI_HYDRA_TOPOLIB",
-    "I_MPI_HYDRA_BOOTSTRAP_EXEC_EXTRA_ARGS", "I_MPI_PIN_INFO", "I_MPI_PIN_MAPPING", "I_MPI_BIND_WIN_ALLOCATE",
-    "I_MPI_RETURN_WIN_MEM_NUMA"};
+constexpr ForeignVariable setting_variables[] = {
+    {"plm I_MPI_HYDRA_BOOTSTRAP",
+     "Sets PLAIT_LAUNCHER. The starter of Grid Engine, LSF or Flux counts only inside a job of that scheduler."},
+    {"plm_rsh_agent plm_ssh_agent orte_rsh_agent I_MPI_HYDRA_BOOTSTRAP_EXEC I_MPI_MPD_RSH", "Sets PLAIT_SSH."},
+    {"I_MPI_USE_DYNAMIC_CONNECTIONS I_MPI_DYNAMIC_CONNECTION", "0 sets PLAIT_CONNECT_AT_INIT=1."},
+    {"I_MPI_DEBUG", "Above 0, sets PLAIT_VERBOSE=1."},
+};
 
 constexpr Synonym launcher_synonyms[] = {{"ssh", "ssh"},   {"rsh", "ssh"}, {"slurm", "slurm"},
                                          {"pbs", "pbs"},   {"tm", "pbs"},  {"pbsdsh", "pbs"},
                                          {"fork", "local"}};
+
+// Modules and login files set these for all jobs, but they work only inside one that has the variable.
+struct SchedulerStarter {
+  std::string_view foreign;
+  std::string_view ours;
+  std::string_view job_variable;
+};
+constexpr SchedulerStarter scheduler_starters[] = {
+    {"srun", "slurm", "SLURM_JOB_ID"}, {"sge", "sge", "PE_HOSTFILE"},    {"qrsh", "sge", "PE_HOSTFILE"},
+    {"lsf", "lsf", "LSB_JOBID"},       {"blaunch", "lsf", "LSB_JOBID"}, {"flux", "flux", "FLUX_URI"}};
 
 constexpr Synonym plain_synonyms[] = {
     {"I_MPI_HYDRA_BOOTSTRAP_EXEC", "PLAIT_SSH"},     {"I_MPI_MPD_RSH", "PLAIT_SSH"},
     {"OMPI_MCA_btl_tcp_links", "PLAIT_TCP_STREAMS"}, {"I_MPI_HYDRA_IFACE", "PLAIT_TCP_INTERFACES"},
     {"I_MPI_PORT_RANGE", "PLAIT_TCP_PORTS"},         {"I_MPI_OFI_PROVIDER", "PLAIT_OFI_PROVIDER"}};
 
-void map_launcher(ForeignReader& reader) {
-  for (const char* name : {"OMPI_MCA_plm", "I_MPI_HYDRA_BOOTSTRAP"}) {
-    const auto foreign = reader.take(name);
-    if (!foreign) continue;
-    if (const auto launcher = translate(launcher_synonyms, foreign->value)) {
-      reader.put(*foreign, "PLAIT_LAUNCHER", *launcher);
-    } else {
-      reader.note_ignored(*foreign, foreign->value);
-    }
+void map_starter(ForeignReader& reader, const Foreign& foreign) {
+  const std::string word = lower_case(foreign.value);
+  const auto starter = std::ranges::find(scheduler_starters, word, &SchedulerStarter::foreign);
+  if (const auto launcher = translate(launcher_synonyms, word)) {
+    reader.put(foreign, "PLAIT_LAUNCHER", *launcher);
+  } else if (starter == std::end(scheduler_starters)) {
+    // A job on one host starts nothing remote anyway.
+    if (word != "isolated") reader.note_ignored(foreign, foreign.value);
+  } else if (reader.environment().contains(starter->job_variable)) {
+    reader.put(foreign, "PLAIT_LAUNCHER", std::string(starter->ours));
+  } else {
+    reader.note(fmt::format("{}={} is ignored outside a job of that scheduler", foreign.name, foreign.value));
   }
-  for (const char* name : {"OMPI_MCA_plm_rsh_agent", "OMPI_MCA_plm_ssh_agent", "OMPI_MCA_orte_rsh_agent"}) {
+}
+
+void map_launcher(ForeignReader& reader) {
+  for (const char* name : {"OMPI_MCA_plm", "PRTE_MCA_plm", "I_MPI_HYDRA_BOOTSTRAP"}) {
+    if (const auto foreign = reader.take(name)) map_starter(reader, *foreign);
+  }
+  for (const std::string& name : full_variable_names("plm_rsh_agent plm_ssh_agent orte_rsh_agent")) {
     // The value may list alternatives, as in "ssh : rsh".
     if (const auto agent = reader.take(name)) {
       reader.put(*agent, "PLAIT_SSH", std::string(trim(agent->value.substr(0, agent->value.find(" :")))));
@@ -71,13 +79,10 @@ void map_intel_switches(ForeignReader& reader) {
   }
 }
 
-void note_the_rest(ForeignReader& reader) {
+void note_the_rest(ForeignReader& reader, VariableTest is_read_elsewhere) {
   for (const auto& [name, value] : reader.environment()) {
-    if (!name.starts_with("OMPI_MCA_") && !name.starts_with("I_MPI_")) continue;
-    const auto matches = [&text = name](const char* pattern) {
-      return fnmatch(pattern, text.c_str(), 0) == 0;
-    };
-    if (reader.was_taken(name) || std::ranges::any_of(quiet_patterns, matches)) continue;
+    if (!is_foreign_variable(name) || reader.was_taken(name)) continue;
+    if (lists_variable(quiet_foreign_variables(), name) || is_read_elsewhere(name)) continue;
     reader.note(fmt::format("{} has no meaning in Plait and is ignored", name));
   }
 }
@@ -91,7 +96,14 @@ std::optional<bool> parse_switch(std::string_view text) {
   return std::nullopt;
 }
 
-void map_foreign_settings(Environment& environment, std::vector<std::string>& notes) {
+std::span<const ForeignVariable> foreign_setting_variables() { return setting_variables; }
+
+bool is_known_foreign_setting(std::string_view name) {
+  return lists_variable(setting_variables, name) || lists_variable(foreign_transport_variables(), name) ||
+         lists_variable(quiet_foreign_variables(), name);
+}
+
+void map_foreign_settings(Environment& environment, std::vector<std::string>& notes, VariableTest is_read_elsewhere) {
   ForeignReader reader(environment, notes);
   map_foreign_transports(reader);
   map_launcher(reader);
@@ -99,7 +111,7 @@ void map_foreign_settings(Environment& environment, std::vector<std::string>& no
   for (const auto& [name, setting] : plain_synonyms) {
     if (const auto foreign = reader.take(name)) reader.put(*foreign, setting, foreign->value);
   }
-  note_the_rest(reader);
+  note_the_rest(reader, is_read_elsewhere);
 }
 
 }  // namespace plait

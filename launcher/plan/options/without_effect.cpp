@@ -1,43 +1,105 @@
-#include "base/error.hpp"
-#include "launcher/plan/option_values.hpp"
+// Other launchers' options that Plait does not act on.
+
 #include "launcher/plan/options/groups.hpp"
 
 namespace plait {
 namespace {
 
-void accept_silently(Line, Use) {}
-
-void note_as_ignored(Line line, Use use) { note_ignored(line, use.spelling); }
-
-void refuse(Use use, std::string_view remedy) { fail("{} is not supported; {}", use.spelling, remedy); }
-
 constexpr Option needless_options[] = {
-    {"--oversubscribe --allow-run-as-root --byslot -genvall -envall -q --quiet", "", "", accept_silently},
-    {"-genvlist -envlist", "NAMES", "", accept_silently},
+    {"--oversubscribe --allow-run-as-root --byslot", "", "That is the default."},
+    {"-genvall -envall", "", "Ranks always get the whole environment."},
+    {"-genvlist -envlist", "NAMES", "Ranks get these variables, and the rest of the environment too."},
+    {"--fwd-environment", "[true|false]", "Ranks always get the whole environment."},
+    {"-q --quiet -silent-abort --no-aggregate-help", "", "mpirun prints only notes and errors, each once."},
+    {"--noprefix --no-app-prefix", "", "mpirun never changes the ranks' PATH."},
+    {"-noconf", "", "No configuration file is read unless it is named."},
+    {"--novm --hetero-nodes --uniform-nodes", "",
+     "Only hosts with ranks get a daemon, and each reads its own topology."},
+    {"--use-regexp --fwd-mpirun-port --enable-instant-on-support -pmi-aggregate -pmi-noaggregate -prefork "
+     "--sstartup --no-sstartup",
+     "", "It tunes another launcher's start-up."},
+    {"-pmi-connect -tree-width -branch-count", "VALUE", "It tunes another launcher's start-up."},
+    {"--leave-session-attached", "", "The daemons' errors always reach mpirun."},
+    {"--forward-signals", "LIST", "INT, TERM, HUP, USR1, USR2, TSTP and CONT are always passed on."},
+    {"-enable-auto-cleanup --disable-recovery", "", "A rank that fails ends the job anyway."},
+    {"--report-child-jobs-separately", "", "A job has no child jobs."},
+    {"-enable-hostname-propagation -disable-hostname-propagation --do-not-resolve -v6", "",
+     "Ranks find each other by address, over IPv4 or IPv6."},
+    {"-pmi-port", "", "A rank also joins its job if a wrapper has closed its descriptors."},
+    {"--personality", "NAME", "mpirun takes every dialect at once."},
+    {"--no-transfer --shared", "", "Programs are never copied, and hosts are never reserved."},
 };
 
 constexpr Option ignored_options[] = {
-    {"-genvnone -envnone --display-allocation --enable-recovery --timestamp-output -print-all-exitcodes "
-     "-disable-auto-cleanup -enable-x -disable-x -ordered-output --merge-stderr-to-stdout -check_mpi -trace",
-     "", "", note_as_ignored},
-    {"--prefix --rank-by -binding -membind -rmk -demux -topolib -localhost --display --output --tune "
-     "-prepend-pattern",
-     "VALUE", "", note_as_ignored},
-    {"--pmixmca", "NAME VALUE", "", note_as_ignored},
+    {"-genvnone -envnone", "", "Ranks get the whole environment; -genvexcl NAMES keeps variables from them."},
+    {"--prefix --pmix-prefix --app-pmix-prefix --launch-agent", "VALUE",
+     "mpirun starts itself on other hosts, by the path that it has here."},
+    {"-hybrid-hosts", "", "Plait and the program need the same paths on every host."},
+    {"--preload-binary --transfer", "", "Nothing is copied: the program needs the same path on every host."},
+    {"--preload-files", "FILES", "Nothing is copied: put the files on a shared file system."},
+    {"--tmpdir", "FOLDER", "mpirun keeps no session files. For the ranks, write -x TMPDIR=FOLDER."},
+    {"-enable-x -disable-x", "", "For X forwarding, put -X or -x in PLAIT_SSH_ARGS."},
+    {"-rmk", "NAME", "The scheduler is recognized by its variables; --host or --hostfile replaces its hosts."},
+    {"-demux -topolib", "NAME", "Plait uses epoll and hwloc."},
+    {"-localhost", "NAME", "Daemons try every address of mpirun's host."},
+    {"--pmixmca", "NAME VALUE", "mpirun does not use PMIx."},
+    {"--pmi", "KIND", "Ranks always get PMI-1."},
+    {"--rlimits", "LIST", "Ranks have the limits of their host; to change one, run ulimit in a wrapper script."},
+    {"--exclusive", "", "Ask the scheduler for whole hosts."},
+    {"--include-tasks --exclude-tasks", "LIST", "PALS's tasks around a job are not run."},
+    {"--no-vni --single-node-vni", "", "mpirun does not set up Slingshot's virtual networks."},
+    {"--arch --file", "VALUE", "The MPI standard reserves it, and no common launcher acts on it."},
+    {"--cartofile -cf", "FILE", "hwloc finds each host's topology."},
+    {"--index-argv-by-rank", "", "A rank finds its number in PMI_RANK."},
+    {"--pset", "NAME", "No process set is made."},
+    {"--memory-alloc-kinds --gpu-support", "VALUE", "The library's support for GPU memory has no switch."},
+    {"-use-app-topology", "FILE", "To place ranks by hand, use --rankfile."},
+
+    {"--enable-recovery --continuous -disable-auto-cleanup -dac", "",
+     "A rank that is killed still ends the job, and none is restarted."},
+    {"--with-ft --max-restarts", "VALUE", "A rank that is killed still ends the job, and none is restarted."},
+    {"--initial-errhandler", "NAME", "Errors are fatal until the program sets a handler."},
+    {"--ompi-server -nameserver", "ADDRESS", "Jobs cannot publish names or connect to each other."},
+    {"--spawn-timeout", "SECONDS", "PLAIT_HOST_TIMEOUT limits how long a host may take to start."},
+
+    {"--report-uri --report-events", "VALUE", "No tool can connect to mpirun."},
+    {"--output-proctable", "[-|+]", "--report-bindings prints each rank's host."},
+    {"--procinfo-file", "FILE", "--report-bindings prints each rank's host."},
+    {"--debug --debug-devel --debug-daemons --debug-daemons-file --show-progress", "",
+     "--dry-run shows how the job starts, and --verbose its transports."},
+    {"--debugger -gdb-args", "VALUE", "Name the debugger as the program, as in mpirun -n 2 xterm -e gdb ./program."},
+    {"--parseable --parsable -p", "", "mpirun's own output has one form."},
+    {"-check_mpi -check-mpi -check", "[*.so]", "PLAIT_CHECK=1 checks the program's use of MPI."},
+    {"-trace -t", "[*.so]", "PLAIT_TRACE=FILE writes a trace."},
+    {"-trace-imbalance -trace_imbalance -trace-pt2pt -trace-collectives", "", "PLAIT_TRACE=FILE writes a trace."},
+    {"-aps -mps", "", "--profile prints a profile."},
+
+    // Until their subjects have rows of their own.
+    {"--display-allocation --timestamp-output -print-all-exitcodes -ordered-output --merge-stderr-to-stdout", "", ""},
+    {"--rank-by -binding -membind --display --output -prepend-pattern", "VALUE", ""},
 };
 
 // Ignoring one of these would run another job than the one that was meant.
 constexpr Option refused_options[] = {
-    {"--rankfile -rf", "FILE", "",
-     [](Line, Use use) { refuse(use, "use --hostfile, --map-by and --bind-to"); }},
-    {"--app -configfile", "FILE", "",
-     [](Line, Use use) { refuse(use, "put the file's lines on the command line, with ' : ' between them"); }},
-    {"--cpu-set --cpu-list", "LIST", "",
-     [](Line, Use use) { refuse(use, "use taskset -c LIST mpirun ..."); }},
-    {"--nolocal", "", "",
-     [](Line, Use use) { refuse(use, "name the other hosts with --host or --hostfile"); }},
-    {"-outfile-pattern -errfile-pattern", "PATTERN", "",
-     [](Line, Use use) { refuse(use, "use --output-filename"); }},
+    {"-ilp64", "", "Build the program with 4-byte default integers, and use the large-count calls for big messages."},
+    {"-gdb -gdb-ia -idb", "", "Name the debugger as the program, as in mpirun -n 2 xterm -e gdb ./program."},
+    {"--xterm", "[RANKS]", "Name the terminal as the program, as in mpirun -n 2 xterm -e ./program."},
+    {"-tv --stop-on-exec --stop-in-init --stop-in-app", "[NAME]",
+     "Start the job without it, and attach the debugger to the ranks' processes."},
+    {"-gdba -tva", "PID", "Attach the debugger to the ranks' processes; SIGQUIT to mpirun shows what each waits for."},
+    {"-gtool -gtoolfile", "VALUE",
+     "Put the tool in front of its ranks' program, as in mpirun -n 1 TOOL ./program : -n 7 ./program."},
+    {"--dvm --hnp --terminate", "[URI]", "There is no lasting virtual machine: start each job with its own mpirun."},
+    {"--max-vm-size", "N", "Name that many hosts with --host or --hostfile."},
+    {"--soft", "COUNTS", "Give one number of ranks, with -n."},
+    {"--umask", "MASK", "Run umask MASK before mpirun."},
+    {"-sg", "GROUP", "Put sg GROUP -c in front of the program, and quote its command."},
+    {"-paramfile", "FILE", "Set the file's variables with -x NAME=VALUE."},
+    {"--crdebug --sstore-load -sparehosts -ckpoint -ckpointlib -ckpoint-prefix -ckpoint-num -ckpoint-interval -restart",
+     "[VALUE]", "mpirun takes no checkpoints: use the program's own."},
+
+    // Until their subjects have rows of their own.
+    {"--rankfile -rf --cpu-set --cpu-list --nolocal -outfile-pattern -errfile-pattern", "[VALUE]", ""},
 };
 
 }  // namespace
