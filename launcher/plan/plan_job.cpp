@@ -41,6 +41,14 @@ void map_program_settings(CommandLine& line, Environment& variables, const Envir
   }
 }
 
+// A module may name these starters for jobs that cannot use them. In a job that can, mpirun takes them by itself.
+void map_job_settings(Environment& environment, std::vector<std::string>& notes) {
+  const bool has_launcher = !trim(value_of(environment, "PLAIT_LAUNCHER")).empty();
+  map_foreign_settings(environment, notes, has_launch_variable_row);
+  const std::string_view launcher = value_of(environment, "PLAIT_LAUNCHER");
+  if (!has_launcher && (launcher == "sge" || launcher == "lsf" || launcher == "flux")) environment.erase("PLAIT_LAUNCHER");
+}
+
 Environment job_environment(CommandLine& line) {
   Environment environment = line.job.environment;
   // With one program, -env speaks for the whole job, mpirun's own choices included.
@@ -54,7 +62,7 @@ Environment job_environment(CommandLine& line) {
     for (ProgramRequest& request : line.programs)
       map_program_settings(line, request.program.variables, environment);
   }
-  map_foreign_settings(environment, line.warnings, has_launch_variable_row);
+  map_job_settings(environment, line.warnings);
   return environment;
 }
 

@@ -1,7 +1,3 @@
-#include <set>
-
-#include "launcher/plan/list_file.hpp"
-#include "launcher/plan/option_table.hpp"
 #include "tests/plan/planning.hpp"
 
 namespace plait {
@@ -28,6 +24,72 @@ TEST(CommandLine, SetsVariablesInEveryDialect) {
   EXPECT_EQ(job.programs.at(0).variables, (Environment{{"A", "1=2"}, {"B", "x=y"}, {"C", "3"}, {"D", "4"}}));
   EXPECT_EQ(job.programs.at(1).variables, (Environment{{"A", "6"}, {"B", "x=y"}, {"C", "3"}, {"D", "5"}}));
   EXPECT_THAT(invoke_mpirun("-x SET -x UNSET app", {{"SET", ""}}).warnings, ElementsAre(HasSubstr("UNSET")));
+}
+
+// What each program's ranks find in a variable.
+std::string values_of(const JobPlan& job, const std::string& name) {
+  std::vector<std::string> values;
+  for (const Program& program : job.programs) {
+    const Environment& source = program.variables.contains(name) ? program.variables : job.environment;
+    const bool is_hidden = std::ranges::count(program.hidden_variables, name) > 0;
+    values.emplace_back(is_hidden || !source.contains(name) ? "unset" : value_of(source, name));
+  }
+  return join(values, " ");
+}
+
+TEST(CommandLine, GivesEachProgramItsOwnValue) {
+  const std::pair<const char*, const char*> cases[] = {
+      {"-x V=1 a : -x V=2 b", "1 2"},
+      {"-x V=1 a : b", "1 1"},
+      {"a : -x V=2 b", "2 2"},
+      {"-x V=1 a : b : -x V=2 c : d", "1 1 2 1"},
+      {"-x V=1 -x V=2 a", "2"},
+      {"-x V a : -x V=2 b", "0 2"},
+      {"-x V=1 a : -x V b", "1 0"},
+      {"-genv V 1 a : -x V=2 b", "1 2"},
+      {"--set-env V=1 a", "1"},
+      {"--prepend-env V[:] x a : --append-env V[,] y b : c", "x:0 0,y 0"},
+      {"-envexcl V a : b", "unset 0"},
+      {"a : --unset-env V* b", "0 unset"},
+      {"a : -genvexcl U,V b : -env V 3 c", "unset unset 3"},
+      {"-genvexcl V -genv V 1 a", "1"},
+      {"-genv V 1 a : -envexcl V b", "1 unset"},
+      {"--mca mca_base_env_list U;V=1 a : b", "1 1"},
+      {"-x V=2 --mca mca_base_env_list V=1 a", "2"},
+      {"--mca mca_base_env_list_delimiter + --mca mca_base_env_list U+V=1;2 a", "1;2"}};
+  for (const auto& [command, values] : cases) {
+    EXPECT_EQ(values_of(plan(command, {{"V", "0"}, {"U", "0"}}), "V"), values) << command;
+  }
+  EXPECT_EQ(values_of(plan("--mca plm rsh a : --mca plm tm b"), "PLAIT_LAUNCHER"), "ssh pbs");
+}
+
+TEST(CommandLine, ExportsEveryNameWithAPrefix) {
+  const Environment environment = {{"SSH_AUTH_SOCK", "1"}, {"SSH_TTY", "2"}, {"DISPLAY", "3"}};
+  EXPECT_EQ(plan("-x SSH_* app", environment).programs.at(0).variables, (Environment{{"SSH_AUTH_SOCK", "1"}, {"SSH_TTY", "2"}}));
+  EXPECT_THAT(invoke_mpirun("-x UCX_* app", environment).warnings, IsEmpty());
+}
+
+TEST(CommandLine, SaysWhereAndHowProgramsStart) {
+  const JobPlan job = plan("--path /a:/b one : -gpath /c --exec-agent nice -usize 9 two");
+  EXPECT_THAT(job.programs.at(0).search_path, ElementsAre("/a", "/b", "/c"));
+  EXPECT_THAT(job.programs.at(1).search_path, ElementsAre("/c"));
+  EXPECT_THAT(job.programs.at(0).arguments, ElementsAre("nice", "one"));
+  EXPECT_EQ(job.slots, 9);
+  EXPECT_EQ(plan("-usize SYSTEM -H a:3 -n 1 app").slots, 3);
+}
+
+TEST(CommandLine, TakesAnOptionalValueOnlyIfItLooksLikeOne) {
+  for (const char* command : {"-trace app", "-trace libVT.so app", "-trace=x app", "--output-proctable + app",
+                              "--output-proctable app", "--fwd-environment true -n 1 app"}) {
+    EXPECT_THAT(plan(command).programs.at(0).arguments, ElementsAre("app")) << command;
+  }
+}
+
+TEST(CommandLine, OnlyNotesAVariableThatItCannotUse) {
+  const Invocation invocation = invoke_mpirun("app", {{"MPIEXEC_TIMEOUT", "soon"}});
+  EXPECT_THAT(invocation.warnings, ElementsAre(HasSubstr("MPIEXEC_TIMEOUT is ignored")));
+  EXPECT_THAT(invoke_mpirun("a : -env MPIEXEC_TIMEOUT 5 b").warnings, ElementsAre(HasSubstr("set it for the job")));
+  EXPECT_THAT(invoke_mpirun("--mca orte_anything 1 app").warnings, ElementsAre(HasSubstr("orte_anything has no meaning")));
 }
 
 TEST(CommandLine, TurnsOptionsIntoSettings) {
@@ -101,10 +163,9 @@ TEST(CommandLine, SaysWhatItIgnores) {
 TEST(CommandLine, ExplainsMistakes) {
   const std::pair<const char*, const char*> cases[] = {
       {"--hostfiel h app", "unknown option --hostfiel; did you mean --hostfile?"},
-      {"--rankfile ranks app", "--rankfile is not supported; use --hostfile"},
-      {"-configfile job", "-configfile is not supported; put the file's lines"},
-      {"--cpu-set=0,1 app", "--cpu-set is not supported; use taskset"},
-      {"-genv I_MPI_PIN maybe app", "I_MPI_PIN is 'maybe', but must be 0 or 1"},
+      {"-ilp64 app", "-ilp64 is not supported. Build the program"},
+      {"-configfile /no/job", "cannot read '/no/job'"},
+      {"--prepend-env PATH /bin app", "as in PATH[:]"},
       {"-n", "-n must be followed by N"},
       {"-n app", "-n is 'app', but must be a whole number"},
       {"-n 0 app", "-n is '0'"},
@@ -119,26 +180,10 @@ TEST(CommandLine, ExplainsMistakes) {
       {"--map-by ppr:2 app", "ppr:N:OBJECT"},
       {"--map-by : app", "unknown modifier"},
       {"--map-by core:PE=0 app", "PE is '0'"},
-      {"--launcher lsf app", "must be ssh, slurm, pbs or local"},
+      {"--launcher pigeon app", "--launcher is 'pigeon'"},
       {"--timeout soon app", "a number of seconds"},
       {"-n 2 --stdin 2 app", "the last rank is 1"}};
   for (const auto& [command, message] : cases) EXPECT_THAT(plan_refusal(command), HasSubstr(message));
-}
-
-TEST(OptionTable, HasEachSpellingOnceAndInTheHelpAndTheManual) {
-  const std::string help = invoke_mpirun("--help").text;
-  const std::string manual = read_list_file(DOCS_FOLDER "/mpirun.md");
-  std::set<std::string> seen;
-  for (const OptionGroup& group : option_groups()) {
-    for (const Option& option : group.options) {
-      const std::vector<std::string> spellings = split(option.spellings, " ");
-      EXPECT_TRUE(option.help.empty() || manual.find('`' + spellings[0]) != manual.npos) << spellings[0];
-      for (const std::string& spelling : spellings) {
-        EXPECT_TRUE(seen.insert(spelling.substr(spelling.find_first_not_of('-'))).second) << spelling;
-        EXPECT_THAT(help, HasSubstr(spelling));
-      }
-    }
-  }
 }
 
 }  // namespace

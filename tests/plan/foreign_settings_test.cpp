@@ -17,52 +17,37 @@ std::string mapped(Environment environment) {
   return join(parts, "; ");
 }
 
-TEST(ForeignSettings, MapsOpenMpisTransports) {
-  EXPECT_EQ(mapped({{"OMPI_MCA_btl", "self,vader,sm,openib,tcp"}}), "TRANSPORTS=shm,verbs,tcp");
-  EXPECT_EQ(mapped({{"OMPI_MCA_btl", "tcp,self"}, {"OMPI_MCA_pml", "ob1"}}), "TRANSPORTS=tcp");
-  EXPECT_EQ(mapped({{"OMPI_MCA_btl", "^openib,uct"}, {"OMPI_MCA_pml", "^ucx"}}), "TRANSPORTS=^ucx,verbs");
-  EXPECT_EQ(mapped({{"OMPI_MCA_btl", "^openib"}, {"OMPI_MCA_pml", "ucx"}}), "TRANSPORTS=ucx");
-  EXPECT_EQ(mapped({{"OMPI_MCA_btl", "usnic,tcp"}}),
-            "TRANSPORTS=tcp; 'usnic' in OMPI_MCA_btl has no meaning in Plait and is ignored");
-}
-
-TEST(ForeignSettings, ExcludeNoMoreThanOpenMpiWould) {
-  EXPECT_EQ(mapped({{"OMPI_MCA_btl", "^smcuda"}}), "");
-  EXPECT_EQ(mapped({{"OMPI_MCA_btl", "^openib,uct"}}), "TRANSPORTS=^verbs");
-  EXPECT_EQ(mapped({{"OMPI_MCA_btl", "^vader,smcuda"}}), "TRANSPORTS=^shm");
-  EXPECT_EQ(mapped({{"OMPI_MCA_btl", "smcuda,uct"}}), "TRANSPORTS=shm,ucx");
-}
-
-TEST(ForeignSettings, MapsIntelsFabrics) {
-  EXPECT_EQ(mapped({{"I_MPI_FABRICS", "shm"}}), "TRANSPORTS=shm");
-  EXPECT_EQ(mapped({{"I_MPI_FABRICS", "shm:DAPL"}}), "TRANSPORTS=shm,verbs,tcp");
-  EXPECT_EQ(mapped({{"I_MPI_FABRICS", "shm:ofa"}, {"I_MPI_FALLBACK", "disable"}}), "TRANSPORTS=shm,verbs");
-  EXPECT_EQ(mapped({{"I_MPI_FABRICS_LIST", "ofa,dapl,tcp,tmi"}, {"I_MPI_FALLBACK_DEVICE", "0"}}),
-            "TRANSPORTS=shm,verbs,tcp,ofi");
-  EXPECT_EQ(mapped({{"I_MPI_FALLBACK", "0"}, {"I_MPI_FALLBACK_DEVICE", "0"}}), "");
-}
-
-TEST(ForeignSettings, MapsTheRest) {
-  EXPECT_EQ(mapped({{"OMPI_MCA_btl_tcp_if_include", "eth0,10.1.0.0/16"}}), "TCP_INTERFACES=eth0,10.1.0.0/16");
-  EXPECT_EQ(mapped({{"OMPI_MCA_btl_tcp_if_exclude", "lo,docker0"}}), "TCP_INTERFACES=^lo,docker0");
-  EXPECT_EQ(mapped({{"OMPI_MCA_btl_tcp_links", "4"}}), "TCP_STREAMS=4");
+TEST(ForeignSettings, MapWhatConcernsStarting) {
   EXPECT_EQ(mapped({{"OMPI_MCA_plm_rsh_agent", "ssh -p 22 : rsh"}}), "SSH=ssh -p 22");
   EXPECT_EQ(mapped({{"I_MPI_MPD_RSH", "rsh"}, {"I_MPI_HYDRA_BOOTSTRAP", "pbsdsh"}}), "LAUNCHER=pbs; SSH=rsh");
   EXPECT_EQ(mapped({{"I_MPI_USE_DYNAMIC_CONNECTIONS", "0"}, {"I_MPI_DEBUG", "+5,host"}}),
             "CONNECT_AT_INIT=1; VERBOSE=1");
 }
 
+TEST(ForeignSettings, NameASchedulersStarterOnlyInsideItsJob) {
+  EXPECT_EQ(mapped({{"I_MPI_HYDRA_BOOTSTRAP", "blaunch"}, {"LSB_JOBID", "7"}}), "LAUNCHER=lsf");
+  EXPECT_EQ(mapped({{"PRTE_MCA_plm", "lsf"}, {"LSB_JOBID", "7"}}), "LAUNCHER=lsf");
+  EXPECT_EQ(mapped({{"I_MPI_HYDRA_BOOTSTRAP", "SGE"}, {"PE_HOSTFILE", "hosts"}}), "LAUNCHER=sge");
+  EXPECT_EQ(mapped({{"I_MPI_HYDRA_BOOTSTRAP", "lsf"}}), "I_MPI_HYDRA_BOOTSTRAP=lsf is ignored outside a job of that scheduler");
+  EXPECT_EQ(mapped({{"OMPI_MCA_plm", "isolated"}}), "");
+  EXPECT_EQ(plan("-H a,b app", {{"I_MPI_HYDRA_BOOTSTRAP", "lsf"}, {"LSB_JOBID", "7"}}).launcher, LauncherKind::ssh);
+}
+
 TEST(ForeignSettings, LetPlaitsOwnWin) {
-  EXPECT_EQ(mapped({{"OMPI_MCA_btl", "tcp"}, {"PLAIT_TRANSPORTS", "shm"}}),
-            "TRANSPORTS=shm; OMPI_MCA_btl is ignored, since PLAIT_TRANSPORTS is already 'shm'");
-  EXPECT_EQ(mapped({{"OMPI_MCA_btl", "tcp"}, {"PLAIT_TRANSPORTS", "tcp"}}), "TRANSPORTS=tcp");
+  EXPECT_EQ(mapped({{"OMPI_MCA_plm", "rsh"}, {"PLAIT_LAUNCHER", "pbs"}}),
+            "LAUNCHER=pbs; OMPI_MCA_plm is ignored, since PLAIT_LAUNCHER is already 'pbs'");
+  EXPECT_EQ(mapped({{"OMPI_MCA_plm", "rsh"}, {"PLAIT_LAUNCHER", "ssh"}}), "LAUNCHER=ssh");
+}
+
+TEST(ForeignSettings, LeaveALaunchersVariablesToIt) {
+  EXPECT_EQ(mapped({{"OMPI_MCA_rmaps_base_ranking_policy", "node"}, {"PRTE_MCA_prte_hostname", "a"}, {"I_MPI_PIN_DOMAIN", "omp"}}), "");
 }
 
 TEST(ForeignSettings, NoteOnlyWhatUsersSet) {
   EXPECT_EQ(mapped({{"I_MPI_ADJUST_BCAST", "1"}}),
             "I_MPI_ADJUST_BCAST has no meaning in Plait and is ignored");
   EXPECT_EQ(mapped({{"OMPI_MCA_orte_hnp_uri", "x"},
-                    {"OMPI_MCA_ess", "x"},
+                    {"OMPI_MCA_ess", "x"}, {"OMPI_MCA_num_restarts", "0"}, {"HYDRA_FULL_ERROR", "1"}, {"MPICH_DIR", "x"},
                     {"I_MPI_ROOT", "x"},
                     {"I_MPI_INFO_CORE", "x"},
                     {"OMPI_COMM_WORLD_RANK", "0"}}),
@@ -70,7 +55,7 @@ TEST(ForeignSettings, NoteOnlyWhatUsersSet) {
 }
 
 TEST(ForeignSettings, NameThemselvesInErrors) {
-  for (const char* name : {"OMPI_MCA_btl_tcp_links", "I_MPI_FALLBACK", "I_MPI_DEBUG"}) {
+  for (const char* name : {"I_MPI_DYNAMIC_CONNECTION", "I_MPI_DEBUG"}) {
     EXPECT_THAT(refusal([&] { mapped({{name, "many"}}); }), HasSubstr(name));
   }
 }

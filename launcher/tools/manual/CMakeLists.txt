@@ -1,4 +1,4 @@
-add_executable(write_manual write_manual.cpp)
+add_executable(write_manual write_manual.cpp markdown_tables.cpp)
 target_link_libraries(write_manual PRIVATE plait_plan)
 set_target_properties(write_manual PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 
@@ -21,3 +21,7 @@ manual_page(mpicc.1.in share/man/man1 mpicc.1 mpicxx.1 mpic++.1 mpifort.1 mpif77
 manual_page(plait-info.1.in share/man/man1 plait-info.1)
 manual_page(plait-bench.1.in share/man/man1 plait-bench.1)
 manual_page(mpirun.bash.in share/bash-completion/completions mpirun ${mpirun_aliases})
+
+# This page is kept in the repository, so that it can be read there. A test fails when it is stale.
+add_custom_target(migrating-page COMMAND write_manual ${CMAKE_CURRENT_SOURCE_DIR}/migrating.md.in
+                                         ${PROJECT_SOURCE_DIR}/docs/migrating.md)
