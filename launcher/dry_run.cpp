@@ -6,8 +6,10 @@
 #include "base/number_ranges.hpp"
 #include "base/text.hpp"
 #include "launcher/plan/command_line.hpp"
+#include "launcher/plan/stdin_ranks.hpp"
 #include "launcher/rank_text.hpp"
 #include "launcher/start/start_plan.hpp"
+#include "launcher/supervise/output_patterns.hpp"
 #include "launcher/system/paths.hpp"
 
 namespace plait {
@@ -96,8 +98,28 @@ void describe_start(const JobPlan& job, const Settings& settings, std::vector<st
   }
 }
 
+// Rank 0 stands for all.
 void describe_streams(const JobPlan& job, std::vector<std::string>& lines) {
-  if (!job.output.folder.empty()) lines.push_back("output: copied to " + job.output.folder);
+  const OutputPatterns patterns(job);
+  for (const auto& [stream, name] : {std::pair(Stream::out, "output"), std::pair(Stream::err, "error")}) {
+    const std::string path = patterns.path(0, stream);
+    const std::string tag = patterns.screen_tag({0, stream, 0});
+    if (stream == Stream::err && job.output.merges_stderr) {
+      lines.emplace_back("standard error: with standard output");
+    } else if (!path.empty()) {
+      lines.push_back(fmt::format("standard {}: {} {}, for the first rank", name, job.output.files_only ? "only to" : "copied to", path));
+    } else if (!tag.empty()) {
+      lines.push_back(fmt::format("standard {}: tagged {}, for the first rank", name, shell_quoted(tag)));
+    }
+  }
+  if (const std::string_view readers = value_of(job.environment, StdinRanks::variable); !readers.empty()) {
+    lines.push_back(fmt::format("standard input: to ranks {}", readers));
+  } else if (job.stdin_rank != 0) {
+    lines.push_back(job.stdin_rank < 0 ? "standard input: to none" : fmt::format("standard input: to rank {}", job.stdin_rank));
+  }
+  if (job.output.on_bad_status.value_or(OnBadStatus::end_job) != OnBadStatus::end_job) {
+    lines.emplace_back("exit status other than 0, outside MPI: the other ranks run on");
+  }
 }
 
 }  // namespace

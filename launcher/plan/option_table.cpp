@@ -22,6 +22,7 @@ std::span<const OptionGroup> option_groups() {
       starting_group,
       output_group,
       diagnosis_group,
+      synonym_group,
       needless_group,
       ignored_group,
       refused_group,

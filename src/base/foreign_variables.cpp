@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/foreign_transports.hpp"
 #include "base/text.hpp"
 
 namespace plait {

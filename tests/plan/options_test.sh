@@ -1,8 +1,9 @@
 #!/bin/bash
 # Options whose effect only a real mpirun shows, and the page that is generated from their table.
 
-# shellcheck source=tests/harness/checks.sh
-source "$(dirname "$0")/../harness/checks.sh"
+# shellcheck source=tests/harness/hosts.sh
+source "$(dirname "$0")/../harness/hosts.sh"
+make_hosts 1
 cd "$scratch"
 
 sorted_output() { sort <<<"$output" | paste -sd'|'; }
@@ -76,8 +77,8 @@ timeout: 9 s"
 }
 
 test_a_dry_run_shows_how_daemons_start_and_where_output_goes() {
-  expect_success mpirun --dry-run -launcher-exec 'shell -p 22' -H 192.0.2.1 --output-filename copies true
-  expect_line "^start of 192.0.2.1: shell -p 22 .*192.0.2.1 .*mpirun --daemon'? \.\.\.$"
+  expect_success mpirun --dry-run -launcher-exec 'shell -p 22' -H h1 --output-filename copies true
+  expect_line "^start of h1: shell -p 22 .*h1 .*mpirun --daemon'? \.\.\.$"
   expect_line '^standard output: .*copies'
   [[ ! -e copies ]] || fail "the dry run made a folder"
 }

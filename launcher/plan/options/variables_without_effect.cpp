@@ -22,22 +22,36 @@ constexpr LaunchVariable needless_variables[] = {
     {"orte_forward_job_control ess_base_forward_signals I_MPI_JOB_SIGNAL_PROPAGATION MPIEXEC_SIGNAL_PROPAGATION",
      "INT, TERM, HUP, USR1, USR2, TSTP and CONT are always passed on."},
     {"routed routed_radix orte_use_regexp orte_fwd_mpirun_port HYDRA_DEMUX HYDRA_PROXY_RETRY_COUNT "
-     "I_MPI_HYDRA_BRANCH_COUNT I_MPI_HYDRA_PMI_CONNECT I_MPI_HYDRA_PMI_AGGREGATE I_MPI_HYDRA_TREE_LEVEL "
+     "I_MPI_HYDRA_PMI_CONNECT I_MPI_HYDRA_PMI_AGGREGATE I_MPI_HYDRA_TREE_LEVEL "
      "I_MPI_HYDRA_DEMUX I_MPI_JOB_FAST_STARTUP PALS_SSTARTUP",
      "It tunes another launcher's start-up."},
     {"HYDRA_HOSTNAME_PROPAGATION", "Ranks find each other by address."},
     {"I_MPI_HYDRA_CLEANUP I_MPI_MPIRUN_CLEANUP", "No process of a job is left behind anyway."},
     {"I_MPI_PROCESS_MANAGER schizo_proxy schizo_base_personalities", "mpirun takes every dialect at once."},
     {"I_MPI_PMI I_MPI_PMI2 I_MPI_PMI_LIBRARY PALS_PMI", "Ranks recognize their launcher's interface."},
+    {"I_MPI_JOB_RESPECT_PROCESS_PLACEMENT", "-ppn always wins over the scheduler's counts."},
+    {"I_MPI_HYDRA_BOOTSTRAP_AUTOFORK HYDRA_LAUNCHER_AUTOFORK HYDRA_USE_LOCALHOST", "mpirun's own host needs no remote shell."},
+    {"plm_rsh_num_concurrent plm_ssh_num_concurrent HYDRA_LAUNCHER_SSH_* HYDRA_BSTRAP_SSH_*", "mpirun paces its ssh connections itself."},
+    {"MPIEXEC_STDOUTBUF MPIEXEC_STDERRBUF PALS_LINE_BUFFER", "Lines of output stay whole."},
     {"PALS_TRANSFER", "Programs are never copied."},
 };
 
 constexpr LaunchVariable ignored_variables[] = {
     {"HYDRA_CONFIG_FILE", "Write -configfile FILE."},
+    {"PALS_NRANKS", "Write -n N."},
+    {"HYDRA_PPN", "Write -ppn N."},
+    {"PALS_DEPTH", "Write --depth N."},
+    {"PALS_HOSTLIST PALS_HOSTFILE I_MPI_HYDRA_HOSTS_GROUP", "Write -hosts LIST or -machinefile FILE."},
+    {"orte_set_default_slots prte_set_default_slots", "A host without a count has one slot; write slots=N after it, or give -N."},
+    {"PALS_MEM_BIND I_MPI_BIND_NUMA I_MPI_BIND_ORDER I_MPI_HBW_POLICY", "To bind memory, put numactl before the program."},
+    {"PALS_LABEL", "Write --label."},
+    {"PALS_ABORT_ON_FAILURE", "Write --no-abort-on-failure to let the other ranks run on."},
+    {"MPIEXEC_STDIN_DEST", "Write --stdin RANK."},
+    {"orte_output_filename orte_xml_output orte_xml_file", "Write --output-filename FOLDER."},
     {"PALS_WDIR", "Write --wdir FOLDER."},
     {"PALS_PATH", "Write --path FOLDERS."},
     {"PALS_UMASK", "Run umask before mpirun."},
-    {"PALS_SOFT PALS_EXCLUSIVE PALS_RLIMITS PALS_INCLUDE_TASKS PALS_EXCLUDE_TASKS PALS_PROCINFO_FILE", ""},
+    {"PALS_SOFT PALS_EXCLUSIVE PALS_RLIMITS PALS_INCLUDE_TASKS PALS_EXCLUDE_TASKS PALS_PROCINFO_FILE", "See the option of that name."},
     {"HYDRA_RMK I_MPI_HYDRA_RMK ras", "The scheduler is recognized by its variables; --host or --hostfile replaces its hosts."},
     {"orte_launch_agent prte_launch_agent", "mpirun starts itself on other hosts, by the path that it has here."},
     {"I_MPI_JOB_STARTUP_TIMEOUT orte_startup_timeout", "PLAIT_HOST_TIMEOUT limits how long a host may take to start."},

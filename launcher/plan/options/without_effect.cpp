@@ -7,7 +7,7 @@ namespace {
 
 constexpr Option needless_options[] = {
     {"--oversubscribe --allow-run-as-root --byslot", "", "That is the default."},
-    {"-genvall -envall", "", "Ranks always get the whole environment."},
+    {"-genvall -envall -genvuser -envuser", "", "Ranks always get the whole environment."},
     {"-genvlist -envlist", "NAMES", "Ranks get these variables, and the rest of the environment too."},
     {"--fwd-environment", "[true|false]", "Ranks always get the whole environment."},
     {"-q --quiet -silent-abort --no-aggregate-help", "", "mpirun prints only notes and errors, each once."},
@@ -18,10 +18,12 @@ constexpr Option needless_options[] = {
     {"--use-regexp --fwd-mpirun-port --enable-instant-on-support -pmi-aggregate -pmi-noaggregate -prefork "
      "--sstartup --no-sstartup",
      "", "It tunes another launcher's start-up."},
-    {"-pmi-connect -tree-width -branch-count", "VALUE", "It tunes another launcher's start-up."},
+    {"-pmi-connect", "VALUE", "It tunes another launcher's start-up."},
     {"--leave-session-attached", "", "The daemons' errors always reach mpirun."},
     {"--forward-signals", "LIST", "INT, TERM, HUP, USR1, USR2, TSTP and CONT are always passed on."},
     {"-enable-auto-cleanup --disable-recovery", "", "A rank that fails ends the job anyway."},
+    {"-cleanup", "", "No process of a job is left behind anyway."},
+    {"-ordered-output --line-buffer --no-line-buffer --no-label", "", "Lines of output stay whole, and have no tag unless one is asked for."},
     {"--report-child-jobs-separately", "", "A job has no child jobs."},
     {"-enable-hostname-propagation -disable-hostname-propagation --do-not-resolve -v6", "",
      "Ranks find each other by address, over IPv4 or IPv6."},
@@ -49,6 +51,14 @@ constexpr Option ignored_options[] = {
     {"--include-tasks --exclude-tasks", "LIST", "PALS's tasks around a job are not run."},
     {"--no-vni --single-node-vni", "", "mpirun does not set up Slingshot's virtual networks."},
     {"--arch --file", "VALUE", "The MPI standard reserves it, and no common launcher acts on it."},
+    {"-hostos", "NAME", "All hosts must run Linux."},
+    {"-order-nodes", "ORDER", "Hosts are used in the order given; sort the host file."},
+    {"--display-topo", "[HOSTS]", "lstopo shows a host's topology, and --report-bindings the ranks' cores."},
+    {"-rdma -RDMA -dapl -DAPL -ib -IB -tmi -TMI -mx -MX -psm -PSM -psm2 -PSM2 -ofi -OFI", "", "The fastest fabric is chosen anyway; PLAIT_TRANSPORTS names another."},
+    {"--xml", "", "Output stays plain text; --tag-output marks each line."},
+    {"--xml-file", "FILE", "Output stays plain text; --output-filename copies it to files."},
+    {"--stream-buffering", "MODE", "C's stdout is line-buffered; for another mode, call setvbuf after MPI_Init."},
+    {"-output-from", "RANKS", "All ranks' output is shown; -outfile-pattern gives each rank a file."},
     {"--cartofile -cf", "FILE", "hwloc finds each host's topology."},
     {"--index-argv-by-rank", "", "A rank finds its number in PMI_RANK."},
     {"--pset", "NAME", "No process set is made."},
@@ -75,8 +85,8 @@ constexpr Option ignored_options[] = {
     {"-aps -mps", "", "--profile prints a profile."},
 
     // Until their subjects have rows of their own.
-    {"--display-allocation --timestamp-output -print-all-exitcodes -ordered-output --merge-stderr-to-stdout", "", ""},
-    {"--rank-by -binding -membind --display --output -prepend-pattern", "VALUE", ""},
+    {"--display-allocation", "", ""},
+    {"--rank-by -binding -membind --display", "VALUE", ""},
 };
 
 // Ignoring one of these would run another job than the one that was meant.
@@ -91,6 +101,10 @@ constexpr Option refused_options[] = {
      "Put the tool in front of its ranks' program, as in mpirun -n 1 TOOL ./program : -n 7 ./program."},
     {"--dvm --hnp --terminate", "[URI]", "There is no lasting virtual machine: start each job with its own mpirun."},
     {"--max-vm-size", "N", "Name that many hosts with --host or --hostfile."},
+    {"--add-host --add-hostfile", "HOSTS", "Name all the hosts with --host or --hostfile."},
+    {"-rankmap", "LIST", "Write each rank's host on a line of a file, and give that to -machinefile."},
+    {"--slot-list", "LIST", "Use --cpu-set, or --rankfile."},
+    {"--gpu-bind -gpu-subdevs-per-proc", "VALUE", "Use --gpus-per-rank, or choose each rank's device in a wrapper script."},
     {"--soft", "COUNTS", "Give one number of ranks, with -n."},
     {"--umask", "MASK", "Run umask MASK before mpirun."},
     {"-sg", "GROUP", "Put sg GROUP -c in front of the program, and quote its command."},
@@ -99,7 +113,7 @@ constexpr Option refused_options[] = {
      "[VALUE]", "mpirun takes no checkpoints: use the program's own."},
 
     // Until their subjects have rows of their own.
-    {"--rankfile -rf --cpu-set --cpu-list --nolocal -outfile-pattern -errfile-pattern", "[VALUE]", ""},
+    {"--rankfile -rf --cpu-set --cpu-list --nolocal", "[VALUE]", ""},
 };
 
 }  // namespace
