@@ -37,7 +37,8 @@ void describe_ranks(const JobPlan& job, DryRun& dry_run) {
 }
 
 // An inherited value is left out, since it may be a secret that is on no command line.
-std::vector<std::string> program_details(const Program& program, const JobPlan& job, const Environment& inherited) {
+std::vector<std::string> program_details(const Program& program, const JobPlan& job,
+                                         const Environment& inherited) {
   std::vector<std::string> details;
   if (!program.directory.empty()) details.push_back("  directory: " + program.directory);
   if (!program.search_path.empty()) details.push_back("  searched first: " + join(program.search_path, ":"));
@@ -45,9 +46,11 @@ std::vector<std::string> program_details(const Program& program, const JobPlan& 
     const bool is_job_setting = name.starts_with("PLAIT_") && value_of(job.environment, name) == value;
     if (is_job_setting || std::ranges::count(program.hidden_variables, name) > 0) continue;
     const bool is_inherited = inherited.contains(name) && value_of(inherited, name) == value;
-    details.push_back(fmt::format("  variable: {}{}", name, is_inherited ? ", as here" : '=' + shown_word(value)));
+    details.push_back(
+        fmt::format("  variable: {}{}", name, is_inherited ? ", as here" : '=' + shown_word(value)));
   }
-  if (!program.hidden_variables.empty()) details.push_back("  without: " + join(program.hidden_variables, " "));
+  if (!program.hidden_variables.empty())
+    details.push_back("  without: " + join(program.hidden_variables, " "));
   return details;
 }
 
@@ -60,7 +63,8 @@ void describe_programs(const JobPlan& job, const Environment& inherited, std::ve
     const std::vector<std::string> details = program_details(job.programs[index], job, inherited);
     if (job.programs.size() == 1 && details.empty()) return;
     std::ranges::sort(ranks[index]);
-    lines.push_back(fmt::format("program of {}: {}", name_ranks(ranks[index]), shown_command(job.programs[index].arguments)));
+    lines.push_back(fmt::format("program of {}: {}", name_ranks(ranks[index]),
+                                shown_command(job.programs[index].arguments)));
     std::ranges::copy(details, std::back_inserter(lines));
   }
 }
@@ -81,7 +85,8 @@ std::string start_line(const JobPlan& job, const RemoteStart& start, const std::
   names.reserve(start.hosts.size());
   for (const int host : start.hosts) names.push_back(job.hosts[host].name);
   std::vector<std::string> words = start.command;
-  const auto daemon = std::ranges::find_if(words, [](auto& word) { return word.find(DaemonCommand::flag) != word.npos; });
+  const auto daemon =
+      std::ranges::find_if(words, [](auto& word) { return word.find(DaemonCommand::flag) != word.npos; });
   if (daemon != words.end()) {
     daemon->resize(daemon->find(DaemonCommand::flag) + DaemonCommand::flag.size());
     words.erase(daemon + 1, words.end());
@@ -94,20 +99,22 @@ void describe_start(const JobPlan& job, const Settings& settings, std::vector<st
   const StartPlan plan = plan_start(job, settings, own_executable(), {.addresses = {SocketAddress{}}});
   for (const RemoteStart& start : plan.direct) lines.push_back(start_line(job, start, ""));
   for (const auto& [parent, starts] : plan.branches) {
-    for (const RemoteStart& start : starts) lines.push_back(start_line(job, start, ", from " + job.hosts[parent].name));
+    for (const RemoteStart& start : starts)
+      lines.push_back(start_line(job, start, ", from " + job.hosts[parent].name));
   }
 }
 
 // Rank 0 stands for all.
 void describe_streams(const JobPlan& job, std::vector<std::string>& lines) {
   const OutputPatterns patterns(job);
-  for (const auto& [stream, name] : {std::pair(Stream::out, "output"), std::pair(Stream::err, "error")}) {
+  for (const auto& [stream, name] : {std::pair(Stream::out, "output"), std::pair(Stream::error, "error")}) {
     const std::string path = patterns.path(0, stream);
     const std::string tag = patterns.screen_tag({0, stream, 0});
-    if (stream == Stream::err && job.output.merges_stderr) {
+    if (stream == Stream::error && job.output.merges_stderr) {
       lines.emplace_back("standard error: with standard output");
     } else if (!path.empty()) {
-      lines.push_back(fmt::format("standard {}: {} {}, for the first rank", name, job.output.files_only ? "only to" : "copied to", path));
+      lines.push_back(fmt::format("standard {}: {} {}, for the first rank", name,
+                                  job.output.files_only ? "only to" : "copied to", path));
     } else if (!tag.empty()) {
       lines.push_back(fmt::format("standard {}: tagged {}, for the first rank", name, shell_quoted(tag)));
     }
@@ -115,7 +122,8 @@ void describe_streams(const JobPlan& job, std::vector<std::string>& lines) {
   if (const std::string_view readers = value_of(job.environment, StdinRanks::variable); !readers.empty()) {
     lines.push_back(fmt::format("standard input: to ranks {}", readers));
   } else if (job.stdin_rank != 0) {
-    lines.push_back(job.stdin_rank < 0 ? "standard input: to none" : fmt::format("standard input: to rank {}", job.stdin_rank));
+    lines.push_back(job.stdin_rank < 0 ? "standard input: to none"
+                                       : fmt::format("standard input: to rank {}", job.stdin_rank));
   }
   if (job.output.on_bad_status.value_or(OnBadStatus::end_job) != OnBadStatus::end_job) {
     lines.emplace_back("exit status other than 0, outside MPI: the other ranks run on");

@@ -32,10 +32,13 @@ void print_warnings(const std::vector<std::string>& warnings) {
 void report_pid(const std::string& channel) {
   if (channel.empty()) return;
   const std::string text = fmt::format("{}\n", getpid());
-  if (channel == "-" || channel == "+") return write_all(channel == "-" ? STDOUT_FILENO : STDERR_FILENO, text);
-  const FileDescriptor file(checked(open(channel.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666),
-                                    fmt::format("write the process id to '{}'", channel)));
-  write_all(file.get(), text);
+  if (channel == "-" || channel == "+") {
+    write_all(channel == "-" ? STDOUT_FILENO : STDERR_FILENO, text);
+    return;
+  }
+  const std::string action = fmt::format("write the process id to '{}'", channel);
+  const FileDescriptor file(checked(open(channel.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666), action));
+  if (!write_all(file.get(), text)) fail_with_errno(action);
 }
 
 int run_mpirun(std::string_view command, const std::vector<std::string>& arguments) {

@@ -26,7 +26,8 @@ void take_listed_program(CommandLine& line, Arguments& rest) {
   const Arguments arguments(rest.begin(), std::ranges::find(rest, ":"));
   rest = rest.subspan(arguments.size());
 
-  if (!arguments.empty()) line.programs.emplace_back().program.arguments.assign(arguments.begin(), arguments.end());
+  if (!arguments.empty())
+    line.programs.emplace_back().program.arguments.assign(arguments.begin(), arguments.end());
   const std::optional<int> ranks_before = line.programs.back().ranks;
   for (const GivenOption& option : options) apply_option(line, option);
   if (arguments.empty()) {
@@ -40,7 +41,9 @@ void take_listed_program(CommandLine& line, Arguments& rest) {
   line.programs.pop_back();
 }
 
-bool names_hosts(const ProgramRequest& request) { return !request.host_lists.empty() || !request.host_file.empty(); }
+bool names_hosts(const ProgramRequest& request) {
+  return !request.host_lists.empty() || !request.host_file.empty();
+}
 
 void inherit(Program& program, const Program& defaults) {
   program.variables.insert(defaults.variables.begin(), defaults.variables.end());

@@ -10,7 +10,8 @@ namespace plait {
 
 inline constexpr std::size_t max_listed_programs = 65'536;
 
-// Adds the programs to `line.listed_programs`. A line without a program acts as if it stood on the command line.
+// Adds the programs to `line.listed_programs`. A line without a program acts as if it stood on the command
+// line.
 void parse_application_file(CommandLine& line, std::string_view text, std::string_view path);
 
 // Puts the listed programs in the place of the last request, whose options become their defaults.

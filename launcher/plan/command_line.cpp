@@ -27,7 +27,8 @@ Arguments take_program(CommandLine& line, Arguments rest) {
 
 }  // namespace
 
-CommandLine parse_command_line(std::string_view command, Arguments arguments, const Environment& environment) {
+CommandLine parse_command_line(std::string_view command, Arguments arguments,
+                               const Environment& environment) {
   CommandLine line;
   line.job.environment = environment;
   if (command.substr(command.rfind('/') + 1) == "mpirun_rsh") {

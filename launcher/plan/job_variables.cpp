@@ -46,7 +46,8 @@ void parse_parameter_line(CommandLine& line, Arguments words) {
   }
   while (!words.empty()) {
     const std::string_view name = starts_with_option(words) ? without_dashes(words.front()) : "";
-    if (name != "x" && name != "mca" && name != "genv") fail("{} is not -x or --mca", in_quotes(words.front()));
+    if (name != "x" && name != "mca" && name != "genv")
+      fail("{} is not -x or --mca", in_quotes(words.front()));
     apply_option(line, take_option(words));
   }
 }
@@ -55,7 +56,8 @@ void parse_parameter_line(CommandLine& line, Arguments words) {
 void import_parameter_file(CommandLine& line, const std::string& path) {
   CommandLine defaults = blank_line(line);
   try {
-    for_each_command(read_list_file(path), path, [&](Arguments words) { parse_parameter_line(defaults, words); });
+    for_each_command(read_list_file(path), path,
+                     [&](Arguments words) { parse_parameter_line(defaults, words); });
     lay_under(line, defaults);
   } catch (const Error& error) {
     line.warnings.push_back(fmt::format("a parameter file is ignored: {}", error.what()));
@@ -84,7 +86,8 @@ void share_variable(CommandLine& line, const OptionUse& name_and_value) {
 
 void export_variable(CommandLine& line, std::string_view text, std::string_view source) {
   if (const std::size_t equals = text.find('='); equals != text.npos) {
-    return share_variable(line, {source, {std::string(text.substr(0, equals)), std::string(text.substr(equals + 1))}});
+    return share_variable(
+        line, {source, {std::string(text.substr(0, equals)), std::string(text.substr(equals + 1))}});
   }
   for (const std::string& name : matching_names(line.job.environment, text)) {
     const auto own = line.job.environment.find(name);

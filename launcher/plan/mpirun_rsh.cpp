@@ -12,17 +12,26 @@ namespace {
 
 constexpr Option mpirun_rsh_options[] = {
     {"-hostfile", "FILE", "As -machinefile: ranks follow the order of the lines.",
-     [](Line line, Use use) { apply_as(line, {"-machinefile", use.values[0]}); }},
+     [](Line line, Use use) {
+       apply_as(line, {"-machinefile", use.values[0]});
+     }},
     {"-config", "FILE", "As --app. Its lines read -n 4 : ./program.",
-     [](Line line, Use use) { apply_as(line, {"--app", use.values[0]}); }},
-    {"-rsh", "", "Use rsh in place of ssh.", [](Line line, Use) { apply_as(line, {"-launcher-exec", "rsh"}); }},
+     [](Line line, Use use) {
+       apply_as(line, {"--app", use.values[0]});
+     }},
+    {"-rsh", "", "Use rsh in place of ssh.",
+     [](Line line, Use) {
+       apply_as(line, {"-launcher-exec", "rsh"});
+     }},
     {"-ssh -legacy -fastssh", "", "Never needed: mpirun chooses how to start on other hosts."},
     {"-export -export-all", "", "Never needed: ranks get the whole environment."},
     {"-show", "", "As --dry-run.", [](Line line, Use) { line.job.dry_run = true; }},
     {"-v", "", "As --version.", [](Line line, Use) { line.action = CommandLine::Action::version; }},
 };
 
-bool can_be_host(const std::string& word) { return !word.starts_with('-') && word.find_first_of("/=") == word.npos; }
+bool can_be_host(const std::string& word) {
+  return !word.starts_with('-') && word.find_first_of("/=") == word.npos;
+}
 
 bool is_assignment(std::string_view word) {
   const std::size_t equals = word.find('=');
@@ -55,7 +64,9 @@ void parse_mpirun_rsh(CommandLine& line, Arguments rest) {
     apply_as(line, {"-genv", rest.front()});
   }
   if (rest.empty() && line.listed_programs.empty()) {
-    fail("there is no program to run; usage: mpirun_rsh -np N [HOST...] [NAME=VALUE...] PROGRAM [ARGUMENT...]");
+    fail(
+        "there is no program to run; usage: mpirun_rsh -np N [HOST...] [NAME=VALUE...] PROGRAM "
+        "[ARGUMENT...]");
   }
   line.programs.back().program.arguments.assign(rest.begin(), rest.end());
   adopt_listed_programs(line);

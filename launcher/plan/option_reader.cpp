@@ -66,7 +66,8 @@ GivenOption take_option(Arguments& rest, const OptionGroup& dialect) {
       break;
     }
     const std::string& placeholder = placeholders[values.size()];
-    if (placeholder.starts_with('[') && (rest.empty() || !is_optional_value(placeholder, rest.front()))) break;
+    if (placeholder.starts_with('[') && (rest.empty() || !is_optional_value(placeholder, rest.front())))
+      break;
     if (rest.empty()) fail("{} must be followed by {}", spelling, option.row->values);
     values.push_back(rest.front());
     rest = rest.subspan(1);

@@ -41,12 +41,14 @@ void map_program_settings(CommandLine& line, Environment& variables, const Envir
   }
 }
 
-// A module may name these starters for jobs that cannot use them. In a job that can, mpirun takes them by itself.
+// A module may name these starters for jobs that cannot use them. In a job that can, mpirun takes them by
+// itself.
 void map_job_settings(Environment& environment, std::vector<std::string>& notes) {
   const bool has_launcher = !trim(value_of(environment, "PLAIT_LAUNCHER")).empty();
   map_foreign_settings(environment, notes, has_launch_variable_row);
   const std::string_view launcher = value_of(environment, "PLAIT_LAUNCHER");
-  if (!has_launcher && (launcher == "sge" || launcher == "lsf" || launcher == "flux")) environment.erase("PLAIT_LAUNCHER");
+  if (!has_launcher && (launcher == "sge" || launcher == "lsf" || launcher == "flux"))
+    environment.erase("PLAIT_LAUNCHER");
 }
 
 Environment job_environment(CommandLine& line) {
@@ -88,7 +90,8 @@ std::vector<Program> job_programs(const CommandLine& line, const Machine& machin
     program.directory = directory;
     if (line.programs.size() == 1) program.variables.clear();
     // Hiding is for what ranks inherit, and gives way to a value from an option that is as specific.
-    std::erase_if(program.hidden_variables, [&](auto& name) { return request.program.variables.contains(name); });
+    std::erase_if(program.hidden_variables,
+                  [&](auto& name) { return request.program.variables.contains(name); });
     program.variables.insert(shared.begin(), shared.end());
     add_common_options(program, line.common);
   }

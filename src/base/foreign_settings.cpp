@@ -5,7 +5,7 @@
 #include <span>
 
 #include "base/error.hpp"
-#include "base/foreign_reader.hpp"
+#include "base/foreign_transports.hpp"
 #include "base/text.hpp"
 
 namespace plait {
@@ -13,8 +13,10 @@ namespace {
 
 constexpr ForeignVariable setting_variables[] = {
     {"plm I_MPI_HYDRA_BOOTSTRAP",
-     "Sets PLAIT_LAUNCHER. The starter of Grid Engine, LSF or Flux counts only inside a job of that scheduler."},
-    {"plm_rsh_agent plm_ssh_agent orte_rsh_agent I_MPI_HYDRA_BOOTSTRAP_EXEC I_MPI_MPD_RSH", "Sets PLAIT_SSH."},
+     "Sets PLAIT_LAUNCHER. The starter of Grid Engine, LSF or Flux counts only inside a job of that "
+     "scheduler."},
+    {"plm_rsh_agent plm_ssh_agent orte_rsh_agent I_MPI_HYDRA_BOOTSTRAP_EXEC I_MPI_MPD_RSH",
+     "Sets PLAIT_SSH."},
     {"I_MPI_USE_DYNAMIC_CONNECTIONS I_MPI_DYNAMIC_CONNECTION", "0 sets PLAIT_CONNECT_AT_INIT=1."},
     {"I_MPI_DEBUG", "Above 0, sets PLAIT_VERBOSE=1."},
 };
@@ -30,7 +32,7 @@ struct SchedulerStarter {
   std::string_view job_variable;
 };
 constexpr SchedulerStarter scheduler_starters[] = {
-    {"srun", "slurm", "SLURM_JOB_ID"}, {"sge", "sge", "PE_HOSTFILE"},    {"qrsh", "sge", "PE_HOSTFILE"},
+    {"srun", "slurm", "SLURM_JOB_ID"}, {"sge", "sge", "PE_HOSTFILE"},   {"qrsh", "sge", "PE_HOSTFILE"},
     {"lsf", "lsf", "LSB_JOBID"},       {"blaunch", "lsf", "LSB_JOBID"}, {"flux", "flux", "FLUX_URI"}};
 
 constexpr Synonym plain_synonyms[] = {
@@ -103,7 +105,8 @@ bool is_known_foreign_setting(std::string_view name) {
          lists_variable(quiet_foreign_variables(), name);
 }
 
-void map_foreign_settings(Environment& environment, std::vector<std::string>& notes, VariableTest is_read_elsewhere) {
+void map_foreign_settings(Environment& environment, std::vector<std::string>& notes,
+                          VariableTest is_read_elsewhere) {
   ForeignReader reader(environment, notes);
   map_foreign_transports(reader);
   map_launcher(reader);

@@ -13,7 +13,8 @@ namespace plait {
 using VariableTest = bool (*)(std::string_view name);
 
 // Adds the PLAIT_* variables that Open MPI's OMPI_MCA_* and Intel's I_MPI_* ones stand for. A PLAIT_* value
-// that is already there wins. Each foreign setting that has no effect, and is not read elsewhere, adds a line to `notes`. A bad value throws.
+// that is already there wins. Each foreign setting that has no effect, and is not read elsewhere, adds a line
+// to `notes`. A bad value throws.
 void map_foreign_settings(Environment& environment, std::vector<std::string>& notes,
                           VariableTest is_read_elsewhere = is_for_a_launcher);
 

@@ -14,13 +14,16 @@ constexpr ForeignVariable quiet_variables[] = {
     {"btl_base_warn_component_unused btl_openib_warn_* mca_base_component_show_load_errors "
      "mca_component_show_load_errors opal_warn_on_missing_libcuda mpi_warn_on_fork I_MPI_VAR_CHECK_SPELLING",
      "It turns off a warning that Plait does not give."},
-    {"I_MPI_ROOT I_MPI_CC I_MPI_CXX I_MPI_F77 I_MPI_F90 I_MPI_FC I_MPI_SUBSTITUTE_INSTALLDIR I_MPI_LIBRARY_KIND "
+    {"I_MPI_ROOT I_MPI_CC I_MPI_CXX I_MPI_F77 I_MPI_F90 I_MPI_FC I_MPI_SUBSTITUTE_INSTALLDIR "
+     "I_MPI_LIBRARY_KIND "
      "I_MPI_OFI_LIBRARY_INTERNAL",
      "Intel MPI's modules set it for its own files."},
     {"plm_slurm_args", "Slurm sets it for Open MPI's launcher."},
-    {"ess ess_base_jobid ess_base_vpid ess_base_num_procs pmix OMPI_MCA_PREFIXES shmem_RUNTIME_QUERY_hint initial_wdir "
+    {"ess ess_base_jobid ess_base_vpid ess_base_num_procs pmix OMPI_MCA_PREFIXES shmem_RUNTIME_QUERY_hint "
+     "initial_wdir "
      "num_procs num_restarts cpu_type orte_app_num orte_bound_at_launch orte_ess_* orte_hnp_uri orte_launch "
-     "orte_local_daemon_uri orte_num_nodes orte_num_restarts orte_precondition_transports orte_jobfam_session_dir "
+     "orte_local_daemon_uri orte_num_nodes orte_num_restarts orte_precondition_transports "
+     "orte_jobfam_session_dir "
      "orte_top_session_dir",
      "Open MPI's launcher sets it for its ranks."},
     {"I_MPI_MPIRUN I_MPI_INFO_* I_MPI_INTERNAL_* I_MPI_HYDRA_UUID I_MPI_HYDRA_TOPOLIB I_MPI_PIN_INFO "
@@ -54,12 +57,14 @@ bool lists_variable(std::span<const ForeignVariable> rows, std::string_view name
   const auto matches = [&](std::string_view listed) {
     return listed.ends_with('*') ? name.starts_with(listed.substr(0, listed.size() - 1)) : name == listed;
   };
-  return std::ranges::any_of(
-      rows, [&](const ForeignVariable& row) { return std::ranges::any_of(full_variable_names(row.names), matches); });
+  return std::ranges::any_of(rows, [&](const ForeignVariable& row) {
+    return std::ranges::any_of(full_variable_names(row.names), matches);
+  });
 }
 
 bool is_foreign_variable(std::string_view name) {
-  return std::ranges::any_of(foreign_prefixes, [&](std::string_view prefix) { return name.starts_with(prefix); });
+  return std::ranges::any_of(foreign_prefixes,
+                             [&](std::string_view prefix) { return name.starts_with(prefix); });
 }
 
 std::span<const ForeignVariable> quiet_foreign_variables() { return quiet_variables; }

@@ -14,7 +14,8 @@ std::string quoted_again(std::string_view text) {
   plait::for_each_command(text, "programs", [&](const std::vector<std::string>& words) {
     for (const std::string& word : words) {
       clean += '"';
-      for (const char letter : word) clean += letter == '"' || letter == '\\' ? std::string{'\\', letter} : std::string{letter};
+      for (const char letter : word)
+        clean += letter == '"' || letter == '\\' ? std::string{'\\', letter} : std::string{letter};
       clean += "\" ";
     }
     clean += '\n';

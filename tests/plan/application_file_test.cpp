@@ -39,12 +39,14 @@ TEST(ApplicationFile, GivesTheSameJobHoweverItIsSaved) {
 }
 
 TEST(ApplicationFile, QuotesAsAShellDoesAndExpandsNothing) {
-  EXPECT_THAT(plan_of_file(R"(app "a b" 'c "d"' e\ f "" "#" g#h $HOME * "i\"j" k\n '\')").programs.at(0).arguments,
-              ElementsAre("app", "a b", "c \"d\"", "e f", "", "#", "g#h", "$HOME", "*", "i\"j", "k\\n", "\\"));
+  EXPECT_THAT(
+      plan_of_file(R"(app "a b" 'c "d"' e\ f "" "#" g#h $HOME * "i\"j" k\n '\')").programs.at(0).arguments,
+      ElementsAre("app", "a b", "c \"d\"", "e f", "", "#", "g#h", "$HOME", "*", "i\"j", "k\\n", "\\"));
 }
 
 TEST(ApplicationFile, TakesOptionsForTheWholeJob) {
-  const JobPlan job = plan_of_file("-genv A 1 -hosts a,b -ppn 1\n-n 1 -env B 2 one\n-n 1 -wdir /x two\n", "-env B 3 -configfile", "-wdir /y");
+  const JobPlan job = plan_of_file("-genv A 1 -hosts a,b -ppn 1\n-n 1 -env B 2 one\n-n 1 -wdir /x two\n",
+                                   "-env B 3 -configfile", "-wdir /y");
   EXPECT_EQ(ranks_of(job), "a:one b:two");
   EXPECT_EQ(job.programs.at(0).variables, (Environment{{"A", "1"}, {"B", "2"}}));
   EXPECT_EQ(job.programs.at(1).variables, (Environment{{"A", "1"}, {"B", "3"}}));
@@ -55,12 +57,14 @@ TEST(ApplicationFile, TakesOptionsForTheWholeJob) {
 
 TEST(ApplicationFile, TakesHostsAndCountsFromTheCommandLine) {
   const TextFile hosts("a\nb\na\nc\n");
-  EXPECT_EQ(ranks_of(plan_of_file("-n 3 one\n-n 1 two\n", "-machinefile " + hosts.path() + " --app")), "a:one b:one a:one c:two");
+  EXPECT_EQ(ranks_of(plan_of_file("-n 3 one\n-n 1 two\n", "-machinefile " + hosts.path() + " --app")),
+            "a:one b:one a:one c:two");
   EXPECT_EQ(ranks_of(plan_of_file("one\ntwo\n", "-H a,b,c --app")), "a:one b:two");
   EXPECT_EQ(ranks_of(plan_of_file("one\n", "-n 2 -H a,b,c --app")), "a:one b:one");
   EXPECT_EQ(ranks_of(plan_of_file("-H b two\n", "-H a one : --app", ": -H c three")), "a:one b:two c:three");
   EXPECT_THAT(with_file("-n 1 one\n-n 2 two\n", "-n 3 --app").warnings, IsEmpty());
-  EXPECT_THAT(with_file("-n 1 one\n-n 2 two\n", "-n 8 --app").warnings, ElementsAre(HasSubstr("-n 8 is ignored")));
+  EXPECT_THAT(with_file("-n 1 one\n-n 2 two\n", "-n 8 --app").warnings,
+              ElementsAre(HasSubstr("-n 8 is ignored")));
 }
 
 TEST(ApplicationFile, GivesEachLineItsOwnValue) {
@@ -84,19 +88,24 @@ TEST(ApplicationFile, NamesTheLineOfAMistake) {
   for (const auto& [text, message] : cases) {
     EXPECT_THAT(refusal([&text = text] { plan_of_file(text); }), HasSubstr(message));
   }
-  EXPECT_THAT(refusal([] { plan_of_file("one\n", "--app", "two"); }), HasSubstr("'two' follows an application file"));
+  EXPECT_THAT(refusal([] { plan_of_file("one\n", "--app", "two"); }),
+              HasSubstr("'two' follows an application file"));
   std::string many;
   for (std::size_t count = 0; count <= max_listed_programs; ++count) many += "x\n";
   EXPECT_THAT(refusal([&] { plan_of_file(many); }), HasSubstr(":65537: there are more than the limit"));
 }
 
 TEST(ParameterFile, SetsWhatNothingElseDoes) {
-  const char* text = "# site\r\n-x A=1 -x B=1 --mca plm_rsh_agent \"ssh -x\"\r\n-x A=2\nplm = tm\nmca_base_env_list=C=3\n";
+  const char* text =
+      "# site\r\n-x A=1 -x B=1 --mca plm_rsh_agent \"ssh -x\"\r\n-x A=2\nplm = tm\nmca_base_env_list=C=3\n";
   const Invocation invocation = with_file(text, "-x B=4 --tune", "app", {{"OMPI_MCA_plm", "rsh"}});
   EXPECT_THAT(invocation.warnings, IsEmpty());
   const Environment environment = invocation.job.value().environment;
-  EXPECT_THAT(environment, testing::IsSupersetOf(Environment{{"A", "2"}, {"B", "4"}, {"C", "3"}, {"PLAIT_SSH", "ssh -x"}, {"PLAIT_LAUNCHER", "ssh"}}));
-  EXPECT_EQ(with_file(text, "--mca mca_base_param_files", "app").job.value().environment.at("PLAIT_LAUNCHER"), "pbs");
+  EXPECT_THAT(environment,
+              testing::IsSupersetOf(Environment{
+                  {"A", "2"}, {"B", "4"}, {"C", "3"}, {"PLAIT_SSH", "ssh -x"}, {"PLAIT_LAUNCHER", "ssh"}}));
+  EXPECT_EQ(with_file(text, "--mca mca_base_param_files", "app").job.value().environment.at("PLAIT_LAUNCHER"),
+            "pbs");
 }
 
 TEST(ParameterFile, IsIgnoredWholeIfItCannotBeRead) {
@@ -124,7 +133,8 @@ TEST(MpirunRsh, TakesHostsAndVariablesBeforeTheProgram) {
 TEST(MpirunRsh, ReadsItsFiles) {
   const TextFile hosts("a\nb\na\n");
   const TextFile programs("-n 2 : one x\n-n 1 : two\n");
-  EXPECT_EQ(ranks_of(plan_of_mpirun_rsh("-np 3 -hostfile " + hosts.path() + " app x y z")), "a:app|x|y|z b:app|x|y|z a:app|x|y|z");
+  EXPECT_EQ(ranks_of(plan_of_mpirun_rsh("-np 3 -hostfile " + hosts.path() + " app x y z")),
+            "a:app|x|y|z b:app|x|y|z a:app|x|y|z");
   EXPECT_EQ(ranks_of(plan_of_mpirun_rsh("-config " + programs.path() + " a b c")), "a:one|x b:one|x c:two");
 }
 

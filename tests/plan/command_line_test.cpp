@@ -65,7 +65,8 @@ TEST(CommandLine, GivesEachProgramItsOwnValue) {
 
 TEST(CommandLine, ExportsEveryNameWithAPrefix) {
   const Environment environment = {{"SSH_AUTH_SOCK", "1"}, {"SSH_TTY", "2"}, {"DISPLAY", "3"}};
-  EXPECT_EQ(plan("-x SSH_* app", environment).programs.at(0).variables, (Environment{{"SSH_AUTH_SOCK", "1"}, {"SSH_TTY", "2"}}));
+  EXPECT_EQ(plan("-x SSH_* app", environment).programs.at(0).variables,
+            (Environment{{"SSH_AUTH_SOCK", "1"}, {"SSH_TTY", "2"}}));
   EXPECT_THAT(invoke_mpirun("-x UCX_* app", environment).warnings, IsEmpty());
 }
 
@@ -88,8 +89,10 @@ TEST(CommandLine, TakesAnOptionalValueOnlyIfItLooksLikeOne) {
 TEST(CommandLine, OnlyNotesAVariableThatItCannotUse) {
   const Invocation invocation = invoke_mpirun("app", {{"MPIEXEC_TIMEOUT", "soon"}});
   EXPECT_THAT(invocation.warnings, ElementsAre(HasSubstr("MPIEXEC_TIMEOUT is ignored")));
-  EXPECT_THAT(invoke_mpirun("a : -env MPIEXEC_TIMEOUT 5 b").warnings, ElementsAre(HasSubstr("set it for the job")));
-  EXPECT_THAT(invoke_mpirun("--mca orte_anything 1 app").warnings, ElementsAre(HasSubstr("orte_anything has no meaning")));
+  EXPECT_THAT(invoke_mpirun("a : -env MPIEXEC_TIMEOUT 5 b").warnings,
+              ElementsAre(HasSubstr("set it for the job")));
+  EXPECT_THAT(invoke_mpirun("--mca orte_anything 1 app").warnings,
+              ElementsAre(HasSubstr("orte_anything has no meaning")));
 }
 
 TEST(CommandLine, TurnsOptionsIntoSettings) {

@@ -28,9 +28,11 @@ TEST(ForeignSettings, NameASchedulersStarterOnlyInsideItsJob) {
   EXPECT_EQ(mapped({{"I_MPI_HYDRA_BOOTSTRAP", "blaunch"}, {"LSB_JOBID", "7"}}), "LAUNCHER=lsf");
   EXPECT_EQ(mapped({{"PRTE_MCA_plm", "lsf"}, {"LSB_JOBID", "7"}}), "LAUNCHER=lsf");
   EXPECT_EQ(mapped({{"I_MPI_HYDRA_BOOTSTRAP", "SGE"}, {"PE_HOSTFILE", "hosts"}}), "LAUNCHER=sge");
-  EXPECT_EQ(mapped({{"I_MPI_HYDRA_BOOTSTRAP", "lsf"}}), "I_MPI_HYDRA_BOOTSTRAP=lsf is ignored outside a job of that scheduler");
+  EXPECT_EQ(mapped({{"I_MPI_HYDRA_BOOTSTRAP", "lsf"}}),
+            "I_MPI_HYDRA_BOOTSTRAP=lsf is ignored outside a job of that scheduler");
   EXPECT_EQ(mapped({{"OMPI_MCA_plm", "isolated"}}), "");
-  EXPECT_EQ(plan("-H a,b app", {{"I_MPI_HYDRA_BOOTSTRAP", "lsf"}, {"LSB_JOBID", "7"}}).launcher, LauncherKind::ssh);
+  EXPECT_EQ(plan("-H a,b app", {{"I_MPI_HYDRA_BOOTSTRAP", "lsf"}, {"LSB_JOBID", "7"}}).launcher,
+            LauncherKind::ssh);
 }
 
 TEST(ForeignSettings, LetPlaitsOwnWin) {
@@ -40,14 +42,20 @@ TEST(ForeignSettings, LetPlaitsOwnWin) {
 }
 
 TEST(ForeignSettings, LeaveALaunchersVariablesToIt) {
-  EXPECT_EQ(mapped({{"OMPI_MCA_rmaps_base_ranking_policy", "node"}, {"PRTE_MCA_prte_hostname", "a"}, {"I_MPI_PIN_DOMAIN", "omp"}}), "");
+  EXPECT_EQ(mapped({{"OMPI_MCA_rmaps_base_ranking_policy", "node"},
+                    {"PRTE_MCA_prte_hostname", "a"},
+                    {"I_MPI_PIN_DOMAIN", "omp"}}),
+            "");
 }
 
 TEST(ForeignSettings, NoteOnlyWhatUsersSet) {
   EXPECT_EQ(mapped({{"I_MPI_ADJUST_BCAST", "1"}}),
             "I_MPI_ADJUST_BCAST has no meaning in Plait and is ignored");
   EXPECT_EQ(mapped({{"OMPI_MCA_orte_hnp_uri", "x"},
-                    {"OMPI_MCA_ess", "x"}, {"OMPI_MCA_num_restarts", "0"}, {"HYDRA_FULL_ERROR", "1"}, {"MPICH_DIR", "x"},
+                    {"OMPI_MCA_ess", "x"},
+                    {"OMPI_MCA_num_restarts", "0"},
+                    {"HYDRA_FULL_ERROR", "1"},
+                    {"MPICH_DIR", "x"},
                     {"I_MPI_ROOT", "x"},
                     {"I_MPI_INFO_CORE", "x"},
                     {"OMPI_COMM_WORLD_RANK", "0"}}),

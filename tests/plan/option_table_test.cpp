@@ -29,7 +29,8 @@ TEST(OptionTable, HasEachVariableOnce) {
   std::set<std::string> seen;
   const auto add = [&](const auto& rows) {
     for (const auto& row : rows) {
-      for (const std::string& name : full_variable_names(row.names)) EXPECT_TRUE(seen.insert(name).second) << name;
+      for (const std::string& name : full_variable_names(row.names))
+        EXPECT_TRUE(seen.insert(name).second) << name;
     }
   };
   for (const OptionGroup& group : option_groups()) add(group.variables);
@@ -51,7 +52,8 @@ TEST(OptionTable, GivesPlainRowsTheirGroupsFate) {
   for_each_spelling([](Fate fate, const Option& option, const std::string& spelling) {
     if (option.apply != nullptr) return;
     std::string command = spelling;
-    for (const std::string& value : split(option.values, " ")) command += value.starts_with('[') ? "" : " value";
+    for (const std::string& value : split(option.values, " "))
+      command += value.starts_with('[') ? "" : " value";
     command += " -n 1 app";
     if (fate == Fate::refused) {
       EXPECT_EQ(plan_refusal(command), fmt::format("{} is not supported. {}", spelling, option.help));
@@ -81,16 +83,20 @@ TEST(OptionTable, LetsNoVariableStopAJobOrGetTwoNotes) {
 }
 
 TEST(Suggestions, MendSlipsOfTyping) {
-  const std::pair<const char*, const char*> cases[] = {
-      {"--hostfiel", "--hostfile"}, {"--host_file", "--hostfile"},     {"-PPN", "-ppn"},
-      {"--tag_output", "--tag-output"}, {"--oversubscibe", "--oversubscribe"}, {"--no-oversubscribe", "--nooversubscribe"},
-      {"--report-binding", "--report-bindings"}};
+  const std::pair<const char*, const char*> cases[] = {{"--hostfiel", "--hostfile"},
+                                                       {"--host_file", "--hostfile"},
+                                                       {"-PPN", "-ppn"},
+                                                       {"--tag_output", "--tag-output"},
+                                                       {"--oversubscibe", "--oversubscribe"},
+                                                       {"--no-oversubscribe", "--nooversubscribe"},
+                                                       {"--report-binding", "--report-bindings"}};
   for (const auto& [given, meant] : cases) EXPECT_EQ(mistyped_option(given), meant);
 }
 
 TEST(Suggestions, NeverGuessAmongDifferentOptions) {
-  for (const char* given : {"-X", "-z", "-nn", "--nodes", "--cpus", "-genvnot", "--nprefix", "--noversubscribe", "-xenvall",
-                            "--gtoolfil", "--ILP64", "--ntasks", "--no-tag-output", "--outdir"}) {
+  for (const char* given :
+       {"-X", "-z", "-nn", "--nodes", "--cpus", "-genvnot", "--nprefix", "--noversubscribe", "-xenvall",
+        "--gtoolfil", "--ILP64", "--ntasks", "--no-tag-output", "--outdir"}) {
     EXPECT_EQ(mistyped_option(given), std::nullopt) << given;
   }
   EXPECT_THAT(plan_refusal("--ntasks 4 app"), HasSubstr("docs/migrating.md"));

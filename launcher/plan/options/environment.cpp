@@ -57,7 +57,8 @@ constexpr Option environment_options[] = {
     {"--gmca --gomca --prtemca", "NAME VALUE", "Give an Open MPI parameter for all programs.",
      [](Line line, Use use) { set_variable(line.variables, as_parameter(use)); }},
     {"--tune --am --amca", "FILES",
-     "Read -x and --mca options, or NAME = VALUE lines, from these files. A file that is missing or in another "
+     "Read -x and --mca options, or NAME = VALUE lines, from these files. A file that is missing or in "
+     "another "
      "form, such as Intel MPI's tuning data, is ignored with a note.",
      [](Line line, Use use) { line.parameter_files.push_back(use.values[0]); }},
     {"-iface", "LIST", "Use these network interfaces for TCP.",
@@ -68,11 +69,13 @@ constexpr Option environment_options[] = {
 constexpr LaunchVariable environment_variables[] = {
     {"mca_base_env_list", "As -x, for each entry of a list such as A=1;B."},
     {"mca_base_env_list_delimiter", "What separates those entries in place of the semicolon."},
-    {"mca_base_envar_file_prefix mca_base_param_file_prefix mca_base_param_files mca_param_files", "As --tune."},
+    {"mca_base_envar_file_prefix mca_base_param_file_prefix mca_base_param_files mca_param_files",
+     "As --tune."},
 };
 
 }  // namespace
 
-const OptionGroup environment_group = {"Environment", Fate::honoured, environment_options, environment_variables};
+const OptionGroup environment_group = {"Environment", Fate::honoured, environment_options,
+                                       environment_variables};
 
 }  // namespace plait

@@ -27,15 +27,18 @@ constexpr Option program_options[] = {
     {"--wdir -wd -gwdir", "FOLDER", "Start this program, and those after it, in FOLDER.",
      [](Line line, Use use) { line.programs.back().program.directory = use.values[0]; }},
     {"--set-cwd-to-session-dir", "",
-     "Start all ranks in a new folder, which is removed afterwards if they leave it empty. It lies in TMPDIR, "
+     "Start all ranks in a new folder, which is removed afterwards if they leave it empty. It lies in "
+     "TMPDIR, "
      "or in the working folder if the job has other hosts.",
      [](Line line, Use) { line.wants_session_directory = true; }},
     {"--path", "FOLDERS", "Look for this program in these folders before PATH.",
      [](Line line, Use use) { add_search_path(line.programs.back().program, use); }},
-    {"-gpath", "FOLDERS", "The same for all programs.", [](Line line, Use use) { add_search_path(line.common, use); }},
+    {"-gpath", "FOLDERS", "The same for all programs.",
+     [](Line line, Use use) { add_search_path(line.common, use); }},
     {"--exec-agent", "COMMAND", "Put COMMAND in front of every program.", set_exec_agent},
     {"-usize", "N",
-     "The universe size in OMPI_UNIVERSE_SIZE and for PMI. By default, and with SYSTEM or INFINITE: the slots.",
+     "The universe size in OMPI_UNIVERSE_SIZE and for PMI. By default, and with SYSTEM or INFINITE: the "
+     "slots.",
      set_universe_size},
     {"--abi", "standard|mpich|openmpi|none",
      "The binary interface to preload, where the program does not show which one it needs. none leaves the "

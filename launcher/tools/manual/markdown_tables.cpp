@@ -53,7 +53,8 @@ template <class Rows>
 std::string variable_section(std::string_view title, Fate fate, const Rows& rows) {
   if (rows.empty()) return "";
   std::string text = fmt::format("### {}\n\n{}", title, table_head("Variable", fate));
-  for (const auto& row : rows) text += fmt::format("| {} | {} |\n", code_list(row.names), marked_up(row.help));
+  for (const auto& row : rows)
+    text += fmt::format("| {} | {} |\n", code_list(row.names), marked_up(row.help));
   return text + '\n';
 }
 
@@ -71,8 +72,10 @@ std::string variables_as_markdown() {
   std::string text =
       variable_section("Transports, under any launcher", Fate::honoured, foreign_transport_variables()) +
       variable_section("Other settings, under any launcher", Fate::honoured, foreign_setting_variables());
-  for (const OptionGroup& group : option_groups()) text += variable_section(group.title, group.fate, group.variables);
-  text += variable_section("Passed over in silence, under any launcher", Fate::needless, quiet_foreign_variables());
+  for (const OptionGroup& group : option_groups())
+    text += variable_section(group.title, group.fate, group.variables);
+  text += variable_section("Passed over in silence, under any launcher", Fate::needless,
+                           quiet_foreign_variables());
   return std::string(trim(text));
 }
 

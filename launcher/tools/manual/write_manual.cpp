@@ -1,5 +1,5 @@
-// Run by the build: fills the @NAME@ marks of a man page, a completion script or a page of the docs from the tables of options
-// and settings.
+// Run by the build: fills the @NAME@ marks of a man page, a completion script or a page of the docs from the
+// tables of options and settings.
 
 #include <fstream>
 #include <iostream>
@@ -53,14 +53,16 @@ std::string settings_as_roff() {
   return std::string(trim(text));
 }
 
-// The entries of a bash associative array, from each spelling to the placeholders of the values that it needs.
+// The entries of a bash associative array, from each spelling to the placeholders of the values that it
+// needs.
 std::string options_as_bash() {
   std::vector<std::string> entries;
   for (const OptionGroup& group : option_groups()) {
     if (group.fate == Fate::refused) continue;
     for (const Option& option : group.options) {
       for (const std::string& spelling : split(option.spellings, " ")) {
-        entries.push_back(fmt::format("[{}]='{}'", spelling, option.values.starts_with('[') ? "" : option.values));
+        entries.push_back(
+            fmt::format("[{}]='{}'", spelling, option.values.starts_with('[') ? "" : option.values));
       }
     }
   }
@@ -77,9 +79,9 @@ int main(int argc, char** argv) try {
                                                     {"@OPTIONS@", options_as_roff()},
                                                     {"@SETTINGS@", settings_as_roff()},
                                                     {"@OPTION_VALUES@", options_as_bash()},
-{"@OPTION_TABLES@", options_as_markdown()},
-{"@VARIABLE_TABLES@", variables_as_markdown()},
-{"@MPIRUN_RSH_TABLE@", mpirun_rsh_as_markdown()}};
+                                                    {"@OPTION_TABLES@", options_as_markdown()},
+                                                    {"@VARIABLE_TABLES@", variables_as_markdown()},
+                                                    {"@MPIRUN_RSH_TABLE@", mpirun_rsh_as_markdown()}};
   std::string text = read_list_file(argv[1]);
   for (const auto& [mark, content] : marks) text = replace_all(text, mark, content);
   if (!(std::ofstream(argv[2]) << text << std::flush)) fail("cannot write {}", argv[2]);
