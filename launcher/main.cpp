@@ -37,7 +37,8 @@ void report_pid(const std::string& channel) {
     return;
   }
   const std::string action = fmt::format("write the process id to '{}'", channel);
-  const FileDescriptor file(checked(open(channel.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666), action));
+  const FileDescriptor file(
+      checked(open(channel.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666), action));
   if (!write_all(file.get(), text)) fail_with_errno(action);
 }
 

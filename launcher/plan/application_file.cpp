@@ -77,6 +77,7 @@ void adopt_listed_programs(CommandLine& line) {
   if (const auto first = std::ranges::find_if_not(listed, names_hosts); first != listed.end()) {
     first->host_lists = defaults.host_lists;
     first->host_file = defaults.host_file;
+    first->keeps_host_order = defaults.keeps_host_order;
     if (listed.size() > 1 && !first->ranks) first->ranks = 1;
   }
   if (listed.size() == 1 && !listed.front().ranks) listed.front().ranks = defaults.ranks;

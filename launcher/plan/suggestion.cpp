@@ -15,10 +15,8 @@ constexpr std::size_t shortest_with_a_slip = 7;
 
 std::string letters_of(std::string_view spelling) { return join(split(lower_case(spelling), "-_"), ""); }
 
-// A letter is missing, added, replaced or swapped with the next. Never the first one, which tells -genvall
-// from -envall and --npernode from --pernode.
+// A letter is missing, added, replaced or swapped with the next.
 bool is_one_slip(std::string_view given, std::string_view name) {
-  if (name.size() < shortest_with_a_slip || !given.starts_with(name.front())) return false;
   const auto same = std::ranges::mismatch(given, name).in1 - given.begin();
   given.remove_prefix(same);
   name.remove_prefix(same);
@@ -40,7 +38,10 @@ std::optional<std::string> mistyped_option(std::string_view given) {
         const std::string name = letters_of(spelling);
         const auto advice = group.fate == Fate::refused ? std::nullopt : std::optional(spelling);
         if (name == letters) return advice;
-        if (is_one_slip(letters, name)) candidates.try_emplace(&option, advice);
+        if (!is_one_slip(letters, name)) continue;
+        // The first letter tells -genvall from -envall, and --npernode from --pernode.
+        const bool is_plain = name.size() >= shortest_with_a_slip && name.front() == letters.front();
+        candidates.try_emplace(&option, is_plain ? advice : std::nullopt);
       }
     }
   }

@@ -9,8 +9,8 @@ namespace plait {
 namespace {
 
 struct Script {
-  const char* command;  // variables, mpirun's name and its arguments; @NAME and $NAME are defined below
-  const char* outcome;  // the host of each rank, or "error: " and part of the message
+  const char* command;       // variables, mpirun's name and its arguments; @NAME and $NAME are defined below
+  const char* outcome;       // the host of each rank, or "error: " and part of the message
   const char* setting = "";  // NAME=VALUE, which the last rank gets
   const char* note = "";     // part of the only note
 };
@@ -35,10 +35,13 @@ constexpr Script open_mpi_scripts[] = {
     {"mpirun -np 4 --hostfile @slots ./app", "a a b b"},
     {"mpirun -np 4 -hostfile @slots --map-by node --bind-to core ./app", "a b a b"},
     {"mpirun -np 4 --hostfile @turns ./app", "a a b b"},
-    {"mpirun -np 4 -H a:2,b:2 -bind-to none -map-by slot -x NCCL_DEBUG=INFO -mca pml ob1 python train.py", "a a b b", "NCCL_DEBUG=INFO"},
-    {"LD_LIBRARY_PATH=/opt/lib mpirun -np 2 -H a,b -x LD_LIBRARY_PATH -x UCX_* ./app", "a b", "LD_LIBRARY_PATH=/opt/lib"},
+    {"mpirun -np 4 -H a:2,b:2 -bind-to none -map-by slot -x NCCL_DEBUG=INFO -mca pml ob1 python train.py",
+     "a a b b", "NCCL_DEBUG=INFO"},
+    {"LD_LIBRARY_PATH=/opt/lib mpirun -np 2 -H a,b -x LD_LIBRARY_PATH -x UCX_* ./app", "a b",
+     "LD_LIBRARY_PATH=/opt/lib"},
     {"mpirun -np 2 -H a,b --mca btl_tcp_if_include eth0 ./app", "a b", "PLAIT_TCP_INTERFACES=eth0"},
-    {"mpirun -np 2 -H a,b --mca plm_rsh_args -p2222 --mca plm_rsh_no_tree_spawn 1 ./app", "a b", "PLAIT_SSH_ARGS=-p2222"},
+    {"mpirun -np 2 -H a,b --mca plm_rsh_args -p2222 --mca plm_rsh_no_tree_spawn 1 ./app", "a b",
+     "PLAIT_SSH_ARGS=-p2222"},
     {"mpirun -np 2 -H a,b --mca plm_rsh_agent /etc/mpi/exec.sh ./app", "a b", "PLAIT_SSH=/etc/mpi/exec.sh"},
     {"mpirun -H a,b --mca mca_base_env_list A=1;B=2 ./app", "a b", "B=2"},
     {"mpirun -H a,b --mca orte_base_help_aggregate 0 --mca btl_base_warn_component_unused 0 ./app", "a b"},
@@ -53,7 +56,8 @@ constexpr Script open_mpi_scripts[] = {
     {"mpirun -H a,b --xterm 0,1 ./app", "error: --xterm is not supported. Name the terminal"},
     {"mpirun -H a:2,b:2 --rank-by node ./app", "a b a b"},
     {"mpirun -H a:4,b:4 -n 4 --map-by socket:span ./app", "a a b b"},
-    {"mpirun -H a:8,b:8 --map-by ppr:1:socket:PE=4 -x OMP_NUM_THREADS=4 ./app", "a a b b", "OMP_NUM_THREADS=4"},
+    {"mpirun -H a:8,b:8 --map-by ppr:1:socket:PE=4 -x OMP_NUM_THREADS=4 ./app", "a a b b",
+     "OMP_NUM_THREADS=4"},
     {"mpirun --hostfile @slots -npernode 1 --report-bindings --tag-output ./app", "a b"},
     {"mpirun --hostfile @turns --map-by seq ./app", "a b a b"},
     {"mpirun --rankfile @ranks ./app", "b a b"},
@@ -62,9 +66,11 @@ constexpr Script open_mpi_scripts[] = {
     {"mpirun --hostfile @slots --app @counted", "a a b b"},
     {"mpirun -H a,b -np 1 -x PART=1 ./ocean : -np 1 -x PART=2 ./air", "a b", "PART=2"},
     {"orterun -H a:2 -np 3 --nooversubscribe ./app", "error: 3 ranks do not fit"},
-    {"prterun -H a:2,b:2 --prtemca rmaps_default_mapping_policy node --output tag --display bind ./app", "a b a b"},
+    {"prterun -H a:2,b:2 --prtemca rmaps_default_mapping_policy node --output tag --display bind ./app",
+     "a b a b"},
     {"prterun -H a:2,b:2 --mapby node --bindto none ./app", "a b a b"},
-    {"PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe OMPI_ALLOW_RUN_AS_ROOT=1 mpirun -H a -n 2 ./app", "a a"},
+    {"PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe OMPI_ALLOW_RUN_AS_ROOT=1 mpirun -H a -n 2 ./app",
+     "a a"},
     {"OMPI_MCA_plm=isolated OMPI_MCA_rmaps_base_oversubscribe=yes mpiexec -n 1 pytest", "head.lab"},
     {"OMPI_MCA_orte_default_hostfile=@slots OMPI_MCA_orte_keep_fqdn_hostnames=true mpirun ./app", "a a b b"},
     {"mpirun -np 2 --hostfle @slots ./app", "error: did you mean --hostfile?"},
@@ -75,8 +81,10 @@ constexpr Script hydra_scripts[] = {
     {"mpiexec -machinefile @turns -n 4 ./app", "a b a b"},
     {"mpiexec -hosts a,b -ppn 2 -n 4 -prepend-rank ./app", "a a b b"},
     {"mpiexec -machines a,b -n 3 -genvall -print-all-exitcodes ./app", "a b a"},
-    {"mpiexec.hydra -f @counts -bind-to core:2 -genv OMP_NUM_THREADS 2 ./app", "a a b b", "OMP_NUM_THREADS=2"},
-    {"mpiexec.hydra -f @counts -launcher ssh -launcher-exec /usr/bin/ssh -iface ib0 ./app", "a a b b", "PLAIT_TCP_INTERFACES=ib0"},
+    {"mpiexec.hydra -f @counts -bind-to core:2 -genv OMP_NUM_THREADS 2 ./app", "a a b b",
+     "OMP_NUM_THREADS=2"},
+    {"mpiexec.hydra -f @counts -launcher ssh -launcher-exec /usr/bin/ssh -iface ib0 ./app", "a a b b",
+     "PLAIT_TCP_INTERFACES=ib0"},
     {"mpiexec -f @counts -outfile-pattern out.%r -errfile-pattern err.%r ./app", "a a b b"},
     {"mpiexec -f @counts -disable-auto-cleanup ./app", "a a b b", "", "still ends the job"},
     {"mpiexec -f @counts -usize 8 -n 1 ./manager", "a"},
@@ -85,15 +93,18 @@ constexpr Script hydra_scripts[] = {
     {"mpiexec -hosts a,b -rankmap 1,0 ./app", "error: -rankmap is not supported. Write each rank's host"},
     {"HYDRA_HOST_FILE=@turns HYDRA_FULL_ERROR=1 mpiexec -n 3 python run.py", "a b a"},
     {"HYDRA_IFACE=eth9 HYDRA_LAUNCHER=fork mpiexec -hosts a,b ./app", "a b", "PLAIT_LAUNCHER=local"},
-    {"MPICH_PORT_RANGE=50000:50100 MPICH_DIR=/opt/mpich mpiexec -hosts a,b ./app", "a b", "PLAIT_TCP_PORTS=50000:50100"},
+    {"MPICH_PORT_RANGE=50000:50100 MPICH_DIR=/opt/mpich mpiexec -hosts a,b ./app", "a b",
+     "PLAIT_TCP_PORTS=50000:50100"},
     {"MPICH_ASYNC_PROGRESS=1 mpiexec -hosts a,b ./app", "a b", "", "PLAIT_PROGRESS_THREADS"},
 };
 
 constexpr Script intel_scripts[] = {
     {"I_MPI_ROOT=/opt/intel mpirun -f @nodes -perhost 1 -np 2 ./app", "a b"},
     {"mpirun -r ssh -machinefile @nodes -np 4 -genv I_MPI_DEBUG 5 ./app", "a a b b", "PLAIT_VERBOSE=1"},
-    {"mpirun -hosts a,b -ppn 2 -n 4 -genv I_MPI_PIN_DOMAIN=omp -genv OMP_NUM_THREADS=4 ./app", "a a b b", "OMP_NUM_THREADS=4"},
-    {"mpiexec.hydra -bootstrap ssh -bootstrap-exec-args -p2222 -hosts a,b ./app", "a b", "PLAIT_SSH_ARGS=-p2222"},
+    {"mpirun -hosts a,b -ppn 2 -n 4 -genv I_MPI_PIN_DOMAIN=omp -genv OMP_NUM_THREADS=4 ./app", "a a b b",
+     "OMP_NUM_THREADS=4"},
+    {"mpiexec.hydra -bootstrap ssh -bootstrap-exec-args -p2222 -hosts a,b ./app", "a b",
+     "PLAIT_SSH_ARGS=-p2222"},
     {"mpirun -hosts a,b -rr -n 4 -print-rank-map -silent-abort -noconf ./app", "a b a b"},
     {"mpirun -hosts a,b -gpath /opt/bin -gwdir /scratch -genvexcl DISPLAY app", "a b"},
     {"mpirun -hosts a,b -s all ./app", "a b"},
@@ -113,19 +124,24 @@ constexpr Script intel_scripts[] = {
 constexpr Script batch_scripts[] = {
     {"$slurm mpirun ./app", "n1 n1 n2 n2"},
     {"$slurm I_MPI_HYDRA_BOOTSTRAP=slurm HYDRA_BOOTSTRAP=slurm HYDRA_LAUNCHER_EXTRA_ARGS=--external-launcher "
-           "I_MPI_HYDRA_BOOTSTRAP_EXEC_EXTRA_ARGS=--external-launcher OMPI_MCA_plm_slurm_args=--external-launcher "
-           "PRTE_MCA_plm_slurm_args=--external-launcher mpirun -np 4 ./app", "n1 n1 n2 n2"},
-    {"$slurm I_MPI_PMI_LIBRARY=/usr/lib64/libpmi2.so I_MPI_JOB_RESPECT_PROCESS_PLACEMENT=0 mpirun -ppn 1 -n 2 ./app", "n1 n2"},
+     "I_MPI_HYDRA_BOOTSTRAP_EXEC_EXTRA_ARGS=--external-launcher OMPI_MCA_plm_slurm_args=--external-launcher "
+     "PRTE_MCA_plm_slurm_args=--external-launcher mpirun -np 4 ./app",
+     "n1 n1 n2 n2"},
+    {"$slurm I_MPI_PMI_LIBRARY=/usr/lib64/libpmi2.so I_MPI_JOB_RESPECT_PROCESS_PLACEMENT=0 mpirun -ppn 1 -n "
+     "2 ./app",
+     "n1 n2"},
     {"$slurm mpirun -np 1 ./leader : -np 3 ./worker", "n1 n1 n2 n2"},
     {"$slurm mpirun --host +n1 -n 1 ./app", "n2"},
     {"$slurm mpirun --ntasks-per-node 2 ./app", "error: unknown option --ntasks-per-node; mpirun --help"},
     {"$pbs mpirun -np 4 -machinefile @nodes ./app", "a a b b"},
-    {"$pbs mpiexec -n 4 --ppn 2 --depth=4 --cpu-bind depth --env OMP_NUM_THREADS=4 ./app", "a a b b", "OMP_NUM_THREADS=4"},
+    {"$pbs mpiexec -n 4 --ppn 2 --depth=4 --cpu-bind depth --env OMP_NUM_THREADS=4 ./app", "a a b b",
+     "OMP_NUM_THREADS=4"},
     {"$pbs mpiexec -np 2 -ppn 1 -d 8 --label --line-buffer --no-transfer --envall ./app", "a b"},
     {"$pbs mpiexec -n 2 --ppn 1 --no-vni --cpu-bind list:0-3 ./app", "a b", "", "Slingshot"},
     {"$pbs mpiexec --pmi=pmix -n 4 -- ./app", "a a b b", "", "PMI-1"},
     {"mpirun_rsh -np 3 a b a OMP_NUM_THREADS=1 ./app", "a b a", "OMP_NUM_THREADS=1"},
-    {"mpirun_rsh -ssh -export -np 4 -hostfile @turns MV2_ENABLE_AFFINITY=0 ./app", "a b a b", "", "--bind-to"},
+    {"mpirun_rsh -ssh -export -np 4 -hostfile @turns MV2_ENABLE_AFFINITY=0 ./app", "a b a b", "",
+     "--bind-to"},
     {"mpirun_rsh -config @rsh -hostfile @counts", "a a b b"},
 };
 

@@ -90,10 +90,6 @@ constexpr Option ignored_options[] = {
     {"-trace-imbalance -trace_imbalance -trace-pt2pt -trace-collectives", "",
      "PLAIT_TRACE=FILE writes a trace."},
     {"-aps -mps", "", "--profile prints a profile."},
-
-    // Until their subjects have rows of their own.
-    {"--display-allocation", "", ""},
-    {"--rank-by -binding -membind --display", "VALUE", ""},
 };
 
 // Ignoring one of these would run another job than the one that was meant.
@@ -123,9 +119,6 @@ constexpr Option refused_options[] = {
     {"--crdebug --sstore-load -sparehosts -ckpoint -ckpointlib -ckpoint-prefix -ckpoint-num "
      "-ckpoint-interval -restart",
      "[VALUE]", "mpirun takes no checkpoints: use the program's own."},
-
-    // Until their subjects have rows of their own.
-    {"--rankfile -rf --cpu-set --cpu-list --nolocal", "[VALUE]", ""},
 };
 
 }  // namespace
