@@ -4,6 +4,8 @@
 
 #include "base/error.hpp"
 #include "base/file_descriptor.hpp"
+#include "runtime/bootstrap/launchers.hpp"
+#include "runtime/final_flush.hpp"
 
 namespace plait {
 
@@ -28,12 +30,13 @@ void Reporter::warn_for_all(std::string_view topic, std::string_view message) {
 }
 
 void Reporter::abort(int exit_code, std::string_view message) const noexcept {
-  std::fflush(nullptr);
+  flush_standard_output();  // with no time limit, since its reader may be slow
+  flush_files_before_abort();
   if (!message.empty()) say("error", message);
   try {
     bootstrap_.abort(exit_code);
   } catch (const std::exception&) {
-    std::fflush(nullptr);
+    flush_standard_output();
   }
   std::_Exit(exit_code != 0 ? exit_code : EXIT_FAILURE);  // which the launcher sees as well
 }

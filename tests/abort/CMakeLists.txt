@@ -1,0 +1,5 @@
+if(TARGET mpifort_abi)
+  plait_script_test(abort_flushes flush_test.sh)
+else()
+  plait_skipped_test(abort_flushes "gfortran was not found")
+endif()
