@@ -14,6 +14,16 @@
 namespace plait {
 namespace {
 
+// The rest of PMI-1's commands, each with the name of its answer. The program may well do without them.
+constexpr std::pair<std::string_view, std::string_view> refused_pmi_commands[] = {
+    {"publish_name", "publish_result"}, {"unpublish_name", "unpublish_result"},
+    {"lookup_name", "lookup_result"},   {"create_kvs", "newkvs"},
+    {"destroy_kvs", "kvs_destroyed"},   {"getbyidx", "getbyidx_results"}};
+
+std::string pmi_refusal(std::string_view answer) {
+  return fmt::format("cmd={} rc=-1 msg=not_supported_by_mpirun", answer);
+}
+
 FileDescriptor sealed_memory_file(std::string_view bytes) {
   FileDescriptor file(
       checked(memfd_create("plait-cards", MFD_CLOEXEC | MFD_ALLOW_SEALING), "make a memory file"));
@@ -77,7 +87,9 @@ void PmiServer::serve(Client& client) {
 }
 
 void PmiServer::handle(Client& client, const PmiMessage& request) {
-  if (request.command() == "abort") {
+  if (client.spawn || request.text("mcmd") == "spawn") {
+    refuse_spawn(client, request);
+  } else if (request.command() == "abort") {
     const int code = request.number("exitcode").value_or(1);
     report(client, abort_status(code), fmt::format("aborted the job with code {}", code));
   } else if (request.command() == "barrier_in") {
@@ -117,7 +129,19 @@ std::string PmiServer::answer_to(Client& client, const PmiMessage& request) {
     if (entry == values_.end()) return "cmd=get_result rc=-1 msg=key_not_found value=unknown";
     return "cmd=get_result rc=0 msg=success value=" + entry->second;
   }
+  for (const auto& [refused, answer] : refused_pmi_commands) {
+    if (command == refused) return pmi_refusal(answer);
+  }
   fail("mpirun does not serve the command '{:.40}'", command);
+}
+
+void PmiServer::refuse_spawn(Client& client, const PmiMessage& line) {
+  SpawnBlock& block = client.spawn ? *client.spawn : client.spawn.emplace();
+  block.number = line.number("spawnssofar").value_or(block.number);
+  block.total = line.number("totspawns").value_or(block.total);
+  if (!line.is("endcmd")) return;
+  if (block.number >= block.total) send_pmi_line(client.socket.get(), pmi_refusal("spawn_result"));
+  client.spawn.reset();
 }
 
 void PmiServer::enter_barrier(Client& client) {

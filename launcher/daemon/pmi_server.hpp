@@ -23,10 +23,17 @@ class PmiServer {
   void end_barrier(const message::BarrierEnded& end);
 
  private:
+  // A spawn request has a block of lines for each program, and one answer after the last block.
+  struct SpawnBlock {
+    int number = 0;
+    int total = 0;
+  };
+
   struct Client {
     RankPlan plan;
     Stage stage = Stage::outside;
     bool in_barrier = false;
+    std::optional<SpawnBlock> spawn;
     PmiReader reader;
     FileDescriptor socket;
     Subscription readable;
@@ -37,6 +44,7 @@ class PmiServer {
   void serve(Client& client);
   void handle(Client& client, const PmiMessage& request);
   std::string answer_to(Client& client, const PmiMessage& request);
+  static void refuse_spawn(Client& client, const PmiMessage& line);
   void enter_barrier(Client& client);
   void report(const Client& client, int status, std::string_view what) const;
 

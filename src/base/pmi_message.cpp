@@ -10,7 +10,7 @@ namespace plait {
 PmiMessage::PmiMessage(std::string_view line) {
   for (const std::string& field : split(line, " ")) {
     const std::size_t equals = field.find('=');
-    if (equals != std::string::npos) fields_.emplace(field.substr(0, equals), field.substr(equals + 1));
+    fields_.emplace(field.substr(0, equals), equals == std::string::npos ? "" : field.substr(equals + 1));
   }
 }
 

@@ -24,6 +24,8 @@ class PmiMessage {
   explicit PmiMessage(std::string_view line);
 
   std::string_view command() const { return text("cmd"); }
+  // Whether the line is this one word, as "endcmd" is.
+  bool is(std::string_view word) const { return fields_.size() == 1 && fields_.contains(word); }
   // Empty if the field is missing.
   std::string_view text(std::string_view key) const;
   std::optional<int> number(std::string_view key) const;

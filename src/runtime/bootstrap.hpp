@@ -30,6 +30,8 @@ class Bootstrap {
   virtual void begin_barrier() = 0;
   virtual bool barrier_ended() = 0;
   virtual int descriptor() const = 0;
+  // Whether the launcher fails a barrier that some rank is slow to enter.
+  virtual bool barrier_has_time_limit() const { return false; }
 
   // Tells the launcher that this rank leaves in good order.
   virtual void finalize() = 0;

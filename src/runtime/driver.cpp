@@ -12,7 +12,7 @@ Driver::Driver(Engine& engine, const DriverOptions& options)
       must_lock_(options.many_threads || !options.membarrier),
       options_(options),
       always_locks_(must_lock_),
-      backoff_(options.crowded) {}
+      backoff_(options.crowded, options.short_of_quota) {}
 
 Driver::~Driver() { stop_progress_thread(); }
 

@@ -21,6 +21,7 @@ struct DriverOptions {
   bool many_threads = false;     // MPI_THREAD_MULTIPLE
   bool progress_thread = true;   // may start one
   bool crowded = false;          // more ranks than cores: never spin
+  bool short_of_quota = false;   // more ranks than the CPU quota pays for: sleep soon
   bool membarrier = false;       // this process is registered for it
   bool fence_for_peers = false;  // neighbours write to shared memory without fences
 };

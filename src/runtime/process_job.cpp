@@ -68,9 +68,12 @@ void ProcessJob::exchange_cards(std::vector<Card::TransportEntry> transports) {
   const std::string key = host_key(reporter_.host_name());
   const std::string cpus = threads_.own_cpus().list();
   const bool is_profiled = settings_.profile || !settings_.trace.empty();
+  // A rank that is alone never waits.
+  const double quota = size() > 1 ? cpu_quota() : no_cpu_quota;
   cards_.exchange({key, reporter_.host_name(), cpus, threads_.own_cpus().package(), membarrier_, is_profiled,
                    std::move(transports)});
-  threads_.learn_neighbours(int(cards_.neighbours().size()), cards_.cpus_of_ranks_on(cards_.host_of(rank_)));
+  threads_.learn_neighbours(int(cards_.neighbours().size()), cards_.cpus_of_ranks_on(cards_.host_of(rank_)),
+                            quota);
 }
 
 // A send that has completed may not have arrived. If no handler could take an error, the job ends now rather

@@ -27,6 +27,7 @@ class ProcessJob final : public Job {
   const CardBook& cards() const { return cards_; }
   const Reporter& reporter() const { return reporter_; }
   bool has_membarrier() const { return membarrier_; }
+  bool is_short_of_quota() const { return threads_.is_short_of_quota(); }
   // As far as the launcher's variables tell, before the exchange.
   bool may_span_hosts() const;
   bool has_lost_a_peer() const { return has_lost_a_peer_; }

@@ -3,6 +3,7 @@
 #include <list>
 
 #include "base/text.hpp"
+#include "comm/context.hpp"
 #include "runtime/process_job.hpp"
 #include "runtime/rail_report.hpp"
 #include "runtime/transport_catalog.hpp"
@@ -78,6 +79,7 @@ DriverOptions Runtime::start(bool many_threads) {
   return {.many_threads = many_threads,
           .progress_thread = job_->settings().progress_threads != 0,
           .crowded = job_->cards().is_crowded(job_->rank()),
+          .short_of_quota = job_->is_short_of_quota(),
           .membarrier = job_->has_membarrier(),
           .fence_for_peers = job_->cards().neighbours().size() > 1 && job_->cards().sleepers_fence_for_all()};
 }
@@ -120,6 +122,35 @@ void Runtime::pass_barrier() {
   });
 }
 
+// A barrier of messages, up and down a binomial tree, so that all ranks enter the launcher's together.
+void Runtime::await_all_ranks() {
+  constexpr Context context = ContextSource::world + Context(Traffic::reports);
+  constexpr int tag = 1;  // the profile has 0
+  const int rank = job_->rank();
+  const auto complete = [this, began = Clock::now()](Request* request) {
+    if (request == nullptr) return;
+    driver_.wait_until([&] {
+      end_job_if_hopeless(began);
+      return request->done();
+    });
+    engine_.release(*request);
+  };
+  const auto tell = [&](int peer) { complete(engine_.send(peer, {context, rank, tag}, {})); };
+  const auto hear = [&](int peer) { complete(&engine_.receive(peer, {context, peer, tag}, {})); };
+
+  int distance = 1;
+  for (; distance < job_->size() && (rank & distance) == 0; distance *= 2) {
+    if (rank + distance < job_->size()) hear(rank + distance);
+  }
+  if (rank != 0) {
+    tell(rank - distance);
+    hear(rank - distance);
+  }
+  for (distance /= 2; distance > 0; distance /= 2) {
+    if (rank + distance < job_->size()) tell(rank + distance);
+  }
+}
+
 void Runtime::drain() {
   engine_.drain().begin();
   driver_.wait_until([this, began = Clock::now()] {
@@ -132,6 +163,7 @@ void Runtime::drain() {
 void Runtime::finalize() {
   driver_.stop_progress_thread();
   const Driver::Guard guard(driver_);
+  if (job_->bootstrap().barrier_has_time_limit() && job_->cards().host_count() > 1) await_all_ranks();
   drain();
   pass_barrier();
   const int verbose = job_->settings().verbose;

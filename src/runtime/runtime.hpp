@@ -44,6 +44,7 @@ class Runtime {
   DriverOptions start(bool many_threads);
   void connect_to_all();
   void end_job_if_hopeless(Instant waiting_since);
+  void await_all_ranks();
   void drain();
   void pass_barrier();
 

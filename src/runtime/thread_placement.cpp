@@ -43,8 +43,9 @@ ThreadPlacement::ThreadPlacement(const std::string& host_cpus, const std::string
   host_cpus_.add(own_cpus_);
 }
 
-void ThreadPlacement::learn_neighbours(int ranks, const CpuSet& their_cpus) {
+void ThreadPlacement::learn_neighbours(int ranks, const CpuSet& their_cpus, double quota) {
   ranks_on_host_ = ranks;
+  quota_ = quota;
   spare_cpus_.add(host_cpus_);
   spare_cpus_.remove(their_cpus);
 }
@@ -52,7 +53,8 @@ void ThreadPlacement::learn_neighbours(int ranks, const CpuSet& their_cpus) {
 int ThreadPlacement::bulk_threads() const {
   if (threads_) return std::max(*threads_ - 1, 0);
   if (ranks_on_host_ == 0) return 0;
-  return std::clamp((host_cpus_.count() - ranks_on_host_) / ranks_on_host_, 0, most_automatic_bulk_threads);
+  const int cpus = static_cast<int>(std::min<double>(host_cpus_.count(), quota_));
+  return std::clamp((cpus - ranks_on_host_) / ranks_on_host_, 0, most_automatic_bulk_threads);
 }
 
 std::thread ThreadPlacement::start(std::function<void()> body) const {

@@ -4,6 +4,7 @@
 #include <optional>
 #include <thread>
 
+#include "base/cpu_quota.hpp"
 #include "runtime/cpu_set.hpp"
 
 namespace plait {
@@ -16,9 +17,11 @@ class ThreadPlacement {
   ThreadPlacement(const std::string& host_cpus, const std::string& claimed_cpus, std::optional<int> threads);
 
   const CpuSet& own_cpus() const { return own_cpus_; }
-  // How many ranks this host has, and all processors to which one is bound.
-  void learn_neighbours(int ranks, const CpuSet& their_cpus);
+  // How many ranks this host has, all processors to which one is bound, and the CPU quota that they share.
+  void learn_neighbours(int ranks, const CpuSet& their_cpus, double quota);
 
+  // Whether the host's CPU quota is too small for all of its ranks to run all the time.
+  bool is_short_of_quota() const { return quota_ < ranks_on_host_; }
   int bulk_threads() const;
   // With all signals blocked, on the spare processors nearest to this rank. Throws if it cannot start.
   std::thread start(std::function<void()> body) const;
@@ -29,6 +32,7 @@ class ThreadPlacement {
   CpuSet host_cpus_;
   CpuSet spare_cpus_;  // those of the host's to which no rank is bound
   int ranks_on_host_ = 0;
+  double quota_ = no_cpu_quota;
 };
 
 }  // namespace plait

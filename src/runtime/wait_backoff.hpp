@@ -10,7 +10,9 @@ namespace plait {
 // Paces a waiting thread: it spins, then yields, and at last says that it is time to sleep.
 class WaitBackoff {
  public:
-  explicit WaitBackoff(bool crowded) : crowded_(crowded), core_is_shared_(crowded) {}
+  // Under a CPU quota a yield costs as much as a spin, and takes that time from the ranks that have work.
+  WaitBackoff(bool crowded, bool short_of_quota)
+      : crowded_(crowded), short_of_quota_(short_of_quota), core_is_shared_(crowded) {}
 
   // A wait begins, or something has moved.
   void renew() {
@@ -32,6 +34,7 @@ class WaitBackoff {
   static constexpr unsigned polls_per_look = 32;
   static constexpr unsigned yields_per_look = 8;
   static constexpr Duration spinning = std::chrono::microseconds(100);
+  static constexpr Duration spinning_under_quota = std::chrono::microseconds(20);  // about a sleep's cost
   static constexpr Duration yielding = std::chrono::milliseconds(4);
   // A yield that takes this long has let another thread run.
   static constexpr Duration context_switch = std::chrono::microseconds(5);
@@ -39,7 +42,7 @@ class WaitBackoff {
   void look_at_clock() {
     const Instant now = Clock::now();
     if (idle_polls_ == polls_per_look) idle_since_ = now;
-    yields_ = now - idle_since_ > spinning;
+    yields_ = now - idle_since_ > (short_of_quota_ ? spinning_under_quota : spinning);
   }
 
   // Each switch leaves the caches cold, so even reading the clock is costly.
@@ -48,7 +51,7 @@ class WaitBackoff {
     if (++idle_polls_ % yields_per_look != 0) return true;
     const Instant now = Clock::now();
     if (idle_polls_ == yields_per_look) idle_since_ = now;
-    return now - idle_since_ < yielding;
+    return !short_of_quota_ && now - idle_since_ < yielding;
   }
 
   // Jobs and containers share cores without knowing it. Spinning then only keeps the peer from running.
@@ -58,10 +61,11 @@ class WaitBackoff {
     sched_yield();
     slow_yields_ = Clock::now() - before > context_switch ? slow_yields_ + 1 : 0;
     core_is_shared_ = slow_yields_ >= 2;
-    return before - idle_since_ < yielding;
+    return !short_of_quota_ && before - idle_since_ < yielding;
   }
 
   const bool crowded_;
+  const bool short_of_quota_;
   bool core_is_shared_;
   bool yields_ = false;
   unsigned idle_polls_ = 0;

@@ -19,6 +19,40 @@ test_hydra() {
   expect_status 42 mpiexec.hydra -n 3 "$probe" abort 1 42
 }
 
+test_hydra_with_a_port() {
+  expect_success on h1 mpiexec.hydra -pmi-port -launcher-exec "$PLAIT_SSH" -hosts h1,h2 -n 1 "$probe" : -n 2 "$probe"
+  expect_one_job 3
+  expect_lines 2 "in program 1"
+  expect_status 42 mpiexec.hydra -pmi-port -n 2 "$probe" abort 1 42
+  expect_status 70 env PMI_PORT=localhost:1 PMI_ID=0 launch_probe
+  expect_output "cannot reach the launcher at PMI_PORT=localhost:1 (Connection refused)"
+}
+
+test_the_innermost_launcher_is_joined() {
+  require_pmix
+  expect_success mpiexec.hydra -n 1 "${open_mpi[@]}" -n 2 "$probe"
+  expect_one_job 2
+  expect_success mpiexec.hydra -pmi-port -n 1 "${open_mpi[@]}" -n 2 "$probe"
+  expect_one_job 2
+  expect_success "${open_mpi[@]}" -n 1 mpiexec.hydra -n 2 "$probe"
+  expect_one_job 2
+  # Neither rank may take the outer launcher's job of one for its own.
+  expect_failure "${open_mpi[@]}" -n 1 mpiexec.hydra -n 2 bash -c 'exec {PMI_FD}<&-; "$0"' "$probe"
+  expect_output "A wrapper must leave it open"
+}
+
+test_what_mpirun_does_not_serve_gets_an_error_reply() {
+  expect_success mpirun -n 1 bash -c '
+    ask() { printf "%s\n" "$@" >&"$PMI_FD" && read -r answer rc _ <&"$PMI_FD" && echo "$answer $rc"; }
+    block() { printf "%s\n" mcmd=spawn nprocs=1 execname=a totspawns=2 "spawnssofar=$1" "arg1=b cmd=abort" endcmd; }
+    ask "cmd=publish_name service=s port=p"
+    ask "cmd=lookup_name service=s"
+    ask "cmd=unpublish_name service=s"
+    ask "$(block 1)" "$(block 2)"
+    ask cmd=get_appnum'
+  expect_equal "$output" "$(printf 'cmd=%s_result rc=-1\n' publish lookup unpublish spawn)"$'\ncmd=appnum appnum=0'
+}
+
 test_open_mpi() {
   require_pmix
   expect_success on h1 "${open_mpi[@]}" --host h1:2,h2:3 -n 2 "$probe" 1500 : --host h2:3 -n 3 "$probe" 1500

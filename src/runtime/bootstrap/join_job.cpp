@@ -5,6 +5,7 @@
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "runtime/bootstrap/launchers.hpp"
+#include "runtime/bootstrap/pmi_connection.hpp"
 
 namespace plait {
 namespace {
@@ -33,10 +34,23 @@ void refuse_other_launchers(const Environment& environment) {
   }
 }
 
+// Where the variables of both are set. The outer launcher has started the inner one as a job of one.
+bool pmix_launcher_is_innermost(const Environment& environment) {
+  const auto number = [&](const char* name) {
+    const auto variable = environment.find(name);
+    return variable == environment.end() ? 0 : parse_number<int>(variable->second).value_or(0);
+  };
+  if (has_inherited_pmi_socket(environment)) return false;
+  const bool pmi_may_have_several = number("PMI_SIZE") > 1 || offers_pmi_port(environment);
+  return !pmi_may_have_several || number("OMPI_COMM_WORLD_SIZE") > 1;
+}
+
+// A launcher that runs inside another passes the outer one's variables on, but not its socket.
 std::unique_ptr<Bootstrap> join_launcher(const Environment& environment) {
-  if (environment.contains("PMI_FD")) return join_through_pmi(environment);
-  if (environment.contains("PMIX_NAMESPACE")) return join_through_pmix();
-  return nullptr;
+  const bool offers_pmi = environment.contains("PMI_FD") || offers_pmi_port(environment);
+  if (environment.contains("PMIX_NAMESPACE") && (!offers_pmi || pmix_launcher_is_innermost(environment)))
+    return join_through_pmix();
+  return offers_pmi ? join_through_pmi(environment) : nullptr;
 }
 
 }  // namespace

@@ -13,23 +13,12 @@
 namespace plait {
 namespace {
 
-int pmi_number(const Environment& environment, const char* name) {
-  const auto entry = environment.find(name);
-  const auto number = entry == environment.end() ? std::nullopt : parse_number<int>(entry->second);
-  if (!number || *number < 0) fail("PMI_FD is set, but {} is not a number; {}", name, launcher_remedy);
-  return *number;
-}
-
 std::string hex_of(std::string_view bytes) { return to_hex(std::as_bytes(std::span(bytes))); }
 
 // Plait's mpirun takes one message from each rank. Other launchers take a put each, and a get for each peer.
 class PmiBootstrap final : public Bootstrap {
  public:
-  explicit PmiBootstrap(const Environment& environment)
-      : rank_(pmi_number(environment, "PMI_RANK")),
-        size_(pmi_number(environment, "PMI_SIZE")),
-        launcher_(environment, rank_) {
-    if (rank_ >= size_) fail("PMI_RANK is {}, but PMI_SIZE is {}; {}", rank_, size_, launcher_remedy);
+  explicit PmiBootstrap(const Environment& environment) : launcher_(environment) {
     launcher_.ask("cmd=init pmi_version=1 pmi_subversion=1", "response_to_init");
     space_ = launcher_.ask("cmd=get_my_kvsname", "my_kvsname").text("kvsname");
     // Slurm answers -1.
@@ -129,10 +118,10 @@ class PmiBootstrap final : public Bootstrap {
     }
   }
 
-  int rank_;
-  int size_;
-  int program_number_ = 0;
   PmiConnection launcher_;
+  const int rank_ = launcher_.rank();
+  const int size_ = launcher_.size();
+  int program_number_ = 0;
   std::string space_;
   bool in_barrier_ = false;
   std::span<char> mapped_;  // the table's bytes are either here

@@ -1,6 +1,7 @@
 #include "runtime/bootstrap/pmi_connection.hpp"
 
 #include <fcntl.h>
+#include <netdb.h>
 #include <poll.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
@@ -11,6 +12,7 @@
 #include "base/descriptor_passing.hpp"
 #include "base/error.hpp"
 #include "base/text.hpp"
+#include "runtime/bootstrap/launchers.hpp"
 
 namespace plait {
 namespace {
@@ -18,12 +20,36 @@ namespace {
 constexpr std::string_view standalone_remedy =
     "to run a program on its own from inside a job, unset PMI_FD, PMI_SIZE and OMPI_COMM_WORLD_SIZE";
 
-FileDescriptor inherited_pmi_socket(const Environment& environment) {
-  const int fd = parse_number<int>(environment.at("PMI_FD")).value_or(-1);
+int pmi_number(const Environment& environment, const char* name) {
+  const auto entry = environment.find(name);
+  const auto number = entry == environment.end() ? std::nullopt : parse_number<int>(entry->second);
+  if (!number || *number < 0)
+    fail("the launcher speaks PMI-1, but {} is not a number; {}", name, launcher_remedy);
+  return *number;
+}
+
+// -1 unless PMI_FD names an open socket.
+int pmi_socket_number(const Environment& environment) {
+  const auto entry = environment.find("PMI_FD");
+  const int fd = entry == environment.end() ? -1 : parse_number<int>(entry->second).value_or(-1);
   struct stat status {};
-  if (fstat(fd, &status) != 0 || !S_ISSOCK(status.st_mode)) return {};
-  fcntl(fd, F_SETFD, FD_CLOEXEC);
-  return FileDescriptor(fd);
+  return fstat(fd, &status) == 0 && S_ISSOCK(status.st_mode) ? fd : -1;
+}
+
+// `address` is HOST:PORT.
+FileDescriptor call_pmi_port(const std::string& address) {
+  const std::size_t colon = address.rfind(':');
+  const addrinfo hints{.ai_flags = AI_NUMERICSERV, .ai_socktype = SOCK_STREAM};
+  addrinfo* found = nullptr;
+  const int failure =
+      getaddrinfo(address.substr(0, colon).c_str(), address.substr(colon + 1).c_str(), &hints, &found);
+  const std::unique_ptr<addrinfo, void (*)(addrinfo*)> owner(found, freeaddrinfo);
+  for (const addrinfo* entry = found; entry != nullptr; entry = entry->ai_next) {
+    FileDescriptor launcher(socket(entry->ai_family, SOCK_STREAM | SOCK_CLOEXEC, 0));
+    if (connect(launcher.get(), entry->ai_addr, entry->ai_addrlen) == 0) return launcher;
+  }
+  fail("cannot reach the launcher at PMI_PORT={} ({}); {}", address,
+       failure != 0 ? gai_strerror(failure) : errno_text(errno), launcher_remedy);
 }
 
 FileDescriptor named_pmi_socket(const Environment& environment) {
@@ -47,13 +73,46 @@ void await_socket(int fd, short event) {
 
 }  // namespace
 
-PmiConnection::PmiConnection(const Environment& environment, int rank)
-    : socket_(inherited_pmi_socket(environment)) {
-  if (socket_) return;
-  socket_ = named_pmi_socket(environment);
-  if (ask(fmt::format("cmd=initack pmiid={}", rank), "initack").number("taken") != 0) {
-    fail("another process is rank {} of this job already; {}", rank, standalone_remedy);
+// One that is closed on exec has been opened since, and only happens to have the number.
+bool has_inherited_pmi_socket(const Environment& environment) {
+  return fcntl(pmi_socket_number(environment), F_GETFD) == 0;
+}
+
+bool offers_pmi_port(const Environment& environment) {
+  return environment.contains("PMI_PORT") && environment.contains("PMI_ID");
+}
+
+PmiConnection::PmiConnection(const Environment& environment) {
+  if (offers_pmi_port(environment) && !has_inherited_pmi_socket(environment)) {
+    join_by_port(environment);
+  } else {
+    join_by_descriptor(environment);
   }
+}
+
+void PmiConnection::join_by_descriptor(const Environment& environment) {
+  rank_ = pmi_number(environment, "PMI_RANK");
+  size_ = pmi_number(environment, "PMI_SIZE");
+  if (rank_ >= size_) fail("PMI_RANK is {}, but PMI_SIZE is {}; {}", rank_, size_, launcher_remedy);
+  socket_.reset(pmi_socket_number(environment));
+  if (socket_) {
+    fcntl(socket_.get(), F_SETFD, FD_CLOEXEC);
+    return;
+  }
+  socket_ = named_pmi_socket(environment);
+  if (ask(fmt::format("cmd=initack pmiid={}", rank_), "initack").number("taken") != 0) {
+    fail("another process is rank {} of this job already; {}", rank_, standalone_remedy);
+  }
+}
+
+void PmiConnection::join_by_port(const Environment& environment) {
+  socket_ = call_pmi_port(environment.at("PMI_PORT"));
+  ask(fmt::format("cmd=initack pmiid={}", pmi_number(environment, "PMI_ID")), "initack");
+  size_ = await_answer("set").number("size").value_or(0);
+  rank_ = await_answer("set").number("rank").value_or(-1);
+  await_answer("set");  // whether to debug
+  if (rank_ < 0 || rank_ >= size_)
+    fail("the launcher calls this rank {} of {}; {}", rank_, size_, launcher_remedy);
 }
 
 bool PmiConnection::post(const std::string& line) const {
@@ -99,8 +158,12 @@ std::optional<PmiMessage> PmiConnection::poll_answer(std::string_view expected) 
 
 PmiMessage PmiConnection::ask(const std::string& line, std::string_view expected) {
   send(line);
-  for (;;) {
-    await_socket(socket_.get(), POLLIN);
+  await_socket(socket_.get(), POLLIN);
+  return await_answer(expected);
+}
+
+PmiMessage PmiConnection::await_answer(std::string_view expected) {
+  for (;; await_socket(socket_.get(), POLLIN)) {
     if (auto answer = poll_answer(expected)) return *std::move(answer);
   }
 }

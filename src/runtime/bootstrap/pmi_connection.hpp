@@ -10,11 +10,18 @@
 
 namespace plait {
 
+// Whether PMI_FD names a socket that this process was started with.
+bool has_inherited_pmi_socket(const Environment& environment);
+// Whether the launcher waits for a call instead, as Hydra does under -pmi-port.
+bool offers_pmi_port(const Environment& environment);
+
 // A rank's end of the PMI-1 socket. All but post() throw if the launcher is gone or says no.
 class PmiConnection {
  public:
-  PmiConnection(const Environment& environment, int rank);
+  explicit PmiConnection(const Environment& environment);
 
+  int rank() const { return rank_; }
+  int size() const { return size_; }
   int descriptor() const { return socket_.get(); }
 
   // Safe on any thread. Returns whether the line went out.
@@ -28,8 +35,13 @@ class PmiConnection {
   FileDescriptor take_attachment() { return std::move(attachment_); }
 
  private:
+  void join_by_descriptor(const Environment& environment);
+  void join_by_port(const Environment& environment);
+  PmiMessage await_answer(std::string_view expected);
   bool receive_some();
 
+  int rank_ = 0;
+  int size_ = 0;
   FileDescriptor socket_;
   FileDescriptor attachment_;
   PmiReader reader_;

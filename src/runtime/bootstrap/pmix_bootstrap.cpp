@@ -96,6 +96,9 @@ class PmixBootstrap final : public Bootstrap {
     return !in_barrier_;
   }
   int descriptor() const override { return barrier_event_.get(); }
+  bool barrier_has_time_limit() const override {
+    return std::string_view(self_.nspace).starts_with("slurm.");
+  }
 
   void finalize() override { require(pmix_.finalize(nullptr, 0), "PMIx_Finalize"); }
 
@@ -127,6 +130,12 @@ class PmixBootstrap final : public Bootstrap {
   }
 
   void require(pmix_status_t status, std::string_view call) const {
+    if (status == PMIX_ERR_TIMEOUT && barrier_has_time_limit()) {
+      fail(
+          "{} failed: some ranks are later than Slurm's PMIxTimeout allows (300 s by default); set "
+          "SLURM_PMIX_TIMEOUT to more seconds, or use Plait's mpirun or `srun --mpi=pmi2`",
+          call);
+    }
     if (status != PMIX_SUCCESS) fail("{} failed: {}", call, pmix_.error_string(status));
   }
 
