@@ -44,12 +44,15 @@ class Daemon {
   void handle(message::Setup& setup) {
     std::vector<std::string> already_shown;
     name_ = setup.host.name;
-    uplink_.start_heartbeat(Settings::read(setup.job.environment, already_shown).host_timeout);
+    const Settings settings = Settings::read(setup.job.environment, already_shown);
+    uplink_.start_heartbeat(settings.host_timeout);
     ranks_.emplace(loop_, children_, std::move(setup.job), std::move(setup.host), send_);
     if (!setup.branches.empty()) {
-      shells_.emplace(
-          loop_, children_, uplink_.token(), ranks_->setup().environment(), ranks_->setup().directory(),
-          [this](const RemoteStart& branch, const std::string&) { send_(message::BranchEnded{branch}); });
+      shells_.emplace(loop_, children_, uplink_.token(), ranks_->setup().environment(),
+                      ranks_->setup().directory(), OpenSshDefaults(settings.connect_timeout, true),
+                      [this](const RemoteStart& branch, const RemoteShells::End&) {
+                        send_(message::BranchEnded{branch});
+                      });
     }
     for (const RemoteStart& branch : setup.branches) shells_->run(branch);
     ranks_->start();

@@ -9,6 +9,7 @@
 #include "base/text.hpp"
 #include "launcher/control/timing.hpp"
 #include "launcher/daemon/daemon.hpp"
+#include "launcher/plan/ssh_tree.hpp"
 #include "launcher/system/paths.hpp"
 
 namespace plait {
@@ -19,6 +20,11 @@ std::vector<SocketAddress> own_addresses(std::uint16_t port) {
   for (const InterfaceAddress& interface : list_interfaces()) addresses.push_back({interface.ip, port});
   if (addresses.empty()) addresses.push_back({IpAddress::loopback(), port});
   return addresses;
+}
+
+void flatten_ssh_tree(StartPlan& plan) {
+  for (const auto& [parent, branches] : std::exchange(plan.branches, {}))
+    plan.direct.insert(plan.direct.end(), branches.begin(), branches.end());
 }
 
 }  // namespace
@@ -72,8 +78,12 @@ void Hosts::start_remote_daemons() {
     command.token_file = token_file_.emplace(reception_->token(), job_.environment, facts_.directory).path();
   }
   plan_ = plan_start(job_, settings_, own_executable(), command);
-  shells_.emplace(loop_, children_, reception_->token(), plan_.environment, facts_.directory,
-                  [this](const RemoteStart& start, const std::string& why) { shell_ended(start, why); });
+  if (job_.environment.contains(no_ssh_tree_variable)) flatten_ssh_tree(plan_);
+  std::optional<OpenSshDefaults> ssh;
+  if (job_.launcher == LauncherKind::ssh) ssh.emplace(settings_.connect_timeout, false);
+  shells_.emplace(
+      loop_, children_, reception_->token(), plan_.environment, facts_.directory, std::move(ssh),
+      [this](const RemoteStart& start, const RemoteShells::End& end) { shell_ended(start, end); });
   for (const RemoteStart& start : plan_.direct) {
     if (!stopping_) shells_->run(start);
   }
@@ -92,6 +102,8 @@ void Hosts::welcome(int index, const LinkKeys& keys, FileDescriptor socket) {
                       Link::Handlers{[this, index](Message& message) { receive(index, message); },
                                      [this, index](int error) { link_broken(index, error); }});
     host.link->send(message::Setup{facts_, job_.hosts[index], plan_.branches[index]});
+    for (const RemoteStart& branch : plan_.branches[index])
+      hosts_[branch.hosts.front()].pending_branch = &branch;
     for (const Message& message : std::exchange(host.backlog, {})) host.link->send(message);
     move_to(host, State::running);
     since_last_call_ = {};
@@ -122,8 +134,7 @@ void Hosts::receive(int index, Message& message) {
   } else if (std::holds_alternative<message::Finished>(message)) {
     move_to(host, State::finished);
   } else if (const auto* ended = std::get_if<message::BranchEnded>(&message)) {
-    // Hosts may lack the keys to reach each other. If mpirun cannot reach this one either, it will say why.
-    if (hosts_[ended->branch.hosts.front()].state == State::starting) shells_->run(ended->branch);
+    branch_ended(ended->branch);
   } else {
     handlers_.received(index, message);
   }
@@ -139,7 +150,55 @@ void Hosts::link_broken(int index, int error) {
   if (error == ECONNRESET) hosts_[index].awaiting_return = loop_.after(std::chrono::milliseconds(2500), died);
 }
 
-void Hosts::shell_ended(const RemoteStart& start, const std::string& explanation) {
+void Hosts::note(std::string text) const {
+  Message note = message::Note{std::move(text)};
+  handlers_.received(0, note);
+}
+
+// If both logins succeed, the daemon that calls second is turned away.
+void Hosts::take_over(Host& host, const RemoteStart& branch) {
+  host.is_taken_over = true;
+  shells_->run(branch);
+}
+
+// A firewall between two hosts may let ssh wait for minutes.
+void Hosts::take_over_stalled_branches() {
+  if (!has_run_out(since_last_call_, branch_timeout(settings_.host_timeout))) return;
+  bool is_noted = false;
+  for (int index = 0; index < std::ssize(hosts_); ++index) {
+    Host& host = hosts_[index];
+    if (host.state != State::starting || host.pending_branch == nullptr || host.is_taken_over) continue;
+    if (!std::exchange(is_noted, true)) {
+      note(
+          fmt::format("another host has not reached {} by ssh within {} s, so mpirun logs in itself; "
+                      "`--mca plm_rsh_no_tree_spawn 1` saves this wait",
+                      job_.hosts[index].name, to_seconds(since_last_call_)));
+    }
+    take_over(host, *host.pending_branch);
+  }
+}
+
+// Hosts may lack the keys to reach each other. If mpirun cannot reach this one either, it will say why.
+void Hosts::branch_ended(const RemoteStart& branch) {
+  Host& host = hosts_[branch.hosts.front()];
+  host.pending_branch = nullptr;
+  if (host.state != State::starting) return;
+  if (!host.is_taken_over) return take_over(host, branch);
+  if (!host.own_failure.empty()) shell_ended(branch, {host.own_failure});
+}
+
+void Hosts::shell_ended(const RemoteStart& start, const RemoteShells::End& end) {
+  Host& first = hosts_[start.hosts.front()];
+  if (first.state == State::starting && end.login_failure != nullptr) {
+    const auto attempt = [this, &first, start] {
+      if (first.state == State::starting) shells_->run(start);
+    };
+    if (retries_.schedule(start.hosts.front(), *end.login_failure, since_last_call_, attempt)) return;
+  }
+  if (first.pending_branch != nullptr) {
+    first.own_failure = end.explanation;
+    return;
+  }
   constexpr std::size_t most_named = 8;
   std::vector<std::string> names;
   int missing = -1;
@@ -149,13 +208,14 @@ void Hosts::shell_ended(const RemoteStart& start, const std::string& explanation
     if (names.size() <= most_named)
       names.push_back(names.size() < most_named ? job_.hosts[index].name : "...");
   }
-  if (missing >= 0) lose(missing, fmt::format("cannot start on {}: {}", join(names, ", "), explanation));
+  if (missing >= 0) lose(missing, fmt::format("cannot start on {}: {}", join(names, ", "), end.explanation));
 }
 
 void Hosts::tick() {
   const Duration period = tick_period(settings_.host_timeout);
   const Duration limit = stopping_ ? 10 * period : settings_.host_timeout;
   since_last_call_ += period;
+  if (!all_started()) take_over_stalled_branches();
   for (int index = 0; index < std::ssize(hosts_); ++index) {
     Host& host = hosts_[index];
     const std::string& name = job_.hosts[index].name;

@@ -6,6 +6,7 @@
 #include "launcher/start/remote_shells.hpp"
 #include "launcher/start/start_plan.hpp"
 #include "launcher/start/token_file.hpp"
+#include "launcher/supervise/login_retries.hpp"
 
 namespace plait {
 
@@ -44,6 +45,10 @@ class Hosts {
     std::vector<Message> backlog;
     std::optional<Link> link;
     Subscription awaiting_return;
+    // While it is starting, its parent in the ssh tree and mpirun may both be logging in to it.
+    const RemoteStart* pending_branch = nullptr;
+    bool is_taken_over = false;
+    std::string own_failure;  // of mpirun's login, while the parent's may yet succeed
   };
 
   std::size_t count_in(State state) const { return counts_[static_cast<int>(state)]; }
@@ -53,7 +58,11 @@ class Hosts {
   void welcome(int index, const LinkKeys& keys, FileDescriptor socket);
   void receive(int index, Message& message);
   void link_broken(int index, int error);
-  void shell_ended(const RemoteStart& start, const std::string& explanation);
+  void take_over(Host& host, const RemoteStart& branch);
+  void take_over_stalled_branches();
+  void branch_ended(const RemoteStart& branch);
+  void shell_ended(const RemoteStart& start, const RemoteShells::End& end);
+  void note(std::string text) const;
   void tick();
   void lose(int index, const std::string& explanation);
 
@@ -69,6 +78,8 @@ class Hosts {
   std::optional<Reception> reception_;
   std::optional<TokenFile> token_file_;
   std::optional<RemoteShells> shells_;
+  LoginRetries retries_{loop_, job_, settings_.host_timeout,
+                        [this](std::string text) { note(std::move(text)); }};
   Duration since_last_call_{};
   bool stopping_ = false;
   bool any_lost_ = false;

@@ -8,6 +8,7 @@ source "$(dirname "$0")/../harness/hosts.sh"
 source "$(dirname "$0")/jobs.sh"
 cd "$scratch"
 make_hosts 3 --rails 2
+unset KUBERNETES_SERVICE_HOST # or a name that does not resolve would be waited for
 
 test_ranks_meet_across_hosts() {
   expect_success on h1 mpirun --host h1:2,h2:2,h3 launch_probe 5000
@@ -133,6 +134,10 @@ test_when_there_are_100_hosts_ssh_forms_a_tree() {
   expect_success mpirun --host 'h[1-100]' launch_probe
   expect_one_job 100
   expect_equal "$(cut -d' ' -f1 /run/bed/ssh.log | sort | uniq -c | xargs)" "32 h1 32 h2 4 h3 32 head"
+
+  : >/run/bed/ssh.log
+  expect_success mpirun --mca plm_rsh_no_tree_spawn 1 --host 'h[1-34]' true
+  expect_equal "$(cut -d' ' -f1 /run/bed/ssh.log | uniq -c | xargs)" "34 head"
 
   printf '#!/bin/sh\n[ "$(hostname)" = head ] || exit 255\nexec %s "$@"\n' "$PLAIT_SSH" >head-only && chmod +x head-only
   expect_success env PLAIT_SSH="$PWD/head-only" mpirun --host 'h[1-34]' launch_probe

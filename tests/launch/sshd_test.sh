@@ -6,38 +6,11 @@
 source "$(dirname "$0")/../harness/hosts.sh"
 # shellcheck source=tests/launch/jobs.sh
 source "$(dirname "$0")/jobs.sh"
+# shellcheck source=tests/ssh/sshd.sh
+source "$(dirname "$0")/../ssh/sshd.sh"
 cd "$scratch"
-require_commands sshd ssh ssh-keygen
-require_real_root
-
-sshd_listens_on() { [[ -n $(on "$1" ss -Htln sport 22) ]]; }
-
-start_sshd() {
-  local host
-  ssh-keygen -q -t ed25519 -N "" -f host_key
-  ssh-keygen -q -t ed25519 -N "" -f user_key
-  echo "* $(<host_key.pub)" >known_hosts
-  mkdir /run/sshd home
-  cat >sshd_config <<END
-HostKey $scratch/host_key
-AuthorizedKeysFile $scratch/user_key.pub
-StrictModes no
-PidFile none
-SetEnv HOME=$scratch/home
-END
-  cat >ssh_config <<END
-IdentityFile $scratch/user_key
-IdentitiesOnly yes
-UserKnownHostsFile $scratch/known_hosts
-KexAlgorithms curve25519-sha256
-END
-  for host in "${hosts[@]}"; do on "$host" "$(command -v sshd)" -f "$scratch/sshd_config"; done
-  for host in "${hosts[@]}"; do wait_until 30 sshd_listens_on "$host"; done
-  export PLAIT_SSH="ssh -F $scratch/ssh_config"
-}
-
 make_hosts 2 --rails 2
-start_sshd
+for host in "${hosts[@]}"; do start_sshd "$host" 22; done
 
 test_ranks_meet() {
   expect_success mpirun --host root@h1:2,10.2.0.2:2 launch_probe
