@@ -3,6 +3,8 @@
 #include <algorithm>
 
 #include "base/error.hpp"
+#include "base/foreign_settings.hpp"
+#include "base/settings.hpp"
 #include "base/text.hpp"
 #include "launcher/plan/list_file.hpp"
 #include "launcher/plan/option_reader.hpp"
@@ -26,7 +28,13 @@ CommandLine blank_line(const CommandLine& line) {
   return blank;
 }
 
+// Throws, before it changes anything, on a value that would stop the job.
 void lay_under(CommandLine& line, const CommandLine& defaults) {
+  Environment trial = defaults.variables;
+  std::vector<std::string> notes;
+  map_foreign_settings(trial, notes);
+  Settings::read(trial, notes);
+
   for (const auto& variable : defaults.variables) {
     const bool is_parameter = variable.first.starts_with("OMPI_MCA_");
     if (is_parameter && line.job.environment.contains(variable.first)) continue;
@@ -69,10 +77,14 @@ void import_environment_list(CommandLine& line) {
   if (list.empty()) return;
   const std::string delimiter = parameter_value(line, "mca_base_env_list_delimiter");
   CommandLine defaults = blank_line(line);
-  for (const std::string& entry : split(list, delimiter.empty() ? ";" : delimiter)) {
-    if (!entry.starts_with('=')) export_variable(defaults, entry, "mca_base_env_list");
+  try {
+    for (const std::string& entry : split(list, delimiter.empty() ? ";" : delimiter)) {
+      export_variable(defaults, entry, in_quotes(entry));
+    }
+    lay_under(line, defaults);
+  } catch (const Error& error) {
+    line.warnings.push_back(fmt::format("mca_base_env_list is ignored: {}", error.what()));
   }
-  lay_under(line, defaults);
 }
 
 }  // namespace

@@ -32,8 +32,9 @@ struct SchedulerStarter {
   std::string_view job_variable;
 };
 constexpr SchedulerStarter scheduler_starters[] = {
-    {"srun", "slurm", "SLURM_JOB_ID"}, {"sge", "sge", "PE_HOSTFILE"},   {"qrsh", "sge", "PE_HOSTFILE"},
-    {"lsf", "lsf", "LSB_JOBID"},       {"blaunch", "lsf", "LSB_JOBID"}, {"flux", "flux", "FLUX_URI"}};
+    {"slurm", "slurm", "SLURM_JOB_ID"}, {"srun", "slurm", "SLURM_JOB_ID"}, {"tm", "pbs", "PBS_JOBID"},
+    {"sge", "sge", "PE_HOSTFILE"},      {"qrsh", "sge", "PE_HOSTFILE"},    {"lsf", "lsf", "LSB_JOBID"},
+    {"blaunch", "lsf", "LSB_JOBID"},    {"flux", "flux", "FLUX_URI"}};
 
 constexpr Synonym plain_synonyms[] = {
     {"I_MPI_HYDRA_BOOTSTRAP_EXEC", "PLAIT_SSH"},     {"I_MPI_MPD_RSH", "PLAIT_SSH"},
@@ -43,9 +44,12 @@ constexpr Synonym plain_synonyms[] = {
 void map_starter(ForeignReader& reader, const Foreign& foreign) {
   const std::string word = lower_case(foreign.value);
   const auto starter = std::ranges::find(scheduler_starters, word, &SchedulerStarter::foreign);
-  if (const auto launcher = translate(launcher_synonyms, word)) {
+  const bool is_starter = starter != std::end(scheduler_starters);
+  // Under their older names, slurm and tm hold outside a job too.
+  const auto launcher = translate(launcher_synonyms, word);
+  if (launcher && !(is_starter && foreign.name == "PRTE_MCA_plm")) {
     reader.put(foreign, "PLAIT_LAUNCHER", *launcher);
-  } else if (starter == std::end(scheduler_starters)) {
+  } else if (!is_starter) {
     // A job on one host starts nothing remote anyway.
     if (word != "isolated") reader.note_ignored(foreign, foreign.value);
   } else if (reader.environment().contains(starter->job_variable)) {

@@ -112,6 +112,8 @@ TEST(ParameterFile, IsIgnoredWholeIfItCannotBeRead) {
   const Invocation invocation = with_file("-x A=1\n-n 4\n", "-am", "app");
   EXPECT_THAT(invocation.warnings, ElementsAre(HasSubstr(":2: '-n' is not -x or --mca")));
   EXPECT_FALSE(invocation.job.value().environment.contains("A"));
+  EXPECT_THAT(with_file("btl_tcp_links = many\n", "--tune", "app").warnings,
+              ElementsAre(HasSubstr("btl_tcp_links")));
   EXPECT_THAT(invoke_mpirun("-tune /no/tuning.dat app").warnings, ElementsAre(HasSubstr("/no/tuning.dat")));
 }
 

@@ -30,6 +30,7 @@ TEST(ForeignSettings, NameASchedulersStarterOnlyInsideItsJob) {
   EXPECT_EQ(mapped({{"I_MPI_HYDRA_BOOTSTRAP", "SGE"}, {"PE_HOSTFILE", "hosts"}}), "LAUNCHER=sge");
   EXPECT_EQ(mapped({{"I_MPI_HYDRA_BOOTSTRAP", "lsf"}}),
             "I_MPI_HYDRA_BOOTSTRAP=lsf is ignored outside a job of that scheduler");
+  EXPECT_THAT(mapped({{"PRTE_MCA_plm", "slurm"}}), HasSubstr("outside a job"));
   EXPECT_EQ(mapped({{"OMPI_MCA_plm", "isolated"}}), "");
   EXPECT_EQ(plan("-H a,b app", {{"I_MPI_HYDRA_BOOTSTRAP", "lsf"}, {"LSB_JOBID", "7"}}).launcher,
             LauncherKind::ssh);

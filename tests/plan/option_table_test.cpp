@@ -25,6 +25,43 @@ TEST(OptionTable, HasEachSpellingOnce) {
   });
 }
 
+// From the option tables of Open MPI 4.1, PRRTE 3.0, Hydra, Intel MPI 2021 and PALS.
+TEST(OptionTable, HasEveryOptionOfTheOtherLaunchers) {
+  constexpr std::string_view names =
+      "H N V add-host add-hostfile allow-run-as-root am amca app app-pmix-prefix aps arch bind-to "
+      "bind-to-core bind-to-socket binding bindto bootstrap bootstrap-exec bootstrap-exec-args branch-count "
+      "bycore bynode byslot c cartofile cf check check-mpi configfile continuous cpu-bind cpu-list cpu-set "
+      "cpus-per-proc cpus-per-rank crdebug d dac debug debug-daemons debug-daemons-file debug-devel "
+      "debugger default-hostfile demux depth disable-auto-cleanup disable-hostname-propagation "
+      "disable-recovery disable-x display display-allocation display-comm display-comm-finalize "
+      "display-devel-allocation display-devel-map display-diffable-map display-map display-topo "
+      "do-not-launch do-not-resolve dvm enable-auto-cleanup enable-hostname-propagation "
+      "enable-instant-on-support enable-recovery enable-x env envall envexcl envlist envnone errfile "
+      "errfile-pattern exclusive f file forward-signals fwd-environment fwd-mpirun-port g gdb-args gdb-ia "
+      "gdba genv genvall genvexcl genvlist genvnone get-stack-traces gmca gomca gpath gpu-subdevs-per-proc "
+      "gpu-support gpus-per-proc grr gtool gtoolfile gwdir h help hetero-nodes hnp host hostfile hostlist "
+      "hosts hosts-group hybrid-hosts idb iface ilp64 index-argv-by-rank info initial-errhandler keepalive "
+      "l label launch-agent launcher launcher-exec leave-session-attached localhost machine machinefile "
+      "machinelist machines map-by mapby max-restarts max-vm-size mca mem-bind membind memory-alloc-kinds "
+      "merge-stderr-to-stdout mps n nameserver no-aggregate-help no-app-prefix no-label no-transfer noconf "
+      "nolocal nooversubscribe noprefix novm np npernode npersocket omca ompi-server order-nodes "
+      "ordered-output outfile outfile-pattern output output-directory output-filename output-from "
+      "output-proctable oversubscribe parsable parseable path pernode personality pmi pmi-aggregate "
+      "pmi-connect pmi-noaggregate pmi-port pmi_args pmix-prefix pmixmca ppn ppr prefix prefork "
+      "preload-binary preload-files prepend-pattern prepend-rank prepend-timestamp print-all-exitcodes "
+      "print-rank-map procinfo-file profile prot prtemca pset q quiet r rank-by rankby rankfile rankmap "
+      "report-bindings report-child-jobs-separately report-events report-pid report-state-on-timeout "
+      "report-uri rf rlimits rmk rr rsh rtos s set-cwd-to-session-dir set-sid shared show-progress "
+      "silent-abort skip-launch-node soft spawn-timeout sstartup sstore-load stdin stop-in-app stop-in-init "
+      "stop-on-exec stream-buffering system-server tag-output timeout timestamp-output tmpdir topolib trace "
+      "trace-collectives trace-imbalance trace-pt2pt transfer tree-width tune tv tva umask use-app-topology "
+      "use-hwthread-cpus use-regexp usize v v6 verbose version wd wdir with-ft x xml xml-file xterm ";
+  std::set<std::string, std::less<>> known;
+  for_each_spelling(
+      [&](Fate, const Option&, const std::string& spelling) { known.emplace(without_dashes(spelling)); });
+  for (const std::string& name : split(names, " ")) EXPECT_TRUE(known.contains(name)) << name;
+}
+
 TEST(OptionTable, HasEachVariableOnce) {
   std::set<std::string> seen;
   const auto add = [&](const auto& rows) {

@@ -53,6 +53,7 @@ constexpr LaunchVariable ignored_variables[] = {
      "A host without a count has one slot; write slots=N after it, or give -N."},
     {"PALS_MEM_BIND I_MPI_BIND_NUMA I_MPI_BIND_ORDER I_MPI_HBW_POLICY",
      "To bind memory, put numactl before the program."},
+    {"HYDRA_TOPO_DEBUG", "Write --report-bindings."},
     {"PALS_LABEL", "Write --label."},
     {"PALS_ABORT_ON_FAILURE", "Write --no-abort-on-failure to let the other ranks run on."},
     {"MPIEXEC_STDIN_DEST", "Write --stdin RANK."},
@@ -82,7 +83,8 @@ constexpr LaunchVariable ignored_variables[] = {
     {"orte_do_not_launch", "Write --dry-run."},
     {"orte_debug* prte_debug* orte_report_launch_progress",
      "--dry-run shows how the job starts, and --verbose its transports."},
-    {"I_MPI_GTOOL* I_MPI_HYDRA_GDB_* orte_base_user_debugger orte_xterm HYDRA_USE_DDD HYDRA_USE_STRACE "
+    {"I_MPI_GTOOL* I_MPI_HYDRA_GDB_* orte_base_user_debugger orte_xterm HYDRA_BSTRAP_VALGRIND "
+     "HYDRA_BSTRAP_XTERM HYDRA_USE_DDD HYDRA_USE_STRACE "
      "HYDRA_USE_VALGRIND",
      "Put the tool in front of the program."},
     {"I_MPI_JOB_CHECK_LIBS", "PLAIT_CHECK=1 checks the program's use of MPI."},

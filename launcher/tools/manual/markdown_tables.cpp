@@ -32,7 +32,9 @@ std::string marked_up(std::string_view help) {
       word = word.substr(0, start) + as_code(core) + word.substr(end);
     }
   }
-  return join(words, " ");
+  std::string text = join(words, " ");
+  for (std::size_t at = 0; (at = text.find("` `")) != text.npos;) text.replace(at, 3, " ");
+  return text;
 }
 
 std::string table_head(std::string_view subject, Fate fate) {
