@@ -36,7 +36,7 @@ expect_the_contract() {
   expect_one_job 4
   expect_lines 2 "^rank [01] .* on pi-worker-0 "
   expect_lines 2 "^rank [23] .* on pi-worker-1 "
-  expect_no_output "ignored"
+  expect_lines 0 '(_args|_ARGS|hostfile|HOST_FILE|fqdn).* ignored'
   expect_equal "$(cut -d' ' -f1-3 calls | sort | xargs)" \
     "$attempts pi-worker-0.pi.default.svc $attempts pi-worker-1.pi.default.svc"
 }

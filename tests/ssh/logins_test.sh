@@ -49,6 +49,13 @@ test_an_sshd_that_starts_late_is_waited_for() {
   expect_line '^h2$'
 }
 
+test_a_host_file_gives_each_host_its_port() {
+  start_sshd h2 2205
+  printf 'h1 slots=1\nh2 slots=1 port=2205\n' >ports
+  expect_success env PLAIT_SSH_ARGS="-p 22" mpirun --hostfile ports sh -c 'echo "$(hostname) ${SSH_CLIENT##* }"'
+  expect_sorted "h1 22|h2 2205"
+}
+
 test_a_misspelt_host_is_given_up() {
   expect_status 1 mpirun --host h1,hh2 true
   expect_output "cannot start on hh2: ssh exited with status 255"

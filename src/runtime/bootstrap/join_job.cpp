@@ -1,6 +1,8 @@
+#include <poll.h>
 #include <stdio_ext.h>
 
 #include <cstdio>
+#include <cstdlib>
 
 #include "base/error.hpp"
 #include "base/text.hpp"
@@ -59,6 +61,11 @@ void flush_standard_output() {
   if (ftrylockfile(stdout) != 0) return;  // another thread may hold it for ever
   std::fflush(stdout);
   funlockfile(stdout);
+}
+
+void let_output_reach_srun() {
+  constexpr int milliseconds = 250;
+  if (std::getenv("SLURM_STEP_ID") != nullptr) poll(nullptr, 0, milliseconds);
 }
 
 std::unique_ptr<Bootstrap> join_job(const Environment& environment) {

@@ -17,5 +17,7 @@ std::unique_ptr<Bootstrap> join_through_pmix();
 
 // Writes out what the program has printed, since an abort runs no exit handler.
 void flush_standard_output();
+// srun drops what is still on its way to it when a job step is aborted, such as the reason for the abort.
+void let_output_reach_srun();
 
 }  // namespace plait

@@ -53,6 +53,7 @@ class PmiBootstrap final : public Bootstrap {
 
   [[noreturn]] void abort(int exit_code) override {
     flush_standard_output();
+    if (!under_own_mpirun()) let_output_reach_srun();
     const int status = abort_status(exit_code);
     // Another launcher that sees the exit before the message would report a crash.
     if (launcher_.post(fmt::format("cmd=abort exitcode={}", under_own_mpirun() ? exit_code : status)) &&

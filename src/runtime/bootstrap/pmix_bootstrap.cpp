@@ -104,6 +104,7 @@ class PmixBootstrap final : public Bootstrap {
 
   [[noreturn]] void abort(int exit_code) override {
     flush_standard_output();
+    let_output_reach_srun();
     pmix_.abort(abort_status(exit_code), "MPI_Abort", nullptr, 0);
     _exit(abort_status(exit_code));
   }

@@ -1,0 +1,6 @@
+if(PLAIT_WITH_PMIX AND pmix_FOUND)
+  plait_mpi_program(late_rank late_rank.c)
+  plait_script_test(pmix_under_slurm slurm_test.sh)
+else()
+  plait_skipped_test(pmix_under_slurm "Plait was built without PMIx")
+endif()
