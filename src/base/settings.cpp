@@ -13,6 +13,9 @@ constexpr SettingInfo table[] = {
     {"PLAIT_TRANSPORTS", &Settings::transports, "", "list",
      "Transports in order of preference (`shm,tcp`), or those to leave out (`^shm`). By default: `shm` "
      "inside a host, RDMA between hosts that have it, else `tcp`."},
+    {"PLAIT_RDMA", &Settings::rdma, "verbs", "verbs or ucx",
+     "The transport for InfiniBand and RoCE in the default list. The other stands in if its plug-in is not "
+     "installed."},
     {"PLAIT_PLUGIN_PATH", &Settings::plugin_path, "", "folders",
      "Where to look for transport plug-ins before Plait's own folder, separated by `:`."},
     {"PLAIT_VERBOSE", &Settings::verbose, "0", "level",
@@ -106,7 +109,12 @@ void parse_setting(const SettingInfo& setting, std::string_view text, PortRange&
   value = {*first, *last};
 }
 
-void parse_setting(const SettingInfo&, std::string_view text, std::string& value) { value = text; }
+void parse_setting(const SettingInfo& setting, std::string_view text, std::string& value) {
+  value = text;
+  if (setting.field != SettingInfo::Field(&Settings::rdma)) return;
+  value = lower_case(text);
+  if (value != "verbs" && value != "ucx") reject(setting, text, setting.unit);
+}
 
 void parse_setting(const SettingInfo& setting, std::string_view text, NameList& value) {
   value = split(text, setting.unit == "folders" ? ":" : ",");

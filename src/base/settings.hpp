@@ -18,12 +18,16 @@ struct PortRange {
   std::uint16_t last = 0;
 };
 
+// Names the foreign variable that PLAIT_TCP_PORTS came from, if it may be too narrow for the ranks.
+inline constexpr std::string_view ports_origin_variable = "PLAIT_JOB_PORTS_ORIGIN";
+
 using NameList = std::vector<std::string>;
 using AutoOrNumber = std::optional<int>;  // empty: auto
 
 // Every value a user can set. Names, defaults and help are in the table in settings.cpp.
 struct Settings {
   NameList transports;
+  std::string rdma;
   NameList plugin_path;
   int verbose{};
   bool connect_at_init{};

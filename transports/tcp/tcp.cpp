@@ -179,13 +179,29 @@ class TcpTransport final : public Transport, ConnectionOwner {
   Instant last_moved_;
 };
 
+// Another launcher's range may have been meant for that launcher alone, and so be too narrow for the ranks.
+FileDescriptor listen_in_range(TransportHost& host, PortRange ports) {
+  const std::string_view origin = host.setting(ports_origin_variable);
+  try {
+    return listen_tcp(ports);
+  } catch (const Shortage&) {
+    throw;
+  } catch (const Error&) {
+    if (origin.empty()) throw;
+    host.warn(fmt::format(
+        "no TCP port from {} to {} is free, so one outside {} is used; each rank on a host needs one",
+        ports.first, ports.last, origin));
+    return listen_tcp({});
+  }
+}
+
 }  // namespace
 }  // namespace plait::tcp
 
 namespace plait {
 
 std::unique_ptr<Transport> make_tcp_transport(TransportHost& host, const Settings& settings) {
-  return std::make_unique<tcp::TcpTransport>(host, settings, listen_tcp(settings.tcp_ports));
+  return std::make_unique<tcp::TcpTransport>(host, settings, tcp::listen_in_range(host, settings.tcp_ports));
 }
 
 }  // namespace plait

@@ -15,7 +15,7 @@ constexpr std::string_view shared_memory_device = "memory";
 constexpr std::size_t rdma_message_size = 8192;     // one of UCX's segments
 constexpr std::size_t socket_message_size = 65664;  // 64 KiB and the headers
 
-UcxHandle<ucp_context> make_context(const std::string& device = {}) {
+UcxHandle<ucp_context> make_context(const TransportHost& host, const std::string& device = {}) {
   const std::string_view subject = device.empty() ? "this host" : std::string_view(device);
   ucp_config_t* read = nullptr;
   check_ucx(ucp_config_read(nullptr, nullptr, &read), "ucp_config_read", subject);
@@ -27,8 +27,10 @@ UcxHandle<ucp_context> make_context(const std::string& device = {}) {
   // A rendezvous gains nothing over TCP: every message's receive is posted already.
   if (is_interface(device) && std::getenv("UCX_RNDV_THRESH") == nullptr)
     check_ucx(ucp_config_modify(read, "RNDV_THRESH", "inf"), "ucp_config_modify", subject);
-  const ucp_params_t parameters{.field_mask = UCP_PARAM_FIELD_FEATURES,
-                                .features = UCP_FEATURE_TAG | UCP_FEATURE_WAKEUP};
+  // From the number of peers, UCX chooses between transports that are quickest and those that scale.
+  const ucp_params_t parameters{.field_mask = UCP_PARAM_FIELD_FEATURES | UCP_PARAM_FIELD_ESTIMATED_NUM_EPS,
+                                .features = UCP_FEATURE_TAG | UCP_FEATURE_WAKEUP,
+                                .estimated_num_eps = static_cast<std::size_t>(host.size())};
   ucp_context_h context = nullptr;
   check_ucx(ucp_init(&parameters, read, &context), "ucp_init", subject);
   return UcxHandle<ucp_context>(context);
@@ -38,7 +40,7 @@ UcxHandle<ucp_context> make_context(const std::string& device = {}) {
 UcxHandle<ucp_context> make_context_for_all_devices(TransportHost& host) {
   const UcxWarnings warnings;
   try {
-    UcxHandle<ucp_context> context = make_context();
+    UcxHandle<ucp_context> context = make_context(host);
     if (host.rank() == 0 && !warnings.lines.empty()) host.warn("UCX says: " + join(warnings.lines, "; "));
     return context;
   } catch (const Shortage&) {
@@ -104,7 +106,7 @@ std::unique_ptr<Device> open_ucx_device(TransportHost& host, const std::string& 
   // UCX locks its large pools only when it connects, and tries for ever if it cannot.
   if (rdma && low_locked_memory()) fail("UCX cannot lock its buffers on {}", name);
   return std::make_unique<UcxDevice>(
-      host, make_context(name),
+      host, make_context(host, name),
       Device::Traits{.name = name,
                      .protocol = "ucx",
                      .max_message = rdma ? rdma_message_size : socket_message_size,
