@@ -33,17 +33,35 @@ struct RankPlan {
   int program = 0;  // index into JobPlan::programs
 };
 
+// What a scheduler says of the threads that a host's ranks should run.
+struct ThreadGrant {
+  enum class PbsCount : std::uint8_t { none, per_chunk, per_rank };
+
+  PbsCount pbs_count = PbsCount::none;  // what PBS's OMP_NUM_THREADS on that host stands for
+  int cpus = 0;                         // that the job has there; 0: not known
+  int cpus_per_task = 0;                // of its group in a heterogeneous Slurm job; 0: not known
+};
+
 struct HostPlan {
   std::string name;       // as the allocation spells it; an IPv6 literal has no brackets
   std::string user;       // empty: the remote shell's default
   int ssh_port = 0;       // 0: the remote shell's default
   std::string interface;  // `ifhn=`: the name or address by which its ranks are reached over TCP; empty: any
   bool is_local = false;
-  int node_file_line = 0;       // its first entry in PBS_NODEFILE, from 0, for `pbsdsh -n`
   std::vector<RankPlan> ranks;  // rising, never empty
   std::vector<CpuList> pinned;  // for each of them, if a rank file placed them
-  // Allotted by PBS_GPUFILE. Without a value, the daemon's own environment says which GPUs the host has.
+
+  // How the scheduler knows the host.
+  std::string node_name;
+  int node_file_line =
+      0;               // its first entry in the scheduler's own list, from 0; under Flux, its broker's rank
+  int het_group = -1;  // of a heterogeneous Slurm job
+
+  // Without a value, the daemon's own environment says which GPUs the host has.
   std::optional<std::vector<std::string>> gpus;
+  bool gpus_are_devices = false;  // they are the numbers of /dev/nvidia*, some of which a cgroup may hide
+  ThreadGrant threads;
+  std::vector<std::string> own_variables;  // where the daemon has one of these, its value wins over mpirun's
 };
 
 struct JobPlan {
@@ -57,6 +75,7 @@ struct JobPlan {
   Environment environment;
 
   LauncherKind launcher = LauncherKind::local;  // `local` starts the daemons of all hosts here
+  Environment starter_variables;                // laid over `environment` for the scheduler's remote shell
   BindingRequest binding;
   AbiChoice abi = AbiChoice::automatic;
   OutputRequest output;
@@ -86,6 +105,7 @@ struct HostResources {
   std::vector<RankResources> ranks;    // in the order of HostPlan::ranks
   std::vector<FileDescriptor> claims;  // keep other jobs off these cores for as long as they are open
   std::vector<std::string> warnings;
+  std::string thread_note;  // other hosts may have the like, and the job shows only one
 };
 
 // Called by each host's daemon, with the environment that it was started in. Throws Error.

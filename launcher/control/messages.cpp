@@ -9,8 +9,8 @@ static auto members(Program& m) {
   return std::tie(m.arguments, m.variables, m.directory, m.search_path, m.hidden_variables);
 }
 static auto members(HostPlan& m) {
-  return std::tie(m.name, m.user, m.ssh_port, m.interface, m.is_local, m.node_file_line, m.ranks, m.pinned,
-                  m.gpus);
+  return std::tie(m.name, m.user, m.ssh_port, m.interface, m.is_local, m.ranks, m.pinned, m.node_name,
+                  m.node_file_line, m.het_group, m.gpus, m.gpus_are_devices, m.threads, m.own_variables);
 }
 static auto members(BindingRequest& m) {
   return std::tie(m.bind_to, m.map_by, m.rank_by, m.ranks_per_part, m.parts_per_turn, m.parts_per_rank,

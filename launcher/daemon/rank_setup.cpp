@@ -1,12 +1,15 @@
 #include "launcher/daemon/rank_setup.hpp"
 
 #include <sched.h>
+#include <sys/stat.h>
 
 #include "base/error.hpp"
+#include "base/network.hpp"
 #include "base/number_ranges.hpp"
 #include "base/text.hpp"
 #include "launcher/daemon/loader_choice.hpp"
 #include "launcher/plan/command_line.hpp"
+#include "launcher/plan/machine.hpp"
 #include "launcher/rank_text.hpp"
 #include "launcher/start/host_variables.hpp"
 #include "launcher/system/paths.hpp"
@@ -27,8 +30,27 @@ std::vector<int> allowed_cpu_numbers() {
 
 // A daemon that ssh or srun has started knows its own host best. One made by fork has mpirun's variables
 // anyway.
-Environment environment_on_host(const JobFacts& job) {
-  return without_rank_variables(overlay(current_environment(), without_host_variables(job.environment)));
+Environment environment_on_host(const JobFacts& job, const HostPlan& host) {
+  const Environment own = current_environment();
+  Environment environment = overlay(own, without_host_variables(job.environment));
+  for (const std::string& name : host.own_variables) {
+    const Environment& source = own.contains(name) ? own : job.environment;
+    if (const auto found = source.find(name); found != source.end()) environment[name] = found->second;
+  }
+  return without_rank_variables(std::move(environment));
+}
+
+// The addresses that a host file's `ifhn=` stands for here, as a value of PLAIT_TCP_INTERFACES.
+std::string chosen_interfaces(const HostPlan& host) {
+  if (host.interface.empty()) return "";
+  std::vector<std::string> addresses = own_addresses_of(host.interface);
+  if (addresses.empty())
+    fail("ifhn={} is not an address of this host; correct the host file", host.interface);
+  // Debian gives a host's own name a loopback address, which no other host could reach.
+  std::erase_if(addresses, [](const std::string& text) {
+    return IpAddress::parse(text).value_or(IpAddress::loopback()).is_loopback();
+  });
+  return join(addresses, ",");
 }
 
 std::string directory_on_host(const JobFacts& job, const Environment& environment) {
@@ -61,11 +83,15 @@ RankSetup::RankSetup(const JobFacts& job, const HostPlan& host, SendMessage send
     : job_(job),
       host_(host),
       send_(std::move(send)),
-      environment_(environment_on_host(job)),
+      environment_(environment_on_host(job, host)),
       directory_(directory_on_host(job, environment_)),
+      interfaces_(chosen_interfaces(host)),
       host_cpus_(number_ranges(allowed_cpu_numbers())),
       resources_(assign_resources(host, job.binding, environment_)) {
+  umask(job.file_mask);
   for (const std::string& warning : resources_.warnings) send_(message::Note{warning});
+  if (!resources_.thread_note.empty())
+    send_(message::Warning{"threads of a chunk", fmt::format("mpirun: {}\n", resources_.thread_note)});
   if (job.binding.report) {
     for (std::size_t index = 0; index < host.ranks.size(); ++index) {
       send_(message::Note{describe_placement(host, index, resources_)});
@@ -85,6 +111,7 @@ ProcessSpec RankSetup::spec_of_program(const Program& program) const {
   if (spec.directory != job_.directory) spec.environment["PWD"] = spec.directory;
   spec.path = locate_program(program, spec.environment, spec.directory);
   for (const std::string& name : program.hidden_variables) spec.environment.erase(name);
+  if (!interfaces_.empty()) spec.environment["PLAIT_TCP_INTERFACES"] = interfaces_;
 
   std::vector<std::string> command = program.arguments;
   command.front() = spec.path;

@@ -8,7 +8,8 @@ namespace plait {
 // Works out each rank's file, directory, cores and environment on the daemon's host.
 class RankSetup {
  public:
-  // Throws if the host lacks the cores or GPUs. Warnings, and bindings if asked for, go to `send`.
+  // Gives the process mpirun's umask. Throws if the host lacks the cores, the GPUs or the interface.
+  // Warnings, and bindings if asked for, go to `send`.
   RankSetup(const JobFacts& job, const HostPlan& host, SendMessage send);
 
   // The job's environment as it holds on this host.
@@ -27,6 +28,7 @@ class RankSetup {
   SendMessage send_;
   Environment environment_;
   std::string directory_;
+  std::string interfaces_;  // empty: as the job's settings say
   std::string host_cpus_;
   HostResources resources_;
   std::map<int, ProcessSpec> programs_;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <optional>
 #include <span>
 
@@ -14,7 +15,7 @@ class BatchJob {
   // Notes go to the warnings of `line`.
   BatchJob(CommandLine& line, const Environment& environment, const Machine& machine);
 
-  // Every host that was granted. Empty outside a batch job.
+  // The slots that a job gets if it names no hosts. Empty outside a batch job.
   const HostList& hosts() const { return grant_.hosts; }
 
   // For each program, its group of a heterogeneous job; or else none. Ask only if the user names no hosts.
@@ -24,15 +25,23 @@ class BatchJob {
   std::optional<bool> is_this_host(std::string_view name) const;
 
   // Adds what the scheduler or the user allotted to each host, such as its GPUs.
-  void allot(std::span<HostPlan> hosts) const;
+  void allot(std::span<HostPlan> plans) const;
 
-  LauncherKind choose_launcher(std::span<const HostPlan> hosts) const;
+  LauncherKind choose_launcher(std::span<const HostPlan> plans) const;
 
  private:
+  void find_grant();
+  void widen_to_all_groups();
+  void index_nodes();
+  const GrantedNode* node_of(std::string_view name) const;
+  std::vector<std::string> take_exported_gpu_variables() const;
+
   CommandLine& line_;
   const Environment& environment_;
   const Machine& machine_;
+  const Scheduler* scheduler_ = nullptr;
   Grant grant_;
+  std::multimap<std::string, const GrantedNode*> nodes_by_short_name_;
   std::optional<LauncherKind> forced_launcher_;
 };
 

@@ -2,13 +2,47 @@
 
 #include <glob.h>
 
+#include <algorithm>
+
 #include "base/error.hpp"
 #include "base/text.hpp"
 
 namespace plait {
+namespace {
 
-std::optional<GpuList> allotted_gpus(const HostPlan& host, const Environment& daemon_environment) {
-  if (host.gpus) return host.gpus;
+// The rising numbers of the device files that no cgroup hides. CUDA counts just these, from 0.
+std::vector<int> usable_gpu_devices(const std::string& device_folder) {
+  const std::string stem = device_folder + "/nvidia";
+  glob_t files{};
+  glob((stem + "[0-9]*").c_str(), 0, nullptr, &files);
+  std::vector<int> numbers;
+  for (const std::string_view path : std::span(files.gl_pathv, files.gl_pathc)) {
+    // Opening the file would wake the GPU, which can take seconds.
+    const auto number = parse_number<int>(path.substr(stem.size()));
+    if (number && access(std::string(path).c_str(), R_OK) == 0) numbers.push_back(*number);
+  }
+  globfree(&files);
+  std::ranges::sort(numbers);
+  return numbers;
+}
+
+// Unchanged unless all of `devices` can be used here.
+GpuList cuda_indexes(const GpuList& devices, const std::string& device_folder) {
+  const std::vector<int> usable = usable_gpu_devices(device_folder);
+  GpuList indexes;
+  for (const std::string& device : devices) {
+    const auto found = std::ranges::find(usable, parse_number<int>(device).value_or(-1));
+    if (found == usable.end()) return devices;
+    indexes.push_back(std::to_string(found - usable.begin()));
+  }
+  return indexes;
+}
+
+}  // namespace
+
+std::optional<GpuList> allotted_gpus(const HostPlan& host, const Environment& daemon_environment,
+                                     const std::string& device_folder) {
+  if (host.gpus) return host.gpus_are_devices ? cuda_indexes(*host.gpus, device_folder) : host.gpus;
   const auto visible = daemon_environment.find("CUDA_VISIBLE_DEVICES");
   if (visible == daemon_environment.end()) return std::nullopt;
   if (visible->second == "NoDevFiles" || visible->second == "-1")
@@ -17,12 +51,8 @@ std::optional<GpuList> allotted_gpus(const HostPlan& host, const Environment& da
 }
 
 GpuList installed_gpus(const std::string& device_folder) {
-  glob_t devices{};
-  glob((device_folder + "/nvidia[0-9]*").c_str(), 0, nullptr, &devices);
-  // CUDA numbers the GPUs that it can open from 0, whatever their files are called.
-  GpuList gpus;
-  for (std::size_t i = 0; i < devices.gl_pathc; ++i) gpus.push_back(std::to_string(i));
-  globfree(&devices);
+  GpuList gpus(usable_gpu_devices(device_folder).size());
+  for (std::size_t i = 0; i < gpus.size(); ++i) gpus[i] = std::to_string(i);
   return gpus;
 }
 

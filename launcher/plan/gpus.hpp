@@ -11,9 +11,10 @@ namespace plait {
 using GpuList = std::vector<std::string>;  // indexes or UUIDs, as CUDA_VISIBLE_DEVICES takes them
 
 // What the scheduler or the user allotted to this host. No value: nobody restricts it.
-std::optional<GpuList> allotted_gpus(const HostPlan& host, const Environment& daemon_environment);
+std::optional<GpuList> allotted_gpus(const HostPlan& host, const Environment& daemon_environment,
+                                     const std::string& device_folder = "/dev");
 
-// Every GPU that has a device file in `device_folder`.
+// Every GPU whose device file in `device_folder` may be opened.
 GpuList installed_gpus(const std::string& device_folder);
 
 // `per_rank` GPUs for each rank. Ranks share, with a warning, when there are too few for all.

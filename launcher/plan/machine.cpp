@@ -8,7 +8,9 @@
 #include <cstdlib>
 #include <memory>
 
+#include "base/network.hpp"
 #include "base/text.hpp"
+#include "launcher/plan/command_output.hpp"
 #include "launcher/plan/topology.hpp"
 
 namespace plait {
@@ -31,20 +33,7 @@ bool is_own_address(const sockaddr& address, const ifaddrs* interfaces) {
 }
 
 // A name that does not resolve may still be one that ssh knows.
-bool resolves_to_this_host(const std::string& host) {
-  const addrinfo hints{.ai_socktype = SOCK_STREAM};
-  addrinfo* addresses = nullptr;
-  if (getaddrinfo(host.c_str(), nullptr, &hints, &addresses) != 0) return false;
-  const std::unique_ptr<addrinfo, void (*)(addrinfo*)> address_owner(addresses, freeaddrinfo);
-  ifaddrs* interfaces = nullptr;
-  if (getifaddrs(&interfaces) != 0) interfaces = nullptr;
-  const std::unique_ptr<ifaddrs, void (*)(ifaddrs*)> interface_owner(interfaces, freeifaddrs);
-
-  for (const addrinfo* entry = addresses; entry != nullptr; entry = entry->ai_next) {
-    if (is_own_address(*entry->ai_addr, interfaces)) return true;
-  }
-  return false;
-}
+bool resolves_to_this_host(const std::string& host) { return !own_addresses_of(host).empty(); }
 
 // Keeps the symbolic links of $PWD, since other hosts may mount the folder elsewhere.
 std::string working_directory() {
@@ -54,8 +43,25 @@ std::string working_directory() {
 
 }  // namespace
 
+std::vector<std::string> own_addresses_of(const std::string& host) {
+  const addrinfo hints{.ai_socktype = SOCK_STREAM};
+  addrinfo* addresses = nullptr;
+  if (getaddrinfo(host.c_str(), nullptr, &hints, &addresses) != 0) return {};
+  const std::unique_ptr<addrinfo, void (*)(addrinfo*)> address_owner(addresses, freeaddrinfo);
+  ifaddrs* interfaces = nullptr;
+  if (getifaddrs(&interfaces) != 0) interfaces = nullptr;
+  const std::unique_ptr<ifaddrs, void (*)(ifaddrs*)> interface_owner(interfaces, freeifaddrs);
+
+  std::vector<std::string> own;
+  for (const addrinfo* entry = addresses; entry != nullptr; entry = entry->ai_next) {
+    if (is_own_address(*entry->ai_addr, interfaces)) own.push_back(from_kernel(entry->ai_addr).ip.text());
+  }
+  return own;
+}
+
 Machine this_machine(const Environment& environment) {
   const auto is_on_path = [folders = split(value_of(environment, "PATH"), ":")](const std::string& command) {
+    if (command.starts_with('/')) return access(command.c_str(), X_OK) == 0;
     return std::ranges::any_of(folders, [&](const std::string& folder) {
       return access((folder + '/' + command).c_str(), X_OK) == 0;
     });
@@ -64,9 +70,11 @@ Machine this_machine(const Environment& environment) {
           .directory = working_directory(),
           .has_address_of = resolves_to_this_host,
           .has_command = is_on_path,
-          .count = [](Level level) {
-            return static_cast<int>(group_by(load_topology(is_cache(level)).cpus, level).size());
-          }};
+          .count =
+              [](Level level) {
+                return static_cast<int>(group_by(load_topology(is_cache(level)).cpus, level).size());
+              },
+          .output_of = command_output};
 }
 
 }  // namespace plait

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 #include <string>
 
 #include "launcher/plan/command_line.hpp"
@@ -14,7 +15,13 @@ struct Machine {
   std::function<bool(const std::string& host)> has_address_of;
   std::function<bool(const std::string& command)> has_command;
   std::function<int(Level)> count;  // of the cores, sockets and so on that mpirun may use
+  // What a scheduler's command prints. No value if it fails.
+  std::function<std::optional<std::string>(const std::vector<std::string>& command)> output_of =
+      [](const std::vector<std::string>&) { return std::nullopt; };
 };
+
+// The addresses of this host that a name or an address stands for.
+std::vector<std::string> own_addresses_of(const std::string& host);
 
 Machine this_machine(const Environment& environment);
 

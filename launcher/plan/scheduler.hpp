@@ -1,32 +1,100 @@
 #pragma once
 
+// The batch systems, each a row of one table with a file in launcher/plan/schedulers.
+
+#include <cstdint>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
+#include "base/error.hpp"
 #include "launcher/job_plan.hpp"
 #include "launcher/plan/host_list.hpp"
+#include "launcher/plan/host_names.hpp"
+#include "launcher/plan/machine.hpp"
 
 namespace plait {
 
-// What the batch system granted to the job that mpirun runs in.
-struct Grant {
-  LauncherKind launcher = LauncherKind::local;
-  HostList hosts;
+// A host on which the scheduler can start a daemon.
+struct GrantedNode {
+  std::string name;
+  std::string alias;  // what an edited node file calls it, or empty
+  int index = 0;      // see HostPlan::node_file_line
+  int het_group = -1;
+  ThreadGrant threads;
+  std::optional<std::vector<std::string>> gpus;  // no value: the daemon's own environment will say
 };
 
-std::optional<Grant> scheduler_grant(const Environment& environment);
+// What a batch system granted to the job that mpirun runs in.
+struct Grant {
+  HostList hosts;                // the slots that a job gets if it names no hosts
+  std::vector<HostList> groups;  // of a heterogeneous job
+  std::vector<GrantedNode> nodes;
+  std::optional<std::string> own_node;     // mpirun's host, where names are not to be looked up
+  std::vector<std::string> own_variables;  // those that the scheduler has set, and sets anew on each host
+  Environment starter_variables;           // see JobPlan
+};
+
+// A grant whose nodes are just `hosts`, each found by the place of its first entry.
+Grant grant_of(HostList hosts);
+
+// How a scheduler's remote shell treats the daemon's command.
+struct ShellManners {
+  bool passes_input = true;
+  bool passes_variables = true;
+  bool joins_words = false;  // as ssh does, for a shell to split again
+  bool shares_output =
+      false;  // the daemon's output goes to the batch job's, over a limited number of sockets
+};
+
+struct Scheduler {
+  std::string_view name;
+  LauncherKind launcher;
+  // Whether its variables are set. They may be left over from another job.
+  bool (*is_announced)(const Environment&);
+  // Throws Error, which names the variable or the file.
+  Grant (*read_grant)(const Environment&, const Machine&);
+  // What keeps it from starting daemons, such as a missing command. Empty if nothing does.
+  std::string (*obstacle)(const Environment&, const Machine&);
+  // The words before a daemon's command. Null for Slurm, which starts many daemons in one step.
+  std::vector<std::string> (*remote_shell)(const HostPlan&, const Environment&, const Machine&);
+  ShellManners manners;
+};
+
+extern const Scheduler flux_scheduler;
+extern const Scheduler grid_engine_scheduler;
+extern const Scheduler lsf_scheduler;
+extern const Scheduler pbs_scheduler;
+extern const Scheduler slurm_scheduler;
+
+// Those whose variables are set, in the order of preference.
+std::vector<const Scheduler*> announced_schedulers(const Environment& environment);
+// Null for `local` and `ssh`.
+const Scheduler* scheduler_of(LauncherKind launcher);
 
 // Whether each host learns of its own GPUs from the scheduler.
 bool scheduler_deals_gpus(const Environment& environment);
 
-// A line of Torque's PBS_GPUFILE, `<host>-gpu<index>`.
-struct GrantedGpu {
-  std::string host;
-  std::string index;
-};
+// For the schedulers' own files.
 
-std::vector<GrantedGpu> parse_gpu_file(std::string_view text, std::string_view path);
-std::vector<GrantedGpu> granted_gpus(const Environment& environment);
+inline bool is_set(const Environment& environment, std::string_view name) {
+  return !value_of(environment, name).empty();
+}
+
+// Calls `read` with a variable's value, and names the variable in any error.
+template <class Read>
+auto from_variable(const Environment& environment, std::string_view name, Read read) {
+  try {
+    return read(std::string(value_of(environment, name)));
+  } catch (const Error& error) {
+    fail("{}: {}", name, error.what());
+  }
+}
+
+// `command` in `folder` if it is there, and otherwise its bare name.
+std::string command_in(std::string_view folder, const std::string& command, const Machine& machine);
+// An obstacle unless the command can be found.
+std::string unless_found(const std::string& command, const Machine& machine);
 
 }  // namespace plait

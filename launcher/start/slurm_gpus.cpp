@@ -1,11 +1,12 @@
 #include "launcher/start/slurm_gpus.hpp"
 
-#include <cstdio>
+#include <algorithm>
 
 #include "base/error.hpp"
 #include "base/text.hpp"
+#include "launcher/plan/command_line.hpp"
+#include "launcher/plan/command_output.hpp"
 #include "launcher/plan/node_list.hpp"
-#include "launcher/system/pipes.hpp"
 
 namespace plait {
 namespace {
@@ -34,16 +35,24 @@ GpuCounts parse_gpu_counts(std::string_view details) {
   return counts;
 }
 
-GpuCounts uneven_gpu_counts(const Environment& environment) {
-  if (!environment.contains("SLURM_GPUS") && !environment.contains("SLURM_GPUS_PER_TASK")) return {};
-  // NOLINTNEXTLINE(bugprone-command-processor): the command is fixed, and the shell quotes its one variable
-  FILE* scontrol = popen(R"(scontrol --details show job "$SLURM_JOB_ID" </dev/null)", "re");
-  if (scontrol == nullptr) fail_with_errno("run scontrol");
-  std::string details;
-  while (const auto more = read_some(fileno(scontrol))) details += *more;
-  if (pclose(scontrol) != 0)
-    fail("scontrol cannot tell which GPUs the job has; ask for them with --gpus-per-node");
-  return parse_gpu_counts(details);
+GpuCounts uneven_gpu_counts(const Environment& environment, int het_group) {
+  const auto variable = [&](std::string_view name) {
+    return std::string(value_of(
+        environment, het_group < 0 ? std::string(name) : fmt::format("{}_HET_GROUP_{}", name, het_group)));
+  };
+  const auto is_given = [&](std::string_view name) { return !variable(name).empty(); };
+  if (!is_given("SLURM_GPUS") && !is_given("SLURM_GPUS_PER_TASK") && !is_given("SLURM_GPUS_PER_SOCKET") &&
+      !is_given("SLURM_NTASKS_PER_GPU") && variable("SLURM_TRES_PER_TASK").find("gpu") == std::string::npos) {
+    return {};
+  }
+  const auto details = command_output({"scontrol", "--details", "show", "job", variable("SLURM_JOB_ID")});
+  if (!details) fail("scontrol cannot tell which GPUs the job has; ask for them with --gpus-per-node");
+  GpuCounts counts = parse_gpu_counts(*details);
+  if (het_group < 0) return counts;
+  // The first group's id stands for the whole job.
+  const std::vector<std::string> nodes = expand_node_list(variable("SLURM_JOB_NODELIST"));
+  std::erase_if(counts, [&](const auto& count) { return std::ranges::count(nodes, count.first) == 0; });
+  return counts;
 }
 
 }  // namespace plait

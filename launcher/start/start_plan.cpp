@@ -1,15 +1,16 @@
 #include "launcher/start/start_plan.hpp"
 
+#include <sys/stat.h>
+
 #include <algorithm>
-#include <ranges>
+#include <cstdlib>
 
 #include "base/error.hpp"
 #include "base/text.hpp"
-#include "launcher/plan/command_line.hpp"
+#include "launcher/plan/scheduler.hpp"
 #include "launcher/start/host_variables.hpp"
-#include "launcher/start/slurm_gpus.hpp"
+#include "launcher/start/slurm_steps.hpp"
 #include "launcher/start/ssh_command.hpp"
-#include "launcher/system/paths.hpp"
 
 namespace plait {
 namespace {
@@ -19,6 +20,31 @@ using Words = std::vector<std::string>;
 Words followed_by(Words first, const Words& second) {
   first.insert(first.end(), second.begin(), second.end());
   return first;
+}
+
+std::string shell_command(Words words) {
+  for (std::string& word : words) word = shell_quoted(word);
+  return join(words, " ");
+}
+
+// The daemon is mpirun's own program, so it may need mpirun's folders of libraries before the host's own.
+Words with_library_path(Words command) {
+  const char* folders = std::getenv("LD_LIBRARY_PATH");
+  if (folders == nullptr || *folders == '\0') return command;
+  return followed_by(
+      {"/bin/sh", "-c", R"(export LD_LIBRARY_PATH="$0${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}"; exec "$@")",
+       folders},
+      command);
+}
+
+Words muted(const Words& command) {
+  return followed_by({"/bin/sh", "-c", R"(exec "$@" >/dev/null 2>&1)", "sh"}, command);
+}
+
+unsigned own_file_mask() {
+  const mode_t mask = umask(0);
+  umask(mask);
+  return mask;
 }
 
 class StartPlanner {
@@ -39,76 +65,45 @@ class StartPlanner {
         std::any_of(remote_.begin(), remote_.end(), [&](int host) { return !job_.hosts[host].user.empty(); });
     for (std::size_t place = 0; place < remote_.size(); ++place) {
       const HostPlan& host = job_.hosts[remote_[place]];
-      Words words = daemon_words(remote_[place]);
-      for (std::string& word : words) word = shell_quoted(word);
+      const std::string command = shell_command(with_library_path(daemon_words(remote_[place])));
       const std::size_t parent = flat ? 0 : place / StartPlan::tree_width;
       (parent == 0 ? plan_.direct : plan_.branches[remote_[parent - 1]])
-          .push_back({{remote_[place]}, followed_by(ssh_command(settings, host), {join(words, " ")})});
+          .push_back({{remote_[place]}, followed_by(ssh_command(settings, host), {command})});
     }
     return std::move(plan_);
   }
 
-  StartPlan through_pbs() && {
-    const bool has_tmrsh = find_program("pbs_tmrsh", job_.environment, ".").has_value();
-    const bool is_torque = lower_case(value_of(job_.environment, "PBS_VERSION")).starts_with("torque") ||
-                           job_.environment.contains("PBS_NUM_PPN");
+  StartPlan through_remote_shell(const Scheduler& scheduler) && {
+    // pbs_demux takes two sockets for each daemon whose output is open, and can watch only 1,024.
+    constexpr std::size_t most_with_output = 256;
+    const ShellManners& manners = scheduler.manners;
+    const Machine machine = this_machine(job_.environment);
     for (const int index : remote_) {
-      const HostPlan& host = job_.hosts[index];
-      const Words shell = has_tmrsh   ? Words{"pbs_tmrsh", host.name}
-                          : is_torque ? Words{"pbsdsh", "-h", host.name}
-                                      : Words{"pbsdsh", "-n", std::to_string(host.node_file_line), "--"};
-      plan_.direct.push_back({{index}, followed_by(shell, daemon_words(index))});
+      Words words = daemon_words(index);
+      if (!manners.passes_variables) words = with_library_path(std::move(words));
+      if (manners.shares_output && plan_.direct.size() >= most_with_output) words = muted(words);
+      if (manners.joins_words) words = {shell_command(std::move(words))};
+      plan_.direct.push_back(
+          {{index},
+           followed_by(scheduler.remote_shell(job_.hosts[index], job_.environment, machine), words)});
     }
+    if (manners.passes_variables) plan_.environment = without_host_variables(std::move(plan_.environment));
+    plan_.environment = overlay(std::move(plan_.environment), job_.starter_variables);
     return std::move(plan_);
   }
 
-  StartPlan through_slurm(const GpuCounts& gpus) && {
-    add_slurm_steps(gpus);
-    plan_.environment = without_host_variables(std::move(plan_.environment));
-    // These describe the job's tasks, and would shrink or misplace the daemons' step.
-    for (const char* name :
-         {"SRUN_CPUS_PER_TASK", "SLURM_CPUS_PER_TASK", "SLURM_TRES_PER_TASK", "SLURM_EXACT",
-          "SLURM_EXCLUSIVE", "SLURM_GPUS", "SLURM_GPUS_PER_TASK", "SLURM_NTASKS_PER_GPU", "SLURM_GPU_BIND",
-          "SLURM_HOSTFILE", "SLURM_DISTRIBUTION"}) {
-      plan_.environment.erase(name);
+  StartPlan through_slurm() && {
+    for (const int host : remote_) plan_.host_of_label[job_.hosts[host].node_name] = host;
+    for (RemoteStart& step : slurm_steps(job_, remote_)) {
+      step.command =
+          followed_by(std::move(step.command), daemon_words(std::string(DaemonCommand::slurm_label)));
+      plan_.direct.push_back(std::move(step));
     }
+    plan_.environment = without_slurm_task_variables(without_host_variables(std::move(plan_.environment)));
     return std::move(plan_);
   }
 
  private:
-  // A step may ask each of its nodes for no more GPUs than the job has on every node, and Slurm spreads a
-  // total as it likes. So a host with more needs a step of its own.
-  void add_slurm_steps(const GpuCounts& gpus) {
-    if (remote_.empty()) return;
-    if (gpus.empty()) return add_slurm_step(remote_, "");
-    const int fewest = std::ranges::min(gpus | std::views::values);
-    std::vector<int> with_fewest;
-    for (const int host : remote_) {
-      const auto count = gpus.find(job_.hosts[host].name);
-      if (count == gpus.end() || count->second == fewest) {
-        with_fewest.push_back(host);
-      } else {
-        add_slurm_step({host}, fmt::format("--gpus={}", count->second));
-      }
-    }
-    if (!with_fewest.empty())
-      add_slurm_step(with_fewest, fewest == 0 ? "--gres=none" : fmt::format("--gres=gpu:{}", fewest));
-  }
-
-  // One task on each node gets all the cores that the job has there. --overlap lets jobs run side by side.
-  void add_slurm_step(const std::vector<int>& hosts, const std::string& gpu_request) {
-    Words names;
-    for (const int host : hosts) plan_.host_of_label[names.emplace_back(job_.hosts[host].name)] = host;
-    Words srun = split(
-        "srun --job-name=plait --ntasks-per-node=1 --overlap --cpu-bind=none --mpi=none --input=all "
-        "--export=ALL --chdir=/ --wait=0 --kill-on-bad-exit=1 " +
-            fmt::format("--nodes={0} --ntasks={0} --nodelist={1} {2}", names.size(), join(names, ","),
-                        gpu_request),
-        " ");
-    plan_.direct.push_back(
-        {hosts, followed_by(std::move(srun), daemon_words(std::string(DaemonCommand::slurm_label)))});
-  }
-
   Words daemon_words(std::string label) const {
     DaemonCommand command = daemon_;
     command.label = std::move(label);
@@ -161,14 +156,17 @@ bool starts_by_fork(const JobPlan& job, const HostPlan& host) {
          !job.environment.contains("SLURM_STEP_ID");
 }
 
-bool needs_token_file(const JobPlan& job) { return job.launcher == LauncherKind::pbs; }
+bool needs_token_file(const JobPlan& job) {
+  const Scheduler* scheduler = scheduler_of(job.launcher);
+  return scheduler != nullptr && !scheduler->manners.passes_input;
+}
 
 StartPlan plan_start(const JobPlan& job, const Settings& settings, const std::string& executable,
                      const DaemonCommand& daemon) {
   StartPlanner planner(job, executable, daemon);
-  if (job.launcher == LauncherKind::slurm)
-    return std::move(planner).through_slurm(uneven_gpu_counts(job.environment));
-  if (job.launcher == LauncherKind::pbs) return std::move(planner).through_pbs();
+  if (job.launcher == LauncherKind::slurm) return std::move(planner).through_slurm();
+  if (const Scheduler* scheduler = scheduler_of(job.launcher))
+    return std::move(planner).through_remote_shell(*scheduler);
   return std::move(planner).over_ssh(settings);
 }
 
@@ -182,7 +180,8 @@ JobFacts facts_of(const JobPlan& job, std::string directory) {
           .slots = job.slots,
           .stdin_rank = job.stdin_rank,
           .binding = job.binding,
-          .abi = job.abi};
+          .abi = job.abi,
+          .file_mask = own_file_mask()};
 }
 
 std::string shell_quoted(std::string_view word) {

@@ -29,7 +29,8 @@ TokenFile::TokenFile(const Secret& token, const Environment& environment, const 
   const FileDescriptor file(open(path_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600));
   if (!file || !write_all(file.get(), token.hex())) {
     fail(
-        "cannot write {}: {}; starting through PBS needs a folder that all hosts share, or use --launcher "
+        "cannot write {}: {}; starting through PBS or LSF needs a folder that all hosts share, or use "
+        "--launcher "
         "ssh",
         path_, errno_text(errno));
   }
@@ -39,7 +40,7 @@ Secret read_token(const std::string& path) {
   const FileDescriptor file(path.empty() ? dup(STDIN_FILENO) : open(path.c_str(), O_RDONLY | O_CLOEXEC));
   if (!file) {
     fail(
-        "cannot read {}: {}; starting through PBS needs a home folder that all hosts share, or use "
+        "cannot read {}: {}; starting through PBS or LSF needs a home folder that all hosts share, or use "
         "--launcher ssh",
         path, errno_text(errno));
   }

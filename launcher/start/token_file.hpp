@@ -6,7 +6,7 @@
 
 namespace plait {
 
-// PBS's remote shells pass on neither standard input nor variables, so the launch token waits in a file
+// Where a scheduler's remote shell may not pass standard input on, the launch token waits in a file
 // that only the user can read. The file goes when this object does, even if mpirun is killed.
 class TokenFile {
  public:

@@ -91,6 +91,25 @@ test_each_host_has_its_own_gpus() {
   expect_sorted "h1 0|h1 0,1,2,3|h1 1|h1 2|h1 3|h2 0|h2 0,1|h2 1|h3 0|h3 0"
 }
 
+test_what_describes_tasks_does_not_shrink_the_daemons_step() {
+  local show='sh -c "echo \$(hostname) \$CUDA_VISIBLE_DEVICES \$SLURM_CPUS_ON_NODE \$SLURM_CPUS_PER_GPU"'
+  batch -N2 -n2 --gres=gpu:2 --cpus-per-gpu=3 "SLURM_LABELIO=1 SLURM_STDINMODE=none mpirun $show"
+  expect_sorted "h1 0,1 6 3|h2 0,1 6 3"
+  batch -N2 -n2 --sockets-per-node=1 --gpus-per-socket=2 --ntasks-per-socket=1 "mpirun $show_gpus"
+  expect_sorted "h1 0,1|h2 0,1"
+}
+
+test_each_program_gets_its_group_of_a_heterogeneous_job() {
+  batch -w h1 -n1 : -w 'h[2-3]' -N2 -n2 --gpus-per-task=2 \
+    "mpirun -n 1 launch_probe : -n 2 launch_probe && mpirun -H h3 $show_gpus"
+  expect_one_job 3
+  expect_line "^rank 0 .* on h1 "
+  expect_line "^rank 2 .* on h3 "
+  expect_line "^h3 0,1$"
+  expect_success salloc --quiet -w h2 -n2 : -w h1 -n1 mpirun -n 2 hostname : -n 1 echo last
+  expect_sorted "h2|h2|last"
+}
+
 test_a_failure_names_its_host() {
   expect_status 7 salloc --quiet -N2 -n2 mpirun launch_probe exit 1 7
   expect_output "mpirun: rank 1 on h2 exited with status 7"

@@ -1,9 +1,12 @@
 #include <gtest/gtest.h>
 
+#include <algorithm>
+
 #include "base/card_table.hpp"
 #include "base/error.hpp"
 #include "base/number_ranges.hpp"
 #include "base/pmi_message.hpp"
+#include "base/text.hpp"
 #include "launcher/elf/elf_file.hpp"
 #include "launcher/start/slurm_gpus.hpp"
 #include "launcher/start/start_plan.hpp"
@@ -20,10 +23,13 @@ JobPlan job_with_ranks_per_host(const std::vector<int>& counts) {
   return job;
 }
 
+StartPlan start_of(const JobPlan& job) {
+  return plan_start(job, Settings::defaults(), "/bin/mpirun", {.addresses = {{IpAddress::loopback(), 1}}});
+}
+
 TEST(StartPlan, StartsEachOfManyHostsOnceFromAnEarlierOne) {
   const JobPlan job = job_with_ranks_per_host(std::vector(2000, 1));
-  StartPlan plan =
-      plan_start(job, Settings::defaults(), "/bin/mpirun", {.addresses = {{IpAddress::loopback(), 1}}});
+  StartPlan plan = start_of(job);
   plan.branches[-1] = plan.direct;
   std::vector<int> starts(job.hosts.size());
   for (const auto& [parent, branches] : plan.branches) {
@@ -34,6 +40,32 @@ TEST(StartPlan, StartsEachOfManyHostsOnceFromAnEarlierOne) {
     }
   }
   EXPECT_EQ(starts, std::vector(job.hosts.size(), 1));
+}
+
+TEST(StartPlan, LeavesFewerOutputsOpenThanPbsCanWatch) {
+  JobPlan job = job_with_ranks_per_host(std::vector(2000, 1));
+  job.launcher = LauncherKind::pbs;
+  const StartPlan plan = start_of(job);
+  EXPECT_EQ(plan.direct.size(), job.hosts.size());
+  EXPECT_EQ(std::ranges::count_if(plan.direct,
+                                  [](const RemoteStart& start) {
+                                    return join(start.command, " ").find(">/dev/null 2>&1") ==
+                                           std::string::npos;
+                                  }),
+            256);
+}
+
+TEST(StartPlan, KeepsTheTasksVariablesFromSrun) {
+  JobPlan job = job_with_ranks_per_host({1});
+  job.launcher = LauncherKind::slurm;
+  const Environment kept = {{"SLURM_JOB_ID", "7"}, {"SLURM_GPUS_PER_NODE", "2"}, {"SLURM_CONF", "/conf"}};
+  job.environment = kept;
+  for (const char* name :
+       {"SLURM_TRES_BIND", "SLURM_TRES_PER_TASK", "SLURM_CPUS_PER_GPU", "SLURM_NTASKS_PER_SOCKET",
+        "SLURM_MEM_PER_CPU", "SLURM_HINT", "SLURM_GPUS_PER_SOCKET_HET_GROUP_1", "SRUN_INPUT"}) {
+    job.environment[name] = "1";
+  }
+  EXPECT_EQ(start_of(job).environment, kept);
 }
 
 TEST(StartPlan, WritesTheProcessMappingAsSlurmDoes) {

@@ -1,0 +1,107 @@
+// OpenPBS, PBS Professional and Torque.
+
+#include <algorithm>
+#include <filesystem>
+
+#include "base/text.hpp"
+#include "launcher/plan/host_file.hpp"
+#include "launcher/plan/list_file.hpp"
+#include "launcher/plan/scheduler.hpp"
+
+namespace plait {
+namespace {
+
+bool is_in_pbs_job(const Environment& environment) { return is_set(environment, "PBS_NODEFILE"); }
+
+bool is_torque(const Environment& environment) {
+  return lower_case(value_of(environment, "PBS_VERSION")).starts_with("torque") ||
+         environment.contains("PBS_NUM_PPN");
+}
+
+bool is_readable(const std::string& path) { return access(path.c_str(), R_OK) == 0; }
+
+// The settings of pbs.conf. As for PBS's own commands, a variable wins over the file.
+Environment pbs_configuration(Environment environment) {
+  const std::string path(is_set(environment, "PBS_CONF_FILE") ? environment["PBS_CONF_FILE"]
+                                                              : "/etc/pbs.conf");
+  if (!is_readable(path)) return environment;
+  for (const std::string& line : split(read_list_file(path), "\n")) {
+    if (const auto parts = split(line, "="); parts.size() == 2) environment.emplace(parts[0], parts[1]);
+  }
+  return environment;
+}
+
+// The node file as PBS wrote it, `aux/JOB` in its home. Scripts often point PBS_NODEFILE at an edited copy.
+// Empty if it cannot be found.
+std::string original_node_file(const Environment& environment) {
+  const std::filesystem::path given = value_of(environment, "PBS_NODEFILE");
+  const std::string_view job = value_of(environment, "PBS_JOBID");
+  if (job.empty() ||
+      (given.filename() == job && given.parent_path().string().find("/aux") != std::string::npos))
+    return given;
+  const Environment settings = pbs_configuration(environment);
+  const std::string gpu_folder = std::filesystem::path(value_of(environment, "PBS_GPUFILE")).parent_path();
+  for (const std::string& folder :
+       {gpu_folder, fmt::format("{}/aux", value_of(settings, "PBS_MOM_HOME")),
+        fmt::format("{}/aux", value_of(settings, "PBS_HOME")), std::string("/var/spool/torque/aux")}) {
+    if (std::string path = fmt::format("{}/{}", folder, job); is_readable(path)) return path;
+  }
+  return "";
+}
+
+// PBS starts a task by its line in the original, whatever PBS_NODEFILE says.
+std::vector<GrantedNode> nodes_by_original(const Grant& edited, const HostList& original) {
+  std::vector<GrantedNode> nodes = grant_of(original).nodes;
+  // Only the names differ, as when `-ib` is added to each.
+  const bool is_renamed =
+      std::ranges::equal(edited.hosts.hosts(), original.hosts(), [](const Host& copy, const Host& host) {
+        return copy.name != host.name && copy.name.starts_with(short_name(host.name));
+      });
+  for (std::size_t i = 0; is_renamed && i < edited.nodes.size(); ++i) nodes[i].alias = edited.nodes[i].name;
+  return nodes;
+}
+
+Grant read_pbs_grant(const Environment& environment, const Machine&) {
+  Grant grant = grant_of(from_variable(environment, "PBS_NODEFILE", read_host_file));
+  const std::string original = original_node_file(environment);
+  if (!original.empty() && original != value_of(environment, "PBS_NODEFILE")) {
+    grant.nodes = nodes_by_original(grant, read_host_file(original));
+    grant.starter_variables["PBS_NODEFILE"] = original;
+  }
+  grant.own_variables = {"NCPUS"};
+  return grant;
+}
+
+// PBS lists the script's host first.
+bool may_be_original(const Environment& environment, const Machine& machine) {
+  const std::string first = from_variable(environment, "PBS_NODEFILE", read_host_file).hosts().front().name;
+  return is_same_host(first, machine.name) || machine.has_address_of(first);
+}
+
+std::string pbs_obstacle(const Environment& environment, const Machine& machine) {
+  if (!machine.has_command("pbs_tmrsh") && !machine.has_command("pbsdsh"))
+    return "neither pbs_tmrsh nor pbsdsh is on PATH";
+  if (original_node_file(environment).empty() && !may_be_original(environment, machine))
+    return "PBS_NODEFILE has been changed, and PBS's own is not found (give the copy to --hostfile instead)";
+  return "";
+}
+
+std::vector<std::string> pbs_shell(const HostPlan& host, const Environment& environment,
+                                   const Machine& machine) {
+  if (machine.has_command("pbs_tmrsh")) return {"pbs_tmrsh", host.node_name};
+  if (is_torque(environment)) return {"pbsdsh", "-h", host.node_name};
+  return {"pbsdsh", "-n", std::to_string(host.node_file_line), "--"};
+}
+
+}  // namespace
+
+const Scheduler pbs_scheduler = {
+    .name = "PBS",
+    .launcher = LauncherKind::pbs,
+    .is_announced = is_in_pbs_job,
+    .read_grant = read_pbs_grant,
+    .obstacle = pbs_obstacle,
+    .remote_shell = pbs_shell,
+    .manners = {.passes_input = false, .passes_variables = false, .shares_output = true}};
+
+}  // namespace plait

@@ -1,0 +1,2 @@
+plait_script_test(schedulers_grid_engine grid_engine_test.sh)
+plait_script_test(schedulers_stand_ins stand_ins_test.sh)
