@@ -32,7 +32,7 @@ TmpFS=/run/slurm/tmp
 ProctrackType=proctrack/linuxproc
 SelectType=select/cons_tres
 SelectTypeParameters=CR_Core
-SchedulerParameters=batch_sched_delay=0,sched_min_interval=0
+SchedulerParameters=batch_sched_delay=0,sched_min_interval=0,bf_interval=1
 SlurmdParameters=config_overrides
 GresTypes=gpu
 NodeName=h[1-3] Sockets=1 CoresPerSocket=8 ThreadsPerCore=1 Gres=gpu:4
