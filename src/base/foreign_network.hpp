@@ -47,7 +47,7 @@ inline std::optional<Foreign> take_first(ForeignReader& reader, std::string_view
 }
 
 // As ForeignReader::put, but it yields to `rival`, a variable that is mapped later.
-inline bool put_unless(ForeignReader& reader, std::string_view rival, const Foreign& foreign,
+inline void put_unless(ForeignReader& reader, std::string_view rival, const Foreign& foreign,
                        std::string_view setting, const std::string& value) {
   const auto winner = reader.take(rival);
   if (!winner) {
@@ -55,7 +55,6 @@ inline bool put_unless(ForeignReader& reader, std::string_view rival, const Fore
   } else if (winner->value != foreign.value) {
     reader.note(fmt::format("{} is ignored, since {} is set", foreign.name, rival));
   }
-  return !winner;
 }
 
 inline void note_unreadable(ForeignReader& reader, const Foreign& foreign, std::string_view wanted) {

@@ -23,8 +23,8 @@ bool names_interfaces(const std::string& value) {
   return lower_case(value) != "ib" && lower_case(value) != "eth";
 }
 
-std::optional<int> take_port_number(ForeignReader& reader, const std::optional<Foreign>& foreign,
-                                    int otherwise) {
+std::optional<int> port_number_in(ForeignReader& reader, const std::optional<Foreign>& foreign,
+                                  int otherwise) {
   const auto number = foreign ? parse_number<int>(foreign->value) : otherwise;
   if (number > 0 && number <= highest_port) return number;
   note_unreadable(reader, *foreign, "a number from 1 to 65535");
@@ -35,8 +35,8 @@ void add_btl_ports(ForeignReader& reader, std::string_view version, std::vector<
   const auto least = take_first(reader, fmt::format("btl_tcp_port_min_{}", version));
   const auto width = take_first(reader, fmt::format("btl_tcp_port_range_{}", version));
   if (!least && !width) return;
-  const auto first = take_port_number(reader, least, 1024);
-  const auto count = take_port_number(reader, width, highest_port);
+  const auto first = port_number_in(reader, least, 1024);
+  const auto count = port_number_in(reader, width, highest_port);
   if (first && count)
     ranges.push_back({least ? *least : *width, *first, std::min(*first + *count - 1, highest_port)});
 }
@@ -96,9 +96,11 @@ void map_foreign_ports(ForeignReader& reader) {
   if (ranges.empty()) return;
 
   const ForeignPorts& chosen = ranges.front();
-  const std::string text = fmt::format("{}-{}", chosen.first, chosen.last);
-  const bool is_open = !reader.take("PLAIT_TCP_PORTS");
-  if (!put_unless(reader, "I_MPI_PORT_RANGE", chosen.origin, "PLAIT_TCP_PORTS", text) || !is_open) return;
+  const char separator =
+      chosen.origin.value.find(':') != std::string::npos ? ':' : '-';  // as the user wrote it
+  const std::string text = fmt::format("{}{}{}", chosen.first, separator, chosen.last);
+  put_unless(reader, "I_MPI_PORT_RANGE", chosen.origin, "PLAIT_TCP_PORTS", text);
+  if (const auto ports = reader.take("PLAIT_TCP_PORTS"); !ports || ports->value != text) return;
   if (!reader.take(ports_origin_variable))
     reader.put(chosen.origin, ports_origin_variable, chosen.origin.name);
   for (const ForeignPorts& other : ranges) {

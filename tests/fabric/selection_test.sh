@@ -80,6 +80,7 @@ test_a_layer_that_cannot_start_gives_way() {
 
 test_a_launchers_narrow_port_range_stops_no_rank() {
   MPIEXEC_PORT_RANGE=50000:50000 expect_success mpirun --host h1:2,h2 "$hello"
+  expect_no_output "cannot start"
   expect_lines 1 "no TCP port from 50000 to 50000 is free, so one outside MPIEXEC_PORT_RANGE is used"
 }
 

@@ -124,8 +124,8 @@ TEST(ForeignTransports, InterfacesHold) {
 
 TEST(ForeignTransports, PortsGiveOneRange) {
   expect_settings({
-      {"MPIEXEC_PORT_RANGE=50000:50100", "TCP_PORTS=50000-50100"},
-      {"MPIR_CVAR_CH3_PORT_RANGE=50000:50100 MPIEXEC_PORTRANGE=40000:60000", "TCP_PORTS=50000-50100"},
+      {"MPIEXEC_PORT_RANGE=50000:50100", "TCP_PORTS=50000:50100"},
+      {"MPIR_CVAR_CH3_PORT_RANGE=50000:50100 MPIEXEC_PORTRANGE=40000:60000", "TCP_PORTS=50000:50100"},
       {"btl_tcp_port_min_v4=50000 btl_tcp_port_range_v4=100", "TCP_PORTS=50000-50099"},
       {"btl_tcp_port_min_v4=50000", "TCP_PORTS=50000-65535"},
       {"btl_tcp_port_range_v4=10", "TCP_PORTS=1024-1033"},
