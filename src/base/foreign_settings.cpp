@@ -17,6 +17,10 @@ constexpr ForeignVariable setting_variables[] = {
      "scheduler."},
     {"plm_rsh_agent plm_ssh_agent orte_rsh_agent I_MPI_HYDRA_BOOTSTRAP_EXEC I_MPI_MPD_RSH",
      "Sets PLAIT_SSH."},
+    {"btl_tcp_links", "Sets PLAIT_TCP_STREAMS."},
+    {"I_MPI_HYDRA_IFACE", "Sets PLAIT_TCP_INTERFACES."},
+    {"I_MPI_PORT_RANGE", "Sets PLAIT_TCP_PORTS."},
+    {"I_MPI_OFI_PROVIDER", "Sets PLAIT_OFI_PROVIDER."},
     {"I_MPI_USE_DYNAMIC_CONNECTIONS I_MPI_DYNAMIC_CONNECTION", "0 sets PLAIT_CONNECT_AT_INIT=1."},
     {"I_MPI_DEBUG", "Above 0, sets PLAIT_VERBOSE=1."},
 };

@@ -15,7 +15,9 @@ struct Script {
   const char* note = "";     // part of the only note
 };
 
-const Environment script_files = {
+using Macro = std::pair<std::string_view, std::string_view>;
+
+constexpr Macro script_files[] = {
     {"@slots", "a slots=2\nb slots=2\n"},
     {"@counts", "a:2\nb:2\n"},
     {"@turns", "a\nb\na\nb\n"},
@@ -26,7 +28,7 @@ const Environment script_files = {
     {"@rsh", "-n 1 : ./ocean\n-n 3 : ./air\n"},
     {"@tune", "-x OMP_PROC_BIND=true\n--mca rmaps_base_mapping_policy node\n"}};
 
-const Environment batch_jobs = {
+constexpr Macro batch_jobs[] = {
     {"$slurm", "SLURM_JOB_ID=7 SLURM_JOB_NODELIST=n[1-2] SLURM_TASKS_PER_NODE=2(x2)"},
     {"$pbs", "PBS_JOBID=7.server PBS_NODEFILE=@nodes"}};
 
