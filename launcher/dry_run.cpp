@@ -120,7 +120,7 @@ void describe_streams(const JobPlan& job, std::vector<std::string>& lines) {
     }
   }
   if (const std::string_view readers = value_of(job.environment, StdinRanks::variable); !readers.empty()) {
-    lines.push_back(fmt::format("standard input: to ranks {}", readers));
+    lines.push_back(fmt::format("standard input: to {}{}", readers == "all" ? "" : "ranks ", readers));
   } else if (job.stdin_rank != 0) {
     lines.push_back(job.stdin_rank < 0 ? "standard input: to none"
                                        : fmt::format("standard input: to rank {}", job.stdin_rank));
