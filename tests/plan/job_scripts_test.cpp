@@ -30,7 +30,7 @@ constexpr Macro script_files[] = {
 
 constexpr Macro batch_jobs[] = {
     {"$slurm", "SLURM_JOB_ID=7 SLURM_JOB_NODELIST=n[1-2] SLURM_TASKS_PER_NODE=2(x2)"},
-    {"$pbs", "PBS_JOBID=7.server PBS_NODEFILE=@nodes"}};
+    {"$pbs", "PBS_NODEFILE=@nodes"}};
 
 constexpr Script open_mpi_scripts[] = {
     {"mpirun -np 2 --allow-run-as-root --oversubscribe ./app", "head.lab head.lab"},
