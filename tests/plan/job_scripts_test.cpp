@@ -96,7 +96,7 @@ constexpr Script hydra_scripts[] = {
     {"HYDRA_HOST_FILE=@turns HYDRA_FULL_ERROR=1 mpiexec -n 3 python run.py", "a b a"},
     {"HYDRA_IFACE=eth9 HYDRA_LAUNCHER=fork mpiexec -hosts a,b ./app", "a b", "PLAIT_LAUNCHER=local"},
     {"MPICH_PORT_RANGE=50000:50100 MPICH_DIR=/opt/mpich mpiexec -hosts a,b ./app", "a b",
-     "PLAIT_TCP_PORTS=50000-50100"},
+     "PLAIT_TCP_PORTS=50000:50100"},
     {"MPICH_ASYNC_PROGRESS=1 mpiexec -hosts a,b ./app", "a b", "", "PLAIT_PROGRESS_THREADS"},
 };
 
