@@ -46,6 +46,7 @@ ThreadPlacement::ThreadPlacement(const std::string& host_cpus, const std::string
 void ThreadPlacement::learn_neighbours(int ranks, const CpuSet& their_cpus, double quota) {
   ranks_on_host_ = ranks;
   quota_ = quota;
+  is_short_of_quota_ = quota < std::min(ranks, their_cpus.count());
   spare_cpus_.add(host_cpus_);
   spare_cpus_.remove(their_cpus);
 }

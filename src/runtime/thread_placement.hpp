@@ -20,8 +20,8 @@ class ThreadPlacement {
   // How many ranks this host has, all processors to which one is bound, and the CPU quota that they share.
   void learn_neighbours(int ranks, const CpuSet& their_cpus, double quota);
 
-  // Whether the host's CPU quota is too small for all of its ranks to run all the time.
-  bool is_short_of_quota() const { return quota_ < ranks_on_host_; }
+  // Whether the host's ranks would run out of CPU quota if they never slept.
+  bool is_short_of_quota() const { return is_short_of_quota_; }
   int bulk_threads() const;
   // With all signals blocked, on the spare processors nearest to this rank. Throws if it cannot start.
   std::thread start(std::function<void()> body) const;
@@ -33,6 +33,7 @@ class ThreadPlacement {
   CpuSet spare_cpus_;  // those of the host's to which no rank is bound
   int ranks_on_host_ = 0;
   double quota_ = no_cpu_quota;
+  bool is_short_of_quota_ = false;
 };
 
 }  // namespace plait

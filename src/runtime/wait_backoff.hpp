@@ -24,7 +24,7 @@ class WaitBackoff {
 
   // Call it after each poll that moved nothing. False means to sleep.
   bool pause() {
-    if (yields_) return crowded_ ? yield() : yield_and_time_it();
+    if (yields_) return !short_of_quota_ && (crowded_ ? yield() : yield_and_time_it());
     relax();
     if (++idle_polls_ % polls_per_look == 0) look_at_clock();
     return true;
@@ -51,7 +51,7 @@ class WaitBackoff {
     if (++idle_polls_ % yields_per_look != 0) return true;
     const Instant now = Clock::now();
     if (idle_polls_ == yields_per_look) idle_since_ = now;
-    return !short_of_quota_ && now - idle_since_ < yielding;
+    return now - idle_since_ < yielding;
   }
 
   // Jobs and containers share cores without knowing it. Spinning then only keeps the peer from running.
@@ -61,7 +61,7 @@ class WaitBackoff {
     sched_yield();
     slow_yields_ = Clock::now() - before > context_switch ? slow_yields_ + 1 : 0;
     core_is_shared_ = slow_yields_ >= 2;
-    return !short_of_quota_ && before - idle_since_ < yielding;
+    return before - idle_since_ < yielding;
   }
 
   const bool crowded_;

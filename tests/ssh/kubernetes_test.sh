@@ -78,8 +78,8 @@ test_ranks_sleep_when_the_quota_is_short() {
   mount -t tmpfs cgroups /sys/fs/cgroup
   trap 'umount /sys/fs/cgroup' EXIT
   mkdir /sys/fs/cgroup/cpu
-  echo "150000 100000" >/sys/fs/cgroup/cpu.max
-  echo 150000 >/sys/fs/cgroup/cpu/cpu.cfs_quota_us
+  echo "50000 100000" >/sys/fs/cgroup/cpu.max
+  echo 50000 >/sys/fs/cgroup/cpu/cpu.cfs_quota_us
   echo 100000 >/sys/fs/cgroup/cpu/cpu.cfs_period_us
   expect_success mpirun -n 2 count_sleeps
   ((output >= 50)) || fail "in 200 waits the rank slept only $output times"

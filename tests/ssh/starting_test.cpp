@@ -88,6 +88,14 @@ TEST(Launcher, FollowsAVariableOnlyWhereThatCanWork) {
                    .environment.contains("PLAIT_LAUNCHER"));
 }
 
+TEST(Launcher, IsPbsWhereItsShellStandsForRsh) {
+  const TextFile nodes("a\nb\n");
+  const Environment job = {{"PBS_JOBID", "1"}, {"PBS_NODEFILE", nodes.path()}};
+  EXPECT_EQ(plan("-bootstrap rsh -bootstrap-exec /opt/pbs/bin/pbs_tmrsh app", job).launcher,
+            LauncherKind::pbs);
+  EXPECT_EQ(plan("-bootstrap rsh -bootstrap-exec rsh app", job).launcher, LauncherKind::ssh);
+}
+
 TEST(SshTree, CanBeTurnedOff) {
   const auto is_off = [](const std::string& options, const Environment& environment = {}) {
     return plan(options + " app", environment).environment.contains(no_ssh_tree_variable);

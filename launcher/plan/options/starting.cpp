@@ -64,6 +64,13 @@ void choose_launcher_by_variable(Line line, Use use) {
   }
 }
 
+// Job scripts have Intel MPI run pbs_tmrsh as its rsh. It passes no input on, so it cannot stand for ssh.
+void prefer_pbs_to_its_shell(Line line, Use use) {
+  Environment& environment = line.job.environment;
+  if (use.values[0].ends_with("pbs_tmrsh") && environment.contains("PBS_NODEFILE"))
+    environment["PLAIT_LAUNCHER"] = "pbs";
+}
+
 void choose_shell_by_variable(Line line, Use use) {
   if (is_left_open(line, "PLAIT_SSH") && !is_schedulers_shell(use.values[0]))
     line.job.environment["PLAIT_SSH"] = use.values[0];
@@ -133,6 +140,8 @@ constexpr LaunchVariable starting_variables[] = {
      choose_launcher_by_variable},
     {"HYDRA_LAUNCHER_EXEC HYDRA_BOOTSTRAP_EXEC",
      "As -launcher-exec, unless it names a scheduler's own command.", choose_shell_by_variable},
+    {"PLAIT_SSH", "If this, or what stands for it, names pbs_tmrsh in a PBS job, that is --launcher pbs.",
+     prefer_pbs_to_its_shell},
     {"plm_rsh_args plm_ssh_args", "Options for ssh, after those of PLAIT_SSH_ARGS.", add_ssh_arguments},
     {"HYDRA_LAUNCHER_EXTRA_ARGS HYDRA_LAUNCH_EXTRA_ARGS I_MPI_HYDRA_BOOTSTRAP_EXEC_EXTRA_ARGS",
      "Options for ssh, after those of PLAIT_SSH_ARGS. A value with long options is meant for srun, and left "
