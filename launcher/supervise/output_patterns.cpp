@@ -6,7 +6,7 @@ namespace plait {
 namespace {
 
 std::string timestamp_pattern(Timestamp timestamp) {
-  const std::string as_ctime = "{now:%a %b %e %T %Y}";
+  std::string as_ctime = "{now:%a %b %e %T %Y}";
   if (timestamp == Timestamp::open_mpi) return as_ctime;
   if (timestamp == Timestamp::open_mpi_5) return '[' + as_ctime + ']';
   return timestamp == Timestamp::intel ? "{now:%F %T} : " : "";

@@ -43,4 +43,11 @@ test_leaves_munmap_to_ucx_in_any_letter_case() {
   expect_output userfaultfd
 }
 
+test_verbs_gets_small_buffers_and_copies_no_chunk() {
+  make_hosts 2
+  PLAIT_OFI_PROVIDER='' FI_PROVIDER=tcp expect_traffic --host h1,h2 fabric_traffic "env | grep FI_OFI_RXM"
+  expect_line '^FI_OFI_RXM_SAR_LIMIT=0$'
+  expect_line '^FI_OFI_RXM_BUFFER_SIZE=(4096|1280)$'
+}
+
 run_tests "$@"
