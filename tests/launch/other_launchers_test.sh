@@ -7,37 +7,38 @@ source "$(dirname "$0")/../harness/hosts.sh"
 # shellcheck source=tests/launch/jobs.sh
 source "$(dirname "$0")/jobs.sh"
 cd "$scratch"
-require_commands mpiexec.hydra mpirun.openmpi mpicc.mpich
+# Hydra goes by Debian's name for it, since Plait has an mpiexec.hydra too.
+require_commands mpiexec.mpich mpirun.openmpi mpicc.mpich
 make_hosts 2
 open_mpi=(mpirun.openmpi --allow-run-as-root --oversubscribe --mca plm_rsh_agent "$PLAIT_SSH")
 probe=$(command -v launch_probe)
 
 test_hydra() {
-  expect_success on h1 mpiexec.hydra -launcher-exec "$PLAIT_SSH" -hosts h1,h2 -n 2 "$probe" 1500 : -n 3 "$probe" 1500
+  expect_success on h1 mpiexec.mpich -launcher-exec "$PLAIT_SSH" -hosts h1,h2 -n 2 "$probe" 1500 : -n 3 "$probe" 1500
   expect_one_job 5
   expect_lines 3 "in program 1"
-  expect_status 42 mpiexec.hydra -n 3 "$probe" abort 1 42
+  expect_status 42 mpiexec.mpich -n 3 "$probe" abort 1 42
 }
 
 test_hydra_with_a_port() {
-  expect_success on h1 mpiexec.hydra -pmi-port -launcher-exec "$PLAIT_SSH" -hosts h1,h2 -n 1 "$probe" : -n 2 "$probe"
+  expect_success on h1 mpiexec.mpich -pmi-port -launcher-exec "$PLAIT_SSH" -hosts h1,h2 -n 1 "$probe" : -n 2 "$probe"
   expect_one_job 3
   expect_lines 2 "in program 1"
-  expect_status 42 mpiexec.hydra -pmi-port -n 2 "$probe" abort 1 42
+  expect_status 42 mpiexec.mpich -pmi-port -n 2 "$probe" abort 1 42
   expect_status 70 env PMI_PORT=localhost:1 PMI_ID=0 launch_probe
   expect_output "cannot reach the launcher at PMI_PORT=localhost:1 (Connection refused)"
 }
 
 test_the_innermost_launcher_is_joined() {
   require_pmix
-  expect_success mpiexec.hydra -n 1 "${open_mpi[@]}" -n 2 "$probe"
+  expect_success mpiexec.mpich -n 1 "${open_mpi[@]}" -n 2 "$probe"
   expect_one_job 2
-  expect_success mpiexec.hydra -pmi-port -n 1 "${open_mpi[@]}" -n 2 "$probe"
+  expect_success mpiexec.mpich -pmi-port -n 1 "${open_mpi[@]}" -n 2 "$probe"
   expect_one_job 2
-  expect_success "${open_mpi[@]}" -n 1 mpiexec.hydra -n 2 "$probe"
+  expect_success "${open_mpi[@]}" -n 1 mpiexec.mpich -n 2 "$probe"
   expect_one_job 2
   # Neither rank may take the outer launcher's job of one for its own.
-  expect_failure "${open_mpi[@]}" -n 1 mpiexec.hydra -n 2 bash -c 'exec {PMI_FD}<&-; "$0"' "$probe"
+  expect_failure "${open_mpi[@]}" -n 1 mpiexec.mpich -n 2 bash -c 'exec {PMI_FD}<&-; "$0"' "$probe"
   expect_output "A wrapper must leave it open"
 }
 
@@ -64,7 +65,7 @@ test_open_mpi() {
 
 test_an_mpi_program_runs_under_both() {
   local program=$TEST_BUILD_DIR/examples/dot_product
-  expect_success on h1 mpiexec.hydra -launcher-exec "$PLAIT_SSH" -hosts h1,h2 -n 4 "$program"
+  expect_success on h1 mpiexec.mpich -launcher-exec "$PLAIT_SSH" -hosts h1,h2 -n 4 "$program"
   expect_line "on 4 ranks .* which is right"
   require_pmix
   expect_success on h1 "${open_mpi[@]}" --host h1:2,h2:2 "$program"
