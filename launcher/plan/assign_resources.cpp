@@ -68,6 +68,9 @@ HostResources preview_resources(const HostPlan& host, const JobPlan& job) {
     for (RankResources& rank : resources.ranks)
       rank.description += fmt::format(", {} of that host's GPUs", per_rank);
   }
+  if (!host.interface.empty()) {
+    for (RankResources& rank : resources.ranks) rank.description += ", reached at " + host.interface;
+  }
   return resources;
 }
 

@@ -242,6 +242,10 @@ TEST(Allocations, OfFlux) {
   EXPECT_THAT(job.hosts.at(1).gpus.value(), IsEmpty());
   EXPECT_THAT(job.hosts.at(2).gpus.value(), ElementsAre("2", "3"));
   EXPECT_EQ(job.hosts.at(2).node_file_line, 2);
+  const Cluster without_gpus =
+      flux_cluster(R"({"execution": {"R_lite": [{"rank": "0", "children": {"core": "0"}}], "nodelist": ["f"]}})");
+  EXPECT_FALSE(plan_in(without_gpus).hosts.at(0).gpus);
+  EXPECT_THAT(plan_in(without_gpus.with_variables({{"CUDA_VISIBLE_DEVICES", "-1"}})).hosts.at(0).gpus.value(), IsEmpty());
 }
 
 TEST(Allocations, OfSeveralSchedulersAtOnce) {

@@ -78,6 +78,8 @@ test_a_host_file_chooses_each_hosts_interface() {
   printf '%s\n' "h1:1 ifhn=h1-fast" "h2:1 ifhn=10.2.0.2" h3:1 >machines
   expect_success mpirun -f machines sh -c 'echo $(hostname) $PLAIT_TCP_INTERFACES'
   expect_sorted "h1 10.2.0.1|h2 10.2.0.2|h3"
+  expect_success mpirun -f machines --dry-run true
+  expect_line "^rank 0 on h1: .*, reached at h1-fast$"
   echo "h1:1 ifhn=10.2.0.2" >machines
   expect_failure mpirun -f machines true
   expect_output "on h1: ifhn=10.2.0.2 is not an address of this host"

@@ -26,14 +26,15 @@ struct Broker {
 };
 
 // From a resource set, as Flux's RFC 20 defines it. The brokers' ranks rise along its list of nodes.
-Grant grant_of_resource_set(const nlohmann::json& execution) {
+Grant grant_of_resource_set(const nlohmann::json& execution, const Environment& environment) {
   std::map<int, Broker> brokers;
-  bool has_gpus = false;
+  // Flux hides the GPUs of a job that has none in this way.
+  bool deals_gpus = value_of(environment, "CUDA_VISIBLE_DEVICES") == "-1";
   for (const nlohmann::json& entry : execution.at("R_lite")) {
     const nlohmann::json& children = entry.at("children");
     Broker broker{.cores = static_cast<int>(expand_id_set(children.value("core", "")).size()),
                   .gpus = expand_id_set(children.value("gpu", ""))};
-    has_gpus |= !broker.gpus.empty();
+    deals_gpus |= !broker.gpus.empty();
     for (const std::string& rank : expand_id_set(entry.at("rank"))) {
       broker.rank = parse_number<int>(rank).value_or(0);
       brokers[broker.rank] = broker;
@@ -47,7 +48,7 @@ Grant grant_of_resource_set(const nlohmann::json& execution) {
   for (const auto& [rank, broker] : brokers) {
     grant.hosts.add({.name = *name, .slots = broker.cores});
     grant.nodes.push_back(
-        {.name = *name, .index = rank, .gpus = has_gpus ? std::optional(broker.gpus) : std::nullopt});
+        {.name = *name, .index = rank, .gpus = deals_gpus ? std::optional(broker.gpus) : std::nullopt});
     ++name;
   }
   if (grant.hosts.slots() == 0) fail("it has no core");
@@ -60,7 +61,7 @@ Grant read_flux_grant(const Environment& environment, const Machine& machine) {
     const auto text = machine.output_of({"flux", "kvs", "get", "resource.R"});
     if (!text) fail("`flux kvs get resource.R` has failed");
     try {
-      return grant_of_resource_set(nlohmann::json::parse(*text).at("execution"));
+      return grant_of_resource_set(nlohmann::json::parse(*text).at("execution"), environment);
     } catch (const nlohmann::json::exception& error) {
       fail("its resource set cannot be read: {}", error.what());
     }
