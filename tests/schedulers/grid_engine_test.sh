@@ -94,10 +94,16 @@ test_a_job_runs_on_two_hosts() {
   expect_no_output "mpirun:"
 }
 
-# Each qrsh takes a slot, so that of the last job must be free again.
-test_jobs_follow_each_other_on_a_single_slot() {
-  PLAIT_SSH=false batch single 2 'mpirun hostname && mpirun hostname && mpirun hostname'
-  expect_sorted "h1|h1|h1|h2|h2|h2"
+# Grid Engine ends the batch job if one of its tasks is killed, and each task takes one of a host's slots.
+test_the_script_goes_on_after_a_killed_mpirun() {
+  PLAIT_SSH=false batch single 2 'mpirun sh -c "touch started.\$PMI_RANK; exec sleep 987" & disown
+    until [ -e started.0 ] && [ -e started.1 ]; do sleep 0.05; done
+    kill -KILL $!
+    while pgrep -x -r D,R,S qrsh >/dev/null; do sleep 0.05; done
+    mpirun hostname && mpirun hostname'
+  expect_sorted "h1|h1|h2|h2"
+  expect_equal "$(grep "killing job" "$SGE_ROOT/qmaster/messages")" ""
+  expect_nothing_left
 }
 
 test_without_control_of_slaves_ssh_is_used() {

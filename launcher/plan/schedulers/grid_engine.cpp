@@ -54,9 +54,12 @@ std::string grid_engine_obstacle(const Environment& environment, const Machine& 
   return "";
 }
 
+// If qrsh is killed, so is its task, and for that Grid Engine ends the whole batch job. In a session of its
+// own it outlives mpirun, and ends with its daemon.
 std::vector<std::string> grid_engine_shell(const HostPlan& host, const Environment& environment,
                                            const Machine& machine) {
-  return {grid_engine_command("qrsh", environment, machine), "-inherit", "-V", host.node_name};
+  return {"setsid",   "--wait", grid_engine_command("qrsh", environment, machine),
+          "-inherit", "-V",     host.node_name};
 }
 
 }  // namespace
