@@ -91,9 +91,6 @@ struct Invocation {
   std::vector<std::string> warnings;  // a line each, for standard error
 };
 
-// `arguments` leaves out mpirun's own name. Throws Error, with the cause and the remedy, on bad input.
-Invocation plan_job(std::span<const std::string> arguments, const Environment& environment);
-
 // What one rank gets on its host.
 struct RankResources {
   std::vector<int> cpus;    // the kernel's numbers, rising; empty: not bound

@@ -25,7 +25,4 @@ std::vector<std::string> own_addresses_of(const std::string& host);
 
 Machine this_machine(const Environment& environment);
 
-Invocation plan_job(std::span<const std::string> arguments, const Environment& environment,
-                    const Machine& machine);
-
 }  // namespace plait

@@ -127,14 +127,4 @@ Invocation plan_job(CommandLine& line, const Machine& machine) {
   return {.job = std::move(job), .warnings = each_once(std::move(line.warnings))};
 }
 
-Invocation plan_job(std::span<const std::string> arguments, const Environment& environment,
-                    const Machine& machine) {
-  CommandLine line = parse_command_line("mpirun", arguments, environment);
-  return plan_job(line, machine);
-}
-
-Invocation plan_job(std::span<const std::string> arguments, const Environment& environment) {
-  return plan_job(arguments, environment, this_machine(environment));
-}
-
 }  // namespace plait

@@ -9,6 +9,7 @@
 #include "api/objects/world.hpp"
 #include "api/window_entry.hpp"
 #include "base/environment.hpp"
+#include "runtime/final_flush.hpp"
 
 namespace plait::api {
 namespace {
@@ -118,7 +119,7 @@ void end_job(int exit_code, std::string_view message) {
   }
   std::fprintf(stderr, "plait: process %d on %s: %.*s\n", int(::getpid()), host.c_str(), int(message.size()),
                message.data());
-  std::fflush(nullptr);
+  flush_files_before_abort();
   std::_Exit(exit_code);
 }
 

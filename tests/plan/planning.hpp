@@ -6,7 +6,7 @@
 
 #include "base/error.hpp"
 #include "base/text.hpp"
-#include "launcher/plan/machine.hpp"
+#include "launcher/plan/plan_job.hpp"
 
 namespace plait {
 
@@ -46,6 +46,11 @@ inline Machine fake_machine() {
           .count = [](Level level) { return level == Level::hwthread ? 16
                                             : level == Level::core   ? 8
                                                                      : 2; }};
+}
+
+inline Invocation plan_job(std::span<const std::string> arguments, const Environment& environment, const Machine& machine) {
+  CommandLine line = parse_command_line("mpirun", arguments, environment);
+  return plan_job(line, machine);
 }
 
 inline Invocation invoke_mpirun(std::string_view command, const Environment& environment = {}) {

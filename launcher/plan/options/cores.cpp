@@ -76,33 +76,31 @@ constexpr Option core_options[] = {
 };
 
 constexpr LaunchVariable core_variables[] = {
-    {"OMPI_MCA_hwloc_base_binding_policy", "As --bind-to.", unless<has_binding, set_bind_to>},
-    {"hwloc_default_binding_policy HYDRA_BINDING", "As --bind-to.",
-     unless<has_binding, or_note<set_bind_to>>},
-    {"PALS_CPU_BIND", "As --cpu-bind.", unless<has_binding, or_note<set_cpu_bind>>},
+    {"hwloc_base_binding_policy hwloc_default_binding_policy HYDRA_BINDING", "As --bind-to.",
+     unless<has_binding, set_bind_to>},
+    {"PALS_CPU_BIND", "As --cpu-bind.", unless<has_binding, set_cpu_bind>},
     {"rmaps_base_cpus_per_proc rmaps_base_cpus_per_rank", "As --cpus-per-rank.",
-     unless<has_cores_per_rank, or_note<set_cores_per_rank>>},
+     unless<has_cores_per_rank, set_cores_per_rank>},
     {"hwloc_base_cpu_set hwloc_base_cpu_list hwloc_default_cpu_list", "As --cpu-set.",
-     unless<has_cpu_set, or_note<set_cpu_set>>},
+     unless<has_cpu_set, set_cpu_set>},
     {"hwloc_base_use_hwthreads_as_cpus hwloc_use_hwthreads_as_cpus", "1: as --use-hwthread-cpus.",
-     or_note<count_threads_as_cores>},
-    {"OMPI_MCA_hwloc_base_report_bindings", "1: as --report-bindings.", report_bindings},
-    {"rmaps_base_display_map rmaps_base_display_devel_map", "1: as --report-bindings.",
-     or_note<report_bindings>},
+     count_threads_as_cores},
+    {"hwloc_base_report_bindings rmaps_base_display_map rmaps_base_display_devel_map", "1: as --report-bindings.",
+     report_bindings},
     {"HYDRA_MEMBIND", "As -membind.", check_memory_policy},
     {"I_MPI_PIN", "0: as --bind-to none.", unless<has_binding, unbind_if_off>},
     {"I_MPI_PIN_DOMAIN",
      "What each rank is bound to: core, cache1 to cache3, numa, socket, node, omp, auto, a number of "
      "hardware threads, or "
      "masks such as [55,aa].",
-     unless<has_pinning, or_note<set_pin_domain>>},
+     unless<has_pinning, set_pin_domain>},
     {"I_MPI_PIN_PROCESSOR_LIST I_MPI_PIN_PROCS",
      "A CPU for each of a host's ranks, or all, allcores or allsocks with :map=ORDER.",
-     unless<has_pinning, or_note<set_pin_list>>},
+     unless<has_pinning, set_pin_list>},
     {"I_MPI_PIN_ORDER I_MPI_PIN_CELL",
      "The order of the domains (range, compact, scatter, spread, bunch), and their unit (unit, core).",
-     unless<has_pinning, or_note<set_pin_domain>>},
-    {"I_MPI_PIN_PROCESSOR_EXCLUDE_LIST", "CPUs that no rank gets.", or_note<exclude_cpus>},
+     unless<has_pinning, set_pin_domain>},
+    {"I_MPI_PIN_PROCESSOR_EXCLUDE_LIST", "CPUs that no rank gets.", exclude_cpus},
 };
 
 }  // namespace

@@ -100,25 +100,23 @@ constexpr Option host_options[] = {
 };
 
 constexpr LaunchVariable host_variables[] = {
-    {"orte_rankfile rmaps_rank_file_path", "As --rankfile.", unless<has_mapping, or_note<set_rank_file>>},
-    {"rmaps_rank_file_physical", "1: a rank file's numbers are the kernel's.", or_note<number_physically>},
+    {"orte_rankfile rmaps_rank_file_path", "As --rankfile.", unless<has_mapping, set_rank_file>},
+    {"rmaps_rank_file_physical", "1: a rank file's numbers are the kernel's.", number_physically},
     {"rmaps", "seq: as --map-by seq.", unless<has_mapping, choose_mapper>},
-    {"OMPI_MCA_rmaps_base_mapping_policy", "As --map-by.", unless<has_mapping, set_map_by>},
-    {"rmaps_default_mapping_policy HYDRA_MAPPING", "As --map-by.", unless<has_mapping, or_note<set_map_by>>},
+    {"rmaps_base_mapping_policy rmaps_default_mapping_policy HYDRA_MAPPING", "As --map-by.", unless<has_mapping, set_map_by>},
     {"rmaps_base_ranking_policy rmaps_default_ranking_policy", "As --rank-by.",
-     unless<has_ranking, or_note<set_rank_by>>},
-    {"rmaps_base_pattern rmaps_ppr_pattern", "As --ppr.", unless<has_mapping, or_note<set_pattern>>},
+     unless<has_ranking, set_rank_by>},
+    {"rmaps_base_pattern rmaps_ppr_pattern", "As --ppr.", unless<has_mapping, set_pattern>},
     {"rmaps_base_n_pernode rmaps_ppr_n_pernode", "As -N.",
-     unless<has_mapping, or_note<set_ranks_per<Level::none>>>},
+     unless<has_mapping, set_ranks_per<Level::none>>},
     {"rmaps_base_n_persocket rmaps_ppr_n_persocket", "As --npersocket.",
-     unless<has_mapping, or_note<set_ranks_per<Level::socket>>>},
+     unless<has_mapping, set_ranks_per<Level::socket>>},
     {"rmaps_base_pernode rmaps_ppr_pernode", "1: as --pernode.",
-     unless<has_mapping, or_note<set_one_rank_per<Level::none>>>},
-    {"rmaps_base_bynode", "1: as --map-by node.", unless<has_mapping, or_note<deal_by_node>>},
-    {"I_MPI_PERHOST", "As -ppn.", unless<has_mapping, set_per_host>},
-    {"PALS_PPN", "As -ppn.", unless<has_mapping, or_note<set_per_host>>},
-    {"rmaps_base_no_schedule_local", "1: as --nolocal.", or_note<avoid_local_host>},
-    {"orte_display_alloc ras_base_display_alloc", "1: as --display-allocation.", or_note<show_allocation>},
+     unless<has_mapping, set_one_rank_per<Level::none>>},
+    {"rmaps_base_bynode", "1: as --map-by node.", unless<has_mapping, deal_by_node>},
+    {"I_MPI_PERHOST PALS_PPN", "As -ppn.", unless<has_mapping, set_per_host>},
+    {"rmaps_base_no_schedule_local", "1: as --nolocal.", avoid_local_host},
+    {"orte_display_alloc ras_base_display_alloc", "1: as --display-allocation.", show_allocation},
 };
 
 }  // namespace
