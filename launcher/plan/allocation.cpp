@@ -4,7 +4,6 @@
 
 #include "base/error.hpp"
 #include "base/text.hpp"
-#include "launcher/plan/batch_job.hpp"
 #include "launcher/plan/host_sources.hpp"
 #include "launcher/plan/wording.hpp"
 
@@ -18,8 +17,9 @@ std::string_view first_label(std::string_view name) { return name.substr(0, name
 
 class Allocator {
  public:
-  Allocator(CommandLine& line, const Environment& environment, const Machine& machine)
-      : line_(line), environment_(environment), machine_(machine), batch_job_(line, environment, machine) {}
+  Allocator(CommandLine& line, const Environment& environment, const Machine& machine,
+            const BatchJob& batch_job)
+      : line_(line), environment_(environment), machine_(machine), batch_job_(batch_job) {}
 
   Allocation run() {
     std::vector<ProgramHosts> lists = HostSources(line_, environment_, machine_, batch_job_).for_programs();
@@ -29,7 +29,6 @@ class Allocator {
       add_new_hosts(all, hosts);
     }
     Allocation allocation{.hosts = host_plans(all.list), .slots = all.list.slots()};
-    allocation.launcher = batch_job_.choose_launcher(allocation.hosts);
     for (const ProgramHosts& hosts : lists)
       allocation.offers.push_back(offers_of(hosts.list.empty() ? all : hosts, all.list));
     if (line_.mapping.shows_allocation) {
@@ -105,14 +104,15 @@ class Allocator {
   CommandLine& line_;
   const Environment& environment_;
   const Machine& machine_;
-  BatchJob batch_job_;
+  const BatchJob& batch_job_;
   std::string local_name_;  // the first spelling of this host
 };
 
 }  // namespace
 
-Allocation find_allocation(CommandLine& line, const Environment& environment, const Machine& machine) {
-  return Allocator(line, environment, machine).run();
+Allocation find_allocation(CommandLine& line, const Environment& environment, const Machine& machine,
+                           const BatchJob& batch_job) {
+  return Allocator(line, environment, machine, batch_job).run();
 }
 
 }  // namespace plait

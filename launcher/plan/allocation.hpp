@@ -4,6 +4,7 @@
 #include <optional>
 #include <vector>
 
+#include "launcher/plan/batch_job.hpp"
 #include "launcher/plan/command_line.hpp"
 #include "launcher/plan/host_list.hpp"
 #include "launcher/plan/machine.hpp"
@@ -14,7 +15,6 @@ namespace plait {
 struct Allocation {
   std::vector<HostPlan> hosts;  // with no ranks yet
   int slots = 0;
-  LauncherKind launcher = LauncherKind::local;
 
   struct Offer {
     std::size_t host = 0;  // index into `hosts`
@@ -29,6 +29,7 @@ struct Allocation {
 };
 
 // Notes go to the warnings of `line`.
-Allocation find_allocation(CommandLine& line, const Environment& environment, const Machine& machine);
+Allocation find_allocation(CommandLine& line, const Environment& environment, const Machine& machine,
+                           const BatchJob& batch_job);
 
 }  // namespace plait

@@ -149,18 +149,19 @@ void BatchJob::allot(std::span<HostPlan> plans) const {
 
 // A scheduler starts processes only on the hosts that it granted.
 LauncherKind BatchJob::choose_launcher(std::span<const HostPlan> plans) const {
-  if (std::ranges::all_of(plans, &HostPlan::is_local)) return forced_launcher_.value_or(LauncherKind::local);
+  // Under Slurm even this host's daemon may need a step, to get all that the job has here.
+  const auto needs_starter = [&](const HostPlan& host) {
+    return !host.is_local && (!host.ranks.empty() || scheduler_ == &slurm_scheduler);
+  };
+  if (std::ranges::none_of(plans, needs_starter)) return forced_launcher_.value_or(LauncherKind::local);
   if (scheduler_ == nullptr) return forced_launcher_.value_or(LauncherKind::ssh);
   const auto outsider = std::ranges::find_if(
-      plans, [&](const HostPlan& host) { return !host.is_local && node_of(host.name) == nullptr; });
-  if (forced_launcher_) {
-    // These two take a host's number, and so would start its ranks on another.
-    const bool counts_hosts = scheduler_ == &pbs_scheduler || scheduler_ == &flux_scheduler;
-    if (outsider != plans.end() && counts_hosts && forced_launcher_ == scheduler_->launcher)
-      fail("{} cannot start on {}, which is not in this job; use --launcher ssh", scheduler_->name,
-           outsider->name);
-    return *forced_launcher_;
-  }
+      plans, [&](const HostPlan& host) { return needs_starter(host) && node_of(host.name) == nullptr; });
+  // These two take a host's number, and so would start an outsider's ranks on another.
+  const bool counts_hosts = scheduler_ == &pbs_scheduler || scheduler_ == &flux_scheduler;
+  const bool would_misplace =
+      outsider != plans.end() && counts_hosts && forced_launcher_ == scheduler_->launcher;
+  if (forced_launcher_ && !would_misplace) return *forced_launcher_;
   const std::string obstacle = outsider != plans.end() ? outsider->name + " is not in this job"
                                                        : scheduler_->obstacle(environment_, machine_);
   if (obstacle.empty()) return scheduler_->launcher;

@@ -27,6 +27,7 @@ class BatchJob {
   // Adds what the scheduler or the user allotted to each host, such as its GPUs.
   void allot(std::span<HostPlan> plans) const;
 
+  // Ask once the ranks are placed.
   LauncherKind choose_launcher(std::span<const HostPlan> plans) const;
 
  private:

@@ -169,7 +169,6 @@ std::vector<HostPlan> place_ranks(const CommandLine& line, Allocation allocation
     for (const std::size_t pick : picks)
       allocation.hosts[offers.hosts[pick].host].ranks.push_back({size++, index});
   }
-  std::erase_if(allocation.hosts, [](const HostPlan& host) { return host.ranks.empty(); });
   if (has_rank_file) pin_by_rank_file(allocation.hosts, line.mapping.rank_file);
   return std::move(allocation.hosts);
 }

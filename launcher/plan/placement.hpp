@@ -6,7 +6,7 @@
 
 namespace plait {
 
-// Gives every rank a host, and returns the hosts that got one. Throws if the ranks may not fit.
+// Gives every rank a host, and returns all the hosts. Throws if the ranks may not fit.
 std::vector<HostPlan> place_ranks(const CommandLine& line, Allocation allocation, const Machine& machine);
 
 }  // namespace plait

@@ -116,10 +116,12 @@ Invocation plan_job(CommandLine& line, const Machine& machine) {
   job.programs = job_programs(line, machine);
   plan_threads(line);
 
-  Allocation allocation = find_allocation(line, job.environment, machine);
-  job.launcher = allocation.launcher;
+  const BatchJob batch_job(line, job.environment, machine);
+  Allocation allocation = find_allocation(line, job.environment, machine, batch_job);
   job.slots = allocation.slots;
   job.hosts = place_ranks(line, std::move(allocation), machine);
+  job.launcher = batch_job.choose_launcher(job.hosts);
+  std::erase_if(job.hosts, [](const HostPlan& host) { return host.ranks.empty(); });
   for (const HostPlan& host : job.hosts) job.size += static_cast<int>(host.ranks.size());
   job.slots = std::max(line.universe_size.value_or(job.slots), job.size);
   if (job.stdin_rank >= job.size)

@@ -72,6 +72,7 @@ test_ranks_are_bound_as_reported() {
 
 test_a_dry_run_starts_nothing() {
   expect_success mpirun --dry-run --host nowhere:2,elsewhere --map-by node --bind-to none touch ran
+  output=$(grep '^rank' <<<"$output")
   expect_sorted "rank 0 on nowhere: not bound|rank 1 on elsewhere: not bound|rank 2 on nowhere: not bound"
   [[ ! -e ran ]] || fail "the program ran"
 }

@@ -48,7 +48,8 @@ inline Machine fake_machine() {
                                                                      : 2; }};
 }
 
-inline Invocation plan_job(std::span<const std::string> arguments, const Environment& environment, const Machine& machine) {
+inline Invocation plan_job(std::span<const std::string> arguments, const Environment& environment,
+                           const Machine& machine) {
   CommandLine line = parse_command_line("mpirun", arguments, environment);
   return plan_job(line, machine);
 }
