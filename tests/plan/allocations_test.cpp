@@ -188,8 +188,8 @@ TEST(Allocations, OfPbs) {
       {with_node_file(job, "c\nfar\n"), "app", "c far", ssh, {"far is not in this job"}},
       {with_node_file(lost, "c\n"), "app", "c", ssh, {"PBS_NODEFILE has been changed"}},
   });
-  EXPECT_THAT(refusal([&] { plan_in(job, "--launcher pbs -H far app"); }),
-              HasSubstr("PBS cannot start on far"));
+  EXPECT_THAT(plan_in(job, "--launcher pbs -H far app").warnings,
+              ElementsAre(HasSubstr("far is not in this job")));
 }
 
 TEST(Allocations, OfGridEngine) {
@@ -242,10 +242,11 @@ TEST(Allocations, OfFlux) {
   EXPECT_THAT(job.hosts.at(1).gpus.value(), IsEmpty());
   EXPECT_THAT(job.hosts.at(2).gpus.value(), ElementsAre("2", "3"));
   EXPECT_EQ(job.hosts.at(2).node_file_line, 2);
-  const Cluster without_gpus =
-      flux_cluster(R"({"execution": {"R_lite": [{"rank": "0", "children": {"core": "0"}}], "nodelist": ["f"]}})");
+  const Cluster without_gpus = flux_cluster(
+      R"({"execution": {"R_lite": [{"rank": "0", "children": {"core": "0"}}], "nodelist": ["f"]}})");
   EXPECT_FALSE(plan_in(without_gpus).hosts.at(0).gpus);
-  EXPECT_THAT(plan_in(without_gpus.with_variables({{"CUDA_VISIBLE_DEVICES", "-1"}})).hosts.at(0).gpus.value(), IsEmpty());
+  EXPECT_THAT(plan_in(without_gpus.with_variables({{"CUDA_VISIBLE_DEVICES", "-1"}})).hosts.at(0).gpus.value(),
+              IsEmpty());
 }
 
 TEST(Allocations, OfSeveralSchedulersAtOnce) {
