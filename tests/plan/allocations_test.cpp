@@ -188,7 +188,7 @@ TEST(Allocations, OfPbs) {
       {with_node_file(job, "c\nfar\n"), "app", "c far", ssh, {"far is not in this job"}},
       {with_node_file(lost, "c\n"), "app", "c", ssh, {"PBS_NODEFILE has been changed"}},
   });
-  EXPECT_THAT(plan_in(job, "--launcher pbs -H far app").warnings,
+  EXPECT_THAT(invoke_in(job, "--launcher pbs -H far app").warnings,
               ElementsAre(HasSubstr("far is not in this job")));
 }
 
