@@ -82,7 +82,10 @@ void HostRanks::start_rank(int local_rank, const rlimit& descriptor_limit) {
   pmi_.add(std::move(pmi.ours));
   output_.add(number, process, std::move(out.ours), std::move(error.ours));
   if (input.ours) input_.add(std::move(input.ours));
-  Rank& rank = ranks_.emplace_back(Rank{number, process, ReportChannel(std::move(reports.ours))});
+  watch_reports(ranks_.emplace_back(Rank{number, process, ReportChannel(std::move(reports.ours))}));
+}
+
+void HostRanks::watch_reports(Rank& rank) {
   rank.reporting = loop_.when_readable(rank.reports.descriptor(), [this, &rank] { relay_reports(rank); });
 }
 
@@ -91,6 +94,9 @@ void HostRanks::ask_for_reports() {
 }
 
 void HostRanks::relay_reports(Rank& rank) {
+  // receive() may close the socket. It must leave the epoll set first, since a rank that is just starting may
+  // still hold a copy, which would keep it there.
+  rank.reporting.reset();
   while (const auto packet = rank.reports.receive()) {
     const auto& [kind, payload] = *packet;
     if (kind == ReportPacket::Kind::answer) send_(message::ReportAnswer{rank.rank, payload});
@@ -100,7 +106,7 @@ void HostRanks::relay_reports(Rank& rank) {
       send_(message::Warning{payload.substr(0, end_of_topic), payload.substr(end_of_topic + 1)});
     }
   }
-  if (rank.reports.descriptor() < 0) rank.reporting.reset();
+  if (rank.reports.descriptor() >= 0) watch_reports(rank);
 }
 
 void HostRanks::signal(int number) const {

@@ -37,6 +37,7 @@ class HostRanks {
   };
 
   void start_rank(int local_rank, const rlimit& descriptor_limit);
+  void watch_reports(Rank& rank);
   void relay_reports(Rank& rank);
   void rank_ended(int local_rank, int wait_status);
   void finish();

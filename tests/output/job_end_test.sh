@@ -37,6 +37,11 @@ test_what_is_ended_is_named() {
   [[ ! -e /proc/$(<pid0) ]] || fail "it is still running"
 }
 
+# A race, so it takes many jobs.
+test_a_rank_may_end_while_the_next_starts() {
+  expect_success bash -c 'for _ in {1..150}; do mpirun --host h1:2,h2:2 true || exit; done'
+}
+
 test_a_failed_job_does_not_wait() {
   expect_status 3 mpirun -n 1 sh -c 'sleep 987 & exit 3'
   expect_equal "$output" "mpirun: rank 0 on head exited with status 3"
