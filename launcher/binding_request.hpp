@@ -21,6 +21,8 @@ struct CpuRange {
   int first = 0;
   int last = 0;
   int socket = -1;  // the numbers start from 0 on this socket; -1: on the host
+
+  bool operator==(const CpuRange&) const = default;
 };
 
 using CpuList = std::vector<CpuRange>;
@@ -30,7 +32,7 @@ struct BindingRequest {
   enum class Level : std::uint8_t { automatic, none, hwthread, core, l2cache, l3cache, numa, socket };
 
   Level bind_to = Level::automatic;
-  Level map_by = Level::automatic;  // the parts that consecutive ranks of a host take in turn
+  Level map_by = Level::automatic;  // the parts that a host's ranks take in turn; none: next to each other
   // Renumbers a host's ranks: in turn over caches or larger parts, or else in the order of their cores.
   // none: over the parts of `map_by`.
   Level rank_by = Level::automatic;
@@ -42,6 +44,7 @@ struct BindingRequest {
   int threads_per_rank = 0;        // OMP_NUM_THREADS: a wish for as many cores. 0: not known
   bool threads_are_cores = false;  // --use-hwthread-cpus
   bool in_kernel_order = false;    // hardware threads go by their numbers, not neighbours together
+  bool spreads_pairs = false;      // two ranks go to different NUMA domains, as more always do
   bool shares_equally = false;     // the ranks divide the whole host
 
   CpuList allowed;  // --cpu-set; empty: all

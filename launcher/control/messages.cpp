@@ -15,8 +15,8 @@ static auto members(HostPlan& m) {
 static auto members(BindingRequest& m) {
   return std::tie(m.bind_to, m.map_by, m.rank_by, m.ranks_per_part, m.parts_per_turn, m.parts_per_rank,
                   m.cores_per_rank, m.threads_per_rank, m.threads_are_cores, m.in_kernel_order,
-                  m.shares_equally, m.allowed, m.excluded, m.takes_allowed_in_order, m.pinned,
-                  m.gpus_per_rank, m.report);
+                  m.spreads_pairs, m.shares_equally, m.allowed, m.excluded, m.takes_allowed_in_order,
+                  m.pinned, m.gpus_per_rank, m.report);
 }
 static auto members(JobFacts& m) {
   return std::tie(m.name, m.programs, m.environment, m.directory, m.process_mapping, m.size, m.slots,

@@ -29,8 +29,17 @@ class Allocator {
       add_new_hosts(all, hosts);
     }
     Allocation allocation{.hosts = host_plans(all.list), .slots = all.list.slots()};
-    for (const ProgramHosts& hosts : lists)
-      allocation.offers.push_back(offers_of(hosts.list.empty() ? all : hosts, all.list));
+    std::shared_ptr<const Allocation::Offers> shared;
+    for (const ProgramHosts& hosts : lists) {
+      if (hosts.is_as_before) {
+        allocation.offers.push_back(allocation.offers.back());
+      } else if (!hosts.list.empty()) {
+        allocation.offers.push_back(std::make_shared<Allocation::Offers>(offers_of(hosts, all.list)));
+      } else {
+        if (!shared) shared = std::make_shared<Allocation::Offers>(offers_of(all, all.list));
+        allocation.offers.push_back(shared);
+      }
+    }
     if (line_.mapping.shows_allocation) {
       for (const Host& host : all.list.hosts())
         line_.warnings.push_back(fmt::format("{} has {}", host.name, counted(host.slots, "slot")));

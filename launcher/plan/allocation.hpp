@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <memory>
 #include <optional>
 #include <vector>
 
@@ -25,7 +26,7 @@ struct Allocation {
     std::vector<Offer> hosts;
     std::vector<HostList::Entry> order;  // of those; empty: each host's slots come together
   };
-  std::vector<Offers> offers;  // for each program
+  std::vector<std::shared_ptr<const Offers>> offers;  // for each program
 };
 
 // Notes go to the warnings of `line`.

@@ -123,21 +123,28 @@ std::vector<CpuSet> bind_to_domains(std::span<const Cpu> cpus, int ranks, const 
 // Hydra's counts, as in `-bind-to core -map-by core:2`: each rank starts so many parts after the one before.
 std::vector<CpuSet> bind_in_strides(std::span<const Cpu> cpus, int ranks, const BindingRequest& request,
                                     Level level) {
-  const bool is_mapped = request.map_by != Level::automatic;
+  const bool is_mapped = request.map_by > Level::none;
   const std::size_t count = request.bind_to == Level::automatic ? request.parts_per_turn
                             : is_domain(level)                  ? request.parts_per_rank
                                                                 : std::max(1, request.cores_per_rank);
   const std::size_t stride = is_mapped ? request.parts_per_turn : count;
-  const std::vector<CpuSet> starts = group_by(cpus, is_mapped ? request.map_by : level);
-  const std::vector<CpuSet> parts = group_by(cpus, level);
+  const std::vector<CpuSet> mapped = group_by(cpus, is_mapped ? request.map_by : level);
+  const std::vector<CpuSet> bound = group_by(cpus, level);
+  std::map<std::size_t, std::size_t> taken;  // by the ranks that started at the same part
   std::vector<CpuSet> sets(ranks);
   for (int rank = 0; rank < ranks; ++rank) {
-    const int start = starts[rank * stride % starts.size()].front().at(level);
-    const std::size_t first =
-        std::ranges::find(parts, start, [&](const CpuSet& part) { return part.front().at(level); }) -
-        parts.begin();
-    for (std::size_t i = 0; i < std::min(count, parts.size()); ++i)
-      add_cpus(sets[rank], parts[(first + i) % parts.size()]);
+    const std::size_t start = rank * stride % mapped.size();
+    CpuSet stretch;
+    for (std::size_t i = 0; i < std::min(stride, mapped.size()); ++i)
+      add_cpus(stretch, mapped[(start + i) % mapped.size()]);
+    const std::vector<CpuSet> choices = group_by(stretch, level);
+    const int first =
+        choices[std::exchange(taken[start], taken[start] + count) % choices.size()].front().at(level);
+    const std::size_t index =
+        std::ranges::find(bound, first, [&](const CpuSet& part) { return part.front().at(level); }) -
+        bound.begin();
+    for (std::size_t i = 0; i < std::min(count, bound.size()); ++i)
+      add_cpus(sets[rank], bound[(index + i) % bound.size()]);
   }
   return sets;
 }

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <set>
 #include <span>
 #include <string>
 #include <vector>
@@ -26,6 +27,8 @@ struct CommandLine {
   Action action = Action::run;
   std::vector<ProgramRequest> programs;
   Mapping mapping;
+  std::set<std::string> job_wide_options;  // those for mapping and binding, with their values
+  bool has_chosen_cpu_kind = false;        // cores or hardware threads
   JobPlan job;            // the fields that options set directly; its environment starts as mpirun's
   Environment variables;  // set for the whole job
   std::vector<std::string> exported;

@@ -10,15 +10,16 @@ namespace {
 
 // By default more than two ranks are spread out, so that they use all the memory channels.
 Level home_level(int ranks, const BindingRequest& request, Level bound) {
+  if (request.map_by == Level::none && is_domain(bound)) return Level::core;
   if (request.map_by != Level::automatic) return request.map_by;
   if (is_domain(bound)) return bound;
-  return ranks > 2 || request.shares_equally ? Level::numa : Level::none;
+  return ranks > 2 || request.spreads_pairs || request.shares_equally ? Level::numa : Level::none;
 }
 
 }  // namespace
 
 Homes::Homes(std::span<const Cpu> cpus, int ranks, const BindingRequest& request, Level bound)
-    : level_(home_level(ranks, request, bound)), parts_(group_by(cpus, level_)) {
+    : bound_(bound), level_(home_level(ranks, request, bound)), parts_(group_by(cpus, level_)) {
   std::vector<int> sizes;
   sizes.reserve(parts_.size());
   for (const CpuSet& part : parts_) {

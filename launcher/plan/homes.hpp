@@ -7,7 +7,7 @@
 
 namespace plait {
 
-// Mapping within a host: the cache, NUMA domain or socket in which each rank would like to be.
+// Mapping within a host: the core, cache, NUMA domain or socket in which each rank would like to be.
 class Homes {
  public:
   // `bound` is the level that the ranks will be bound to.
@@ -15,13 +15,14 @@ class Homes {
 
   const CpuSet& of(int rank) const { return parts_[part_of_rank_[rank]]; }
   bool holds(int rank, const Cpu& cpu) const {
-    return !is_domain(level_) || cpu.at(level_) == of(rank).front().at(level_);
+    return level_ <= bound_ || cpu.at(level_) == of(rank).front().at(level_);
   }
 
  private:
   void deal_in_blocks(int ranks, const std::vector<int>& sizes);
   void deal_in_turn(int ranks, const std::vector<int>& sizes, int size_of_rank);
 
+  BindingRequest::Level bound_;
   BindingRequest::Level level_;
   std::vector<CpuSet> parts_;
   std::vector<std::size_t> part_of_rank_;

@@ -48,7 +48,7 @@ class HostBinder {
 
   void run() {
     const CpuSet usable = usable_cpus();
-    std::vector<CpuSet> own = pinned_sets();
+    std::vector<CpuSet> own = pinned_sets(usable);
     const bool is_pinned = !own.empty();
     if (!is_pinned)
       own = bind_ranks(usable, static_cast<int>(host_.ranks.size()), request_, claims_, resources_.warnings);
@@ -87,12 +87,16 @@ class HostBinder {
   }
 
   // For a request that says where each rank goes. Other jobs keep off these CPUs, but cannot move a rank.
-  std::vector<CpuSet> pinned_sets() {
+  std::vector<CpuSet> pinned_sets(const CpuSet& usable) {
     std::vector<CpuSet> places;
     if (request_.takes_allowed_in_order && host_.pinned.empty()) places = entries(request_.allowed);
     for (const CpuList& list : host_.pinned.empty() ? request_.pinned : host_.pinned) {
       places.push_back(all_of(checked_list(list)));
     }
+    // As in Open MPI, ranks that get only a set of cores share it.
+    if (places.empty() && !request_.allowed.empty() && !insists_on_binding(request_) &&
+        request_.map_by == Level::automatic)
+      places.assign(host_.ranks.size(), usable);
     if (places.empty()) return {};
     if (places.size() < host_.ranks.size()) {
       resources_.warnings.push_back(

@@ -6,6 +6,7 @@
 #include "base/foreign_settings.hpp"
 #include "base/text.hpp"
 #include "launcher/plan/option_reader.hpp"
+#include "launcher/plan/options/policies.hpp"
 
 namespace plait {
 namespace {
@@ -59,7 +60,7 @@ void apply_or_note(CommandLine& line, const SetVariable& variable) {
     variable.row->apply(line, {variable.name, {variable.value}});
   } catch (const Error& error) {
     line = std::move(before);
-    line.warnings.push_back(fmt::format("{} is ignored: {}", variable.name, error.what()));
+    note_bad_value(line, {variable.name}, error.what());
   }
 }
 
@@ -69,14 +70,27 @@ bool has_launch_variable_row(std::string_view name) {
   return !launch_variables_in({{std::string(name), "set"}}).empty();
 }
 
-void apply_launch_variables(CommandLine& line) {
-  for (const SetVariable& variable : launch_variables_in(line.job.environment)) {
-    if (variable.row->apply != nullptr) {
-      apply_or_note(line, variable);
-    } else {
+std::vector<std::string> apply_launch_variables(CommandLine& line, std::span<const std::string> passed_over) {
+  std::vector<SetVariable> variables = launch_variables_in(line.job.environment);
+  // Of one row's names, one that an option such as --mca has set comes first, and so wins.
+  for (auto first = variables.begin(); first != variables.end();) {
+    const auto last =
+        std::find_if(first, variables.end(), [&](const SetVariable& next) { return next.row != first->row; });
+    std::stable_partition(
+        first, last, [&](const SetVariable& variable) { return line.variables.contains(variable.name); });
+    first = last;
+  }
+  std::vector<std::string> placing;
+  for (const SetVariable& variable : variables) {
+    if (variable.row->apply == nullptr) {
       note_fate(variable, line.warnings);
+    } else if (std::ranges::count(passed_over, variable.name) == 0) {
+      const Mapping before = line.mapping;
+      apply_or_note(line, variable);
+      if (line.mapping != before) placing.push_back(variable.name);
     }
   }
+  return placing;
 }
 
 void note_launch_variables(const Environment& variables, std::vector<std::string>& notes) {

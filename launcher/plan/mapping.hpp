@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -16,7 +15,9 @@ using Level = BindingRequest::Level;
 struct RankPlace {
   std::string host;    // may be relative, as in +n0
   CpuList cpus;        // empty: not bound
-  std::string source;  // the file and the line
+  std::string source;  // for messages
+
+  bool operator==(const RankPlace&) const = default;
 };
 
 // How ranks are dealt to hosts, and then numbered.
@@ -32,15 +33,16 @@ struct Mapping {
   bool spans = false;          // the hosts take turns, with a rank for each `object`
   bool wraps = false;          // Hydra's way with more ranks than slots: fill the hosts again from the first
   bool is_sequential = false;  // a rank for each line of the host file
-  bool may_oversubscribe = true;
+  std::optional<bool> oversubscribes;  // no value: nobody has said, so it may
   bool avoids_local_host = false;
   bool shows_allocation = false;
   std::optional<int> ranks_per_object;
   Level object = Level::none;  // none: the whole host
   Ranking ranking = Ranking::as_mapped;
-  std::map<std::string, std::string, std::less<>>
-      given;                         // the value of each option that holds for the whole job
   std::vector<RankPlace> rank_file;  // by rank
+
+  bool may_oversubscribe() const { return oversubscribes.value_or(true); }
+  bool operator==(const Mapping&) const = default;
 };
 
 }  // namespace plait

@@ -6,6 +6,7 @@
 #include "base/text.hpp"
 #include "launcher/plan/application_file.hpp"
 #include "launcher/plan/options/groups.hpp"
+#include "launcher/plan/wording.hpp"
 
 namespace plait {
 namespace {
@@ -44,8 +45,16 @@ std::size_t host_count(const CommandLine& line, Arguments rest) {
   if (!request.host_file.empty() || !request.host_lists.empty()) return 0;
   if (!line.listed_programs.empty()) return std::ranges::find_if_not(rest, can_be_host) - rest.begin();
   const std::size_t ranks = request.ranks.value_or(0);
-  if (line.mapping.ranks_per_object || rest.size() <= ranks) return 0;
-  return std::ranges::all_of(rest.first(ranks), can_be_host) ? ranks : 0;
+  if (line.mapping.ranks_per_object) return 0;
+  const std::size_t names = std::ranges::find_if_not(rest, can_be_host) - rest.begin();
+  if (names >= ranks && rest.size() > ranks) return ranks;
+  // A word with a slash or a variable must follow the hosts. Without one, the first name may be the
+  // program's.
+  if (names > 0 && names < rest.size() && !rest[names].starts_with('-')) {
+    fail("-np is {}, but {} before {}; name a host for each rank, or use -hostfile", ranks,
+         counted(names, "host") + (names == 1 ? " stands" : " stand"), rest[names]);
+  }
+  return 0;
 }
 
 }  // namespace

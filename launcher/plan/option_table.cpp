@@ -2,11 +2,13 @@
 
 #include "base/error.hpp"
 #include "base/foreign_settings.hpp"
+#include "base/text.hpp"
 #include "launcher/plan/options/groups.hpp"
 
 namespace plait {
 
 bool is_on(Use use) {
+  if (const auto number = parse_number<int>(use.values[0])) return *number != 0;
   const auto on = parse_switch(use.values[0]);
   if (!on) fail("{} is '{}', but must be 0 or 1", use.spelling, use.values[0]);
   return *on;
@@ -22,7 +24,6 @@ std::span<const OptionGroup> option_groups() {
       starting_group,
       output_group,
       diagnosis_group,
-      synonym_group,
       needless_group,
       ignored_group,
       refused_group,

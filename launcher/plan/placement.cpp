@@ -31,7 +31,7 @@ class Dealer {
       : mapping_(mapping), objects_per_host_(objects_per_host) {
     const std::int64_t per_host = mapping.ranks_per_object.value_or(0) * objects_per_host;
     for (const Allocation::Offer& offer : offers.hosts) {
-      std::int64_t most = mapping.may_oversubscribe ? offer.most_ranks.value_or(max_slots) : offer.slots;
+      std::int64_t most = mapping.may_oversubscribe() ? offer.most_ranks.value_or(max_slots) : offer.slots;
       if (per_host > 0 && !mapping.wraps) most = std::min(most, per_host);
       candidates_.push_back(
           {per_host > 0 ? per_host : offer.slots, most, std::ssize(hosts[offer.host].ranks)});
@@ -66,7 +66,7 @@ class Dealer {
     for (const Candidate& candidate : candidates_)
       room += std::max<std::int64_t>(0, candidate.most - candidate.taken);
     if (ranks <= room) return;
-    const char* cause = !mapping_.may_oversubscribe                    ? "--nooversubscribe"
+    const char* cause = !mapping_.may_oversubscribe()                  ? "--nooversubscribe"
                         : mapping_.ranks_per_object && !mapping_.wraps ? "the count per host, or max_slots,"
                                                                        : "max_slots";
     fail("{} ranks do not fit: {} leaves room for {} on {}; ask for fewer ranks or more hosts", ranks, cause,
@@ -83,8 +83,9 @@ class Dealer {
 
   void deal_in_order() {
     std::vector<std::int64_t> holdings(candidates_.size());
-    while (std::ssize(picks_) < ranks_) {
-      for (const HostList::Entry& entry : order_) fill(entry.host, holdings[entry.host] += entry.slots);
+    for (std::size_t next = 0; std::ssize(picks_) < ranks_; next = (next + 1) % order_.size()) {
+      const auto& [host, slots] = order_[next];
+      fill(host, holdings[host] += slots);
     }
   }
 
@@ -157,7 +158,7 @@ std::vector<HostPlan> place_ranks(const CommandLine& line, Allocation allocation
   int size = 0;
   for (int index = 0; index < std::ssize(line.programs); ++index) {
     const ProgramRequest& program = line.programs[index];
-    const Allocation::Offers& offers = allocation.offers[index];
+    const Allocation::Offers& offers = *allocation.offers[index];
     Dealer dealer(mapping, offers, allocation.hosts, objects);
     const bool takes_all =
         line.programs.size() == 1 || !program.host_lists.empty() || !program.host_file.empty();

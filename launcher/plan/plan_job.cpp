@@ -7,6 +7,7 @@
 #include "base/foreign_settings.hpp"
 #include "base/text.hpp"
 #include "launcher/plan/allocation.hpp"
+#include "launcher/plan/idle_cores.hpp"
 #include "launcher/plan/job_variables.hpp"
 #include "launcher/plan/launch_variables.hpp"
 #include "launcher/plan/limits.hpp"
@@ -98,6 +99,38 @@ std::vector<Program> job_programs(const CommandLine& line, const Machine& machin
   return programs;
 }
 
+void place(CommandLine& line, const Machine& machine) {
+  JobPlan& job = line.job;
+  job.programs = job_programs(line, machine);
+  plan_threads(line);
+
+  const BatchJob batch_job(line, job.environment, machine);
+  Allocation allocation = find_allocation(line, job.environment, machine, batch_job);
+  job.slots = allocation.slots;
+  job.hosts = place_ranks(line, std::move(allocation), machine);
+  job.launcher = batch_job.choose_launcher(job.hosts);
+  std::erase_if(job.hosts, [](const HostPlan& host) { return host.ranks.empty(); });
+  for (const HostPlan& host : job.hosts) job.size += static_cast<int>(host.ranks.size());
+  // Only a job of two ranks gains by keeping them together.
+  job.binding.spreads_pairs |= job.size > 2 && may_use_idle_cores(job.binding);
+}
+
+// A variable never stops a job. If the ranks cannot be placed as some ask, the job does without them.
+void place_with_variables(CommandLine& line, const Machine& machine) {
+  CommandLine without = line;
+  const std::vector<std::string> placing = apply_launch_variables(line);
+  try {
+    place(line, machine);
+  } catch (const Error& error) {
+    if (placing.empty()) throw;
+    line = std::move(without);
+    line.warnings.push_back(
+        fmt::format("{} is ignored, since with it {}", join(placing, " and "), error.what()));
+    apply_launch_variables(line, placing);
+    place(line, machine);
+  }
+}
+
 std::vector<std::string> each_once(std::vector<std::string> notes) {
   std::set<std::string> seen;
   std::erase_if(notes, [&](const std::string& note) { return !seen.insert(note).second; });
@@ -112,17 +145,7 @@ Invocation plan_job(CommandLine& line, const Machine& machine) {
 
   JobPlan& job = line.job;
   job.environment = job_environment(line);
-  apply_launch_variables(line);
-  job.programs = job_programs(line, machine);
-  plan_threads(line);
-
-  const BatchJob batch_job(line, job.environment, machine);
-  Allocation allocation = find_allocation(line, job.environment, machine, batch_job);
-  job.slots = allocation.slots;
-  job.hosts = place_ranks(line, std::move(allocation), machine);
-  job.launcher = batch_job.choose_launcher(job.hosts);
-  std::erase_if(job.hosts, [](const HostPlan& host) { return host.ranks.empty(); });
-  for (const HostPlan& host : job.hosts) job.size += static_cast<int>(host.ranks.size());
+  place_with_variables(line, machine);
   job.slots = std::max(line.universe_size.value_or(job.slots), job.size);
   if (job.stdin_rank >= job.size)
     fail("--stdin is {}, but the last rank is {}", job.stdin_rank, job.size - 1);

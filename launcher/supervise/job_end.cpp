@@ -9,6 +9,8 @@
 namespace plait {
 namespace {
 
+constexpr std::size_t most_late_output = 16 << 20;
+
 std::string first_few(std::vector<std::string> names) {
   constexpr std::size_t most_named = 8;
   std::ranges::sort(names);
@@ -22,7 +24,7 @@ std::string first_few(std::vector<std::string> names) {
 void JobEnd::await_leftovers(Duration limit) {
   constexpr auto tick = std::chrono::milliseconds(50);
   ticking_ = loop_.every(tick, [this, limit, tick] {
-    if (console_.is_behind()) return;
+    if (console_.is_behind() && late_output_ < most_late_output) return;
     waited_ += tick;
     if (waited_ >= limit) stop_waiting();
   });

@@ -15,8 +15,10 @@ class JobEnd {
   void rank_ended(const message::RankEnded& ended) { statuses_[ended.rank] = ended.status; }
   bool all_ranks_ended() const { return std::ssize(statuses_) == job_.size; }
 
-  // Calls `stop_leftovers` after `limit`. Time spent waiting for a slow reader does not count.
+  // Calls `stop_leftovers` after `limit`. Time spent waiting for a slow reader does not count, unless
+  // the leftovers never stop writing.
   void await_leftovers(Duration limit);
+  void output_arrived(std::size_t bytes) { late_output_ += awaits_leftovers() ? bytes : 0; }
   bool awaits_leftovers() const { return static_cast<bool>(ticking_); }
   void stop_waiting();
   void left_behind(int host, const message::LeftBehind& leftovers);
@@ -33,6 +35,7 @@ class JobEnd {
   std::map<int, int> statuses_;                                // by rank
   std::map<std::string, std::vector<std::string>> leftovers_;  // the hosts that had each list of names
   Duration waited_{};
+  std::size_t late_output_ = 0;
   Subscription ticking_;
 };
 

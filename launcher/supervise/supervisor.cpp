@@ -102,6 +102,7 @@ class Supervisor {
   void handle(int host, message::Output& output) {
     unpaid_output_[host] += output.bytes.size();
     owes_for_output_ |= unpaid_output_[host] >= output_window / 4;
+    end_.output_arrived(output.bytes.size());
     guarded([&] { output_.take(output); });
   }
 

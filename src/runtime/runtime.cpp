@@ -49,7 +49,10 @@ void report_failed_transports(ProcessJob& job, const Engine& engine) {
     if (!entry.address.empty()) continue;
     const std::string cause = fmt::format("the {} transport cannot start: {}", entry.name, entry.failure);
     if (running.empty() && job.size() > 1) fail("{}; PLAIT_TRANSPORTS leaves no other", cause);
-    if (!is_first_to_fail(job, entry)) continue;
+    // An EFA card shows as an RDMA device, but has no connections of the kind that verbs needs.
+    const bool is_expected =
+        entry.name == "verbs" && job.settings().transports.empty() && std::ranges::count(running, "efa") > 0;
+    if (is_expected || !is_first_to_fail(job, entry)) continue;
     job.warn(running.empty() ? cause : fmt::format("{}; going on with {}", cause, join(running, ", ")));
   }
 }

@@ -37,6 +37,13 @@ test_what_is_ended_is_named() {
   [[ ! -e /proc/$(<pid0) ]] || fail "it is still running"
 }
 
+test_an_endless_writer_is_ended_behind_a_slow_reader() {
+  # shellcheck disable=SC2016
+  PLAIT_CHILD_TIMEOUT=0.2 expect_success bash -o pipefail -c \
+    'mpirun -n 1 sh -c "yes & exit 0" | while (($(head -c 1M | wc -c) > 0)); do sleep 0.01; done'
+  expect_output "ended yes on head"
+}
+
 # A race, so it takes many jobs.
 test_a_rank_may_end_while_the_next_starts() {
   expect_success bash -c 'for _ in {1..150}; do mpirun --host h1:2,h2:2 true || exit; done'

@@ -130,6 +130,8 @@ TEST(MpirunRsh, TakesHostsAndVariablesBeforeTheProgram) {
   EXPECT_EQ(plan_of_mpirun_rsh("-rsh -np 1 a app").environment.at("PLAIT_SSH"), "rsh");
   EXPECT_TRUE(plan_of_mpirun_rsh("-show -np 1 a app").dry_run);
   EXPECT_THAT(refusal([] { plan_of_mpirun_rsh("-np 1 a V=1"); }), HasSubstr("usage: mpirun_rsh"));
+  EXPECT_THAT(refusal([] { plan_of_mpirun_rsh("-np 4 a b ./app"); }),
+              HasSubstr("2 hosts stand before ./app"));
 }
 
 TEST(MpirunRsh, ReadsItsFiles) {

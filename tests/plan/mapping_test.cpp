@@ -114,7 +114,14 @@ TEST(Mapping, ByEveryLevel) {
           {"-n 1 --bind-to board", "-"},
           {"-n 1 --bind-to gpu1", "refused", "cannot choose cores by a device"},
           {"-n 1 --map-by core:wide", "refused", "unknown modifier 'wide'"},
-          {"-n 1 --bind-to core x : -n 1 --bind-to socket", "0-3 4-7", "--bind-to holds for all programs"},
+          {"-n 1 --bind-to core x : -n 1 --bind-to socket", "0-3 4-7",
+           "--bind-to socket holds for the earlier"},
+          {"-n 1 --cpu-bind list:0 x : -n 1 --bind-to none", "- -", "--bind-to none holds for the earlier"},
+          {"-n 1 --bind-to core x : -n 1 --bind-to core", "0 1"},
+          {"-n 4 -map-by socket:2 -bind-to core", "0 1 2 3"},
+          {"-n 6 -map-by core:2 -bind-to core", "0 2 4 6 1 3"},
+          {"--map-by ppr:2:socket:4", "refused", "write PE=n"},
+          {"--map-by core:2:PE=4", "refused", "write PE=n"},
       });
 }
 
@@ -132,6 +139,33 @@ TEST(Mapping, OverHosts) {
           {"-hosts localhost,a -nolocal -n 2 --bind-to none", "a:- a:-"},
           {"--nolocal", "refused", "--nolocal leaves no host but head.lab"},
           {"-H a:2 --display-allocation --bind-to none", "a:- a:-", "a has 2 slots"},
+      });
+}
+
+TEST(Mapping, ByAVariableGivesWayToOptions) {
+  SyntheticHosts(two_sockets)
+      .expect({
+          {"PRTE_MCA_rmaps_default_mapping_policy=slot:PE=2 -n 2 --cpus-per-rank 4", "0-3 4-7"},
+          {"PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe -n 9 --nooversubscribe", "refused",
+           "room for 8"},
+          {"OMPI_MCA_rmaps_base_no_oversubscribe=1 -H a -n 2 --oversubscribe --bind-to none", "a:- a:-"},
+          {"HYDRA_BINDING=socket -n 2 --map-by slot:PE=2", "0-1 2-3"},
+          {"OMPI_MCA_rmaps_base_mapping_policy=core -H a:2,b --prtemca rmaps_default_mapping_policy node "
+           "--bind-to none",
+           "a:- b:- a:-"},
+      });
+}
+
+TEST(Mapping, ByAVariableNeverStopsAJob) {
+  SyntheticHosts(two_sockets)
+      .expect({
+          {"OMPI_MCA_rmaps_base_n_pernode=1 -n 2 --bind-to core", "0 1",
+           "OMPI_MCA_rmaps_base_n_pernode is ignored, since"},
+          {"OMPI_MCA_rmaps_base_no_schedule_local=1 -n 1 --bind-to core", "0",
+           "no_schedule_local is ignored, since"},
+          {"OMPI_MCA_orte_rankfile=FILE -n 2 --bind-to core", "0 1", "no line for rank 1", "rank 0=a slot=3"},
+          {"PRTE_MCA_prte_default_hostfile=FILE -n 1 --bind-to core", "0", "", "# no hosts"},
+          {"PRTE_MCA_prte_default_hostfile=/no/such -n 1 --bind-to core", "0", "cannot read '/no/such'"},
       });
 }
 
@@ -207,6 +241,7 @@ TEST(Mapping, FollowsARankFile) {
           {"-H a,b,c -rf FILE -n 2", "a:4-6 b:0-1", "", lines},
           {"--map-by rankfile:FILE=FILE -n 1 x : -n 2", "a:4-6 b:0-1 a:1-2", "", lines},
           {"OMPI_MCA_orte_rankfile=FILE -n 1", "a:4-6", "", lines},
+          {"-H a -rf FILE -n 2", "a:4-6 b:0-1", "puts ranks on b, which is not among", lines},
           {"-rf FILE -n 5", "refused", "no line for rank 4", lines},
           {"-H a,b -rf FILE", "b:4-7 a:0,4 a:0-3", "",
            "rank 0=+n1 slot=1:*\nrank 1=+n0 slot=0:0;1:0\nrank 2=a slot=S0"},
@@ -251,8 +286,8 @@ TEST(RankFile, NamesTheLineAndTheCause) {
 TEST(Pinning, ToListsOfCpus) {
   SyntheticHosts(two_sockets)
       .expect({
-          {"--cpu-set 2,3,5", "2 3 5"},
-          {"-n 2 --map-by pe-list=0,1", "0 1"},
+          {"--cpu-set 2,3,5 --bind-to core", "2 3 5"},
+          {"-n 2 --map-by pe-list=0,1", "0-1 0-1"},
           {"-n 3 --cpu-set 2-3", "2-3 2-3 2-3"},
           {"-n 1 --cpu-set 2-3 --bind-to none", "2-3"},
           {"-n 1 --cpu-set 4-7 --bind-to socket", "4-7"},
@@ -260,7 +295,7 @@ TEST(Pinning, ToListsOfCpus) {
           {"-n 2 --map-by pe-list=6,1:ordered", "6 1"},
           {"-n 3 -bind-to user:0+2,5", "0,2 5 0,2", "has 3 ranks, but CPUs are listed for 2"},
           {"-n 2 -bind-to user:0,9", "0 -", "the job has only cores 0-7"},
-          {"--cpu-set 3-", "refused", "--cpu-set: '3-' is not a number"},
+          {"--cpu-set 3-", "refused", "--cpu-set is no list of cores: '3-' is not a number"},
           {"HYDRA_BINDING=socket -n 2", "0-3 4-7"},
           {"HYDRA_BINDING=ib0 -n 1 --map-by core", "0", "HYDRA_BINDING is ignored"},
           {"-n 1 --bind-to core -membind interleave:0,1", "0", "put numactl before the program"},
@@ -274,6 +309,7 @@ TEST(Pinning, AsIntelMpiDoes) {
           {"I_MPI_PIN_DOMAIN=auto OMP_NUM_THREADS=1 -n 2", "0-1,4-5 2-3,6-7"},
           {"I_MPI_PIN_DOMAIN=omp OMP_NUM_THREADS=1 -n 2", "0,4 2,6"},
           {"I_MPI_PIN_DOMAIN=omp:compact OMP_NUM_THREADS=2 -n 2", "0-1,4-5 2-3,6-7"},
+          {"I_MPI_PIN_DOMAIN=socket I_MPI_PIN_ORDER=scatter -n 3", "0-1,4-5 2-3,6-7 0-1,4-5"},
           {"I_MPI_PIN_DOMAIN=core -n 4", "0,4 1,5 2,6 3,7"},
           {"I_MPI_PIN_DOMAIN=core I_MPI_PIN_ORDER=scatter -n 4", "0,4 2,6 1,5 3,7"},
           {"I_MPI_PIN_DOMAIN=2 I_MPI_PIN_ORDER=compact -n 2", "0,4 1,5"},
@@ -304,6 +340,9 @@ TEST(Pinning, AsPalsAndHydraDo) {
           {"-n 2 --cpu-bind mask:0x3:0xC0", "0-1 6-7"},
           {"-n 2 --cpu-bind none --mem-bind local", "- -"},
           {"-n 3 -bind-to rr", "0 1 2"},
+          {"-n 3 -map-by core -bind-to hwthread", "0 1 2"},
+          {"-n 3 --map-by slot --bind-to hwthread", "0 4 1"},
+          {"PALS_CPU_BIND=depth PALS_DEPTH=2 -n 2", "0-1 2-3"},
           {"--cpu-bind wide", "refused", "--cpu-bind is 'wide'"},
       });
 }
@@ -312,10 +351,11 @@ TEST(IdleCores, GoToRanksWhoseThreadsAreUnknown) {
   SyntheticHosts(two_sockets)
       .expect({
           {"-n 1", "0-7[0]"},
-          {"-n 2", "0,2-4[0] 1,5-7[1]"},
+          {"-n 2", "0,2[0] 1,3[1]"},
+          {"-H a:2,b:2", "a:0-3[0] a:4-7[4] b:0-3[0] b:4-7[4]"},
+          {"-n 3", "0,2[0] 1,3[1] 4-5[4]"},
           {"-n 4", "0,2[0] 1,3[1] 4,6[4] 5,7[5]"},
           {"-n 5", "0 1 2 4 5"},
-          {"-n 1 --cpu-set 2-4", "2-4[2]"},
           {"OMP_NUM_THREADS=1 -n 2", "0 1"},
           {"-n 2 --bind-to core", "0 1"},
       });

@@ -79,7 +79,7 @@ test_jobs_keep_off_each_others_cores_until_killed() {
 test_each_host_deals_its_own_gpus() {
   printf 'h1\nh1\nh2\n' >"$scratch/nodes"
   printf 'h1-gpu0\nh1-gpu1\nh2-gpu3\n' >"$scratch/gpus"
-  export PBS_NODEFILE=$scratch/nodes PBS_GPUFILE=$scratch/gpus CUDA_VISIBLE_DEVICES=0,1
+  export PLAIT_LAUNCHER=ssh PBS_NODEFILE=$scratch/nodes PBS_GPUFILE=$scratch/gpus CUDA_VISIBLE_DEVICES=0,1
   expect_success on h1 mpirun --gpus-per-rank 1 "${show_gpus[@]}"
   expect_equal "$(sort <<<"$output" | xargs)" "0 h1 0 1 h1 1 2 h2 3"
   expect_success on h1 mpirun "${show_gpus[@]}"

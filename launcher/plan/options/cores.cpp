@@ -1,5 +1,6 @@
 #include "base/text.hpp"
 #include "launcher/plan/cpu_list.hpp"
+#include "launcher/plan/option_reader.hpp"
 #include "launcher/plan/options/pinning.hpp"
 #include "launcher/plan/options/policies.hpp"
 
@@ -8,9 +9,25 @@ namespace {
 
 void set_cores_per_rank(Line line, Use use) { line.job.binding.cores_per_rank = count_of(use); }
 
+// Open MPI's -d has no value, and PALS's has one.
+void set_depth_or_debug(Line line, Use use) {
+  if (use.values.empty()) return apply_as(line, {"--debug-devel"});
+  for_whole_job<set_cores_per_rank>(line, use);
+}
+
+void set_gpus_per_rank(Line line, Use use) { line.job.binding.gpus_per_rank = count_of(use); }
+
+void check_gpu_binding(Line, Use use) {
+  if (use.values[0] == "none") return;
+  fail("{} {} is not supported; use --gpus-per-rank, or choose each rank's device in a wrapper script",
+       use.spelling, use.values[0]);
+}
+
 void report_bindings(Line line, Use use) { line.job.binding.report |= is_on(use); }
 
-void count_threads_as_cores(Line line, Use use) { line.job.binding.threads_are_cores |= is_on(use); }
+void count_threads_as_cores(Line line, Use use) {
+  if (!line.has_chosen_cpu_kind) line.job.binding.threads_are_cores = is_on(use);
+}
 
 void unbind_if_off(Line line, Use use) {
   if (!is_on(use)) line.job.binding.bind_to = Level::none;
@@ -36,11 +53,11 @@ bool has_cpu_set(const CommandLine& line) { return !line.job.binding.allowed.emp
 // Intel's variables choose the mapping and the width as well, so any option for those wins.
 bool has_pinning(const CommandLine& line) {
   return has_binding(line) || has_cores_per_rank(line) || has_cpu_set(line) ||
-         line.job.binding.map_by != Level::automatic;
+         line.job.binding.map_by != Level::automatic || line.job.binding.spreads_pairs;
 }
 
 constexpr Option core_options[] = {
-    {"--bind-to", "none|hwthread|core|l2cache|l3cache|numa|socket",
+    {"--bind-to --bindto", "none|hwthread|core|l2cache|l3cache|numa|socket",
      "What each rank is bound to. By default: cores that no other job has taken, or nothing if there are too "
      "few. Also "
      "Hydra's core:N, rr and user:0+2,1+3, and cpu-list:ordered for a rank on each core of --cpu-list.",
@@ -52,22 +69,25 @@ constexpr Option core_options[] = {
     {"--cpu-bind", "none|thread|core|numa|socket|depth|list:CPUS:...|mask:MASK:...",
      "PALS's and Intel's form of --bind-to. A list or a mask for each of a host's ranks has the kernel's "
      "numbers.",
-     set_cpu_bind},
+     for_whole_job<set_cpu_bind>},
     {"-binding", "SETTINGS", "Intel's pinning, as in 'domain=socket', 'map=0,4' or 'pin=0'.",
-     or_note<set_intel_binding>},
+     for_whole_job<or_note<set_intel_binding>>},
     {"--cpus-per-rank --cpus-per-proc --depth", "N", "Give each rank N cores. By default: OMP_NUM_THREADS.",
      for_whole_job<set_cores_per_rank>},
+    {"-d", "[N]", "As --cpus-per-rank. Without a number it is Open MPI's --debug-devel.", set_depth_or_debug},
     {"--cpu-set --cpu-list", "LIST",
      "Use only these cores of each host, as in 0-3,8, by hwloc's logical numbers.",
      for_whole_job<set_cpu_set>},
     {"--use-hwthread-cpus", "", "Count and bind hardware threads, not cores.",
-     [](Line line, Use) { line.job.binding.threads_are_cores = true; }},
+     [](Line line, Use) { line.job.binding.threads_are_cores = line.has_chosen_cpu_kind = true; }},
     {"-membind --mem-bind", "POLICY",
      "none, firsttouch and local are what Linux does anyway. Any other gets a note: use numactl.",
      check_memory_policy},
-    {"--gpus-per-rank -gpus-per-proc", "N", "Give each rank N of its host's GPUs, in CUDA_VISIBLE_DEVICES.",
-     [](Line line, Use use) { line.job.binding.gpus_per_rank = count_of(use); }},
-    {"--report-bindings --display-map --display-devel-map -print-rank-map", "",
+    {"--gpus-per-rank -gpus-per-proc -g", "N",
+     "Give each rank N of its host's GPUs, in CUDA_VISIBLE_DEVICES.", for_whole_job<set_gpus_per_rank>},
+    {"--gpu-bind", "none", "Leave each rank all of its host's GPUs, which is the default.",
+     check_gpu_binding},
+    {"--report-bindings --display-map --display-devel-map --display-diffable-map -print-rank-map", "",
      "Print each rank's cores and GPUs as it starts.",
      [](Line line, Use) { line.job.binding.report = true; }},
     {"--display", "bind|map|allocation", "As --report-bindings, or --display-allocation.", set_display},
@@ -79,7 +99,7 @@ constexpr LaunchVariable core_variables[] = {
     {"hwloc_base_binding_policy hwloc_default_binding_policy HYDRA_BINDING", "As --bind-to.",
      unless<has_binding, set_bind_to>},
     {"PALS_CPU_BIND", "As --cpu-bind.", unless<has_binding, set_cpu_bind>},
-    {"rmaps_base_cpus_per_proc rmaps_base_cpus_per_rank", "As --cpus-per-rank.",
+    {"rmaps_base_cpus_per_proc rmaps_base_cpus_per_rank PALS_DEPTH", "As --cpus-per-rank.",
      unless<has_cores_per_rank, set_cores_per_rank>},
     {"hwloc_base_cpu_set hwloc_base_cpu_list hwloc_default_cpu_list", "As --cpu-set.",
      unless<has_cpu_set, set_cpu_set>},

@@ -23,7 +23,6 @@ extern const OptionGroup program_group;
 extern const OptionGroup environment_group;
 extern const OptionGroup output_group;
 extern const OptionGroup diagnosis_group;
-extern const OptionGroup synonym_group;
 extern const OptionGroup needless_group;
 extern const OptionGroup ignored_group;
 extern const OptionGroup refused_group;

@@ -36,6 +36,10 @@ void choose_mapper(Line line, Use use) { line.mapping.is_sequential = use.values
 
 void deal_by_node(Line line, Use use) { line.mapping.by_node = is_on(use); }
 
+void forbid_oversubscription(Line line, Use use) {
+  if (is_on(use) && !line.mapping.oversubscribes) line.mapping.oversubscribes = false;
+}
+
 void avoid_local_host(Line line, Use use) { line.mapping.avoids_local_host |= is_on(use); }
 
 void show_allocation(Line line, Use use) { line.mapping.shows_allocation |= is_on(use); }
@@ -55,7 +59,7 @@ constexpr Option host_options[] = {
      "host, and +e:2 "
      "two that no earlier program has.",
      add_hosts},
-    {"-hosts -hostlist -hosts-group", "LIST",
+    {"-hosts -hostlist -hosts-group -machines -machinelist", "LIST",
      "Run on these hosts in the order given, and start again after the last.", in_hydra_order<add_hosts>},
     {"--hostfile", "FILE", "Run on the hosts that FILE lists. Each host's ranks are consecutive.",
      set_host_file},
@@ -66,9 +70,9 @@ constexpr Option host_options[] = {
      [](Line line, Use use) { line.variables["OMPI_MCA_orte_default_hostfile"] = use.values[0]; }},
     {"--rankfile -rf", "FILE", "Take each rank's host and cores from lines such as: rank 0=a slot=1:0-2",
      set_rank_file},
-    {"--nolocal", "", "Put no rank on mpirun's host.",
+    {"--nolocal -skip-launch-node", "", "Put no rank on mpirun's host.",
      [](Line line, Use) { line.mapping.avoids_local_host = true; }},
-    {"--map-by", "slot|node|seq|hwthread|core|l2cache|l3cache|numa|socket|ppr:N:OBJECT",
+    {"--map-by --mapby", "slot|node|seq|hwthread|core|l2cache|l3cache|numa|socket|ppr:N:OBJECT",
      "Fill each host in turn (slot), deal ranks to the hosts in turn (node), put one on each line of the "
      "host file (seq), "
      "deal a host's ranks to its parts in turn, or put N on each node or part (ppr). Append :PE=n to give "
@@ -76,16 +80,16 @@ constexpr Option host_options[] = {
      "cores, :SPAN to deal to the parts of all hosts, or :NOLOCAL. Also rankfile:file=FILE, pe-list=LIST and "
      "core:N.",
      for_whole_job<set_map_by>},
-    {"--rank-by", "slot|node|fill|span|core|l2cache|l3cache|numa|socket",
+    {"--rank-by --rankby", "slot|node|fill|span|core|l2cache|l3cache|numa|socket",
      "Number the ranks host by host (slot), over the hosts in turn (node), in the order of their cores "
      "(fill, core), or "
      "over a host's parts in turn. With span, the parts of all hosts take turns.",
-     or_note<set_rank_by>},
+     for_whole_job<or_note<set_rank_by>>},
     {"-N --npernode", "N", "Put N ranks on each host: --map-by ppr:N:node.",
      for_whole_job<set_ranks_per<Level::none>>},
-    {"--pernode", "", "Put one rank on each host.", set_ranks_per<Level::none>},
-    {"--npersocket", "N", "Put N ranks on each socket.", set_ranks_per<Level::socket>},
-    {"--ppr", "N:OBJECT", "The same as --map-by ppr:N:OBJECT.", set_pattern},
+    {"--pernode", "", "Put one rank on each host.", for_whole_job<set_ranks_per<Level::none>>},
+    {"--npersocket", "N", "Put N ranks on each socket.", for_whole_job<set_ranks_per<Level::socket>>},
+    {"--ppr", "N:OBJECT", "The same as --map-by ppr:N:OBJECT.", for_whole_job<set_pattern>},
     {"-ppn -perhost -grr", "N", "Put N consecutive ranks on each host, and start again after the last.",
      for_whole_job<set_per_host>},
     {"--bynode -rr", "", "The same as --map-by node.", [](Line line, Use) { line.mapping.by_node = true; }},
@@ -94,12 +98,19 @@ constexpr Option host_options[] = {
        set_map_by(line, {use.spelling, {std::string(use.spelling.substr(use.spelling.find("by") + 2))}});
      }},
     {"--nooversubscribe", "", "Refuse to start more ranks than there are slots.",
-     [](Line line, Use) { line.mapping.may_oversubscribe = false; }},
-    {"--display-allocation", "", "Print the hosts and their slots.",
+     [](Line line, Use) { line.mapping.oversubscribes = false; }},
+    {"--oversubscribe", "", "Allow more ranks than slots, which is the default.",
+     [](Line line, Use) { line.mapping.oversubscribes = true; }},
+    {"--display-allocation --display-devel-allocation", "", "Print the hosts and their slots.",
      [](Line line, Use) { line.mapping.shows_allocation = true; }},
 };
 
 constexpr LaunchVariable host_variables[] = {
+    // host_sources.cpp reads these two rows.
+    {"orte_default_hostfile prte_default_hostfile", "As --default-hostfile."},
+    {"I_MPI_HYDRA_HOST_FILE HYDRA_HOST_FILE",
+     "As -machinefile, outside a batch job and if no option names hosts."},
+    {"rmaps_base_no_oversubscribe", "1: as --nooversubscribe.", forbid_oversubscription},
     {"orte_rankfile rmaps_rank_file_path", "As --rankfile.", unless<has_mapping, set_rank_file>},
     {"rmaps_rank_file_physical", "1: a rank file's numbers are the kernel's.", number_physically},
     {"rmaps", "seq: as --map-by seq.", unless<has_mapping, choose_mapper>},

@@ -22,16 +22,6 @@ void redirect(Line line, Use use) {
   line.job.output.files_only = true;
 }
 
-// Whether a variable switches its feature to `wanted`. A value that is no switch gets a note.
-bool is_switched(Line line, Use use, bool wanted) {
-  const auto on = parse_switch(use.values[0]);
-  if (!on) {
-    line.warnings.push_back(
-        fmt::format("{} is ignored, since it is {} and not 0 or 1", use.spelling, in_quotes(use.values[0])));
-  }
-  return on == wanted;
-}
-
 // The variables for one stream come before the one for both, and an option wins over all three.
 void offer_prefix(Line line, std::size_t stream, const std::string& pattern) {
   OutputRequest& output = line.job.output;
@@ -98,12 +88,12 @@ constexpr LaunchVariable output_variables[] = {
     {"orte_tag_output", "1: as --tag-output.",
      [](Line line, Use use) {
        OutputTag& tag = line.job.output.tag;
-       if (is_switched(line, use, true) && tag == OutputTag::none) tag = OutputTag::open_mpi;
+       if (is_on(use) && tag == OutputTag::none) tag = OutputTag::open_mpi;
      }},
     {"orte_timestamp_output", "1: as --timestamp-output.",
      [](Line line, Use use) {
        Timestamp& timestamp = line.job.output.timestamp;
-       if (is_switched(line, use, true) && timestamp == Timestamp::none) timestamp = Timestamp::open_mpi;
+       if (is_on(use) && timestamp == Timestamp::none) timestamp = Timestamp::open_mpi;
      }},
     {"MPIEXEC_PREFIX_STDOUT", "Starts each line of standard output; %d is the rank.",
      [](Line line, Use use) { offer_prefix(line, 0, from_mpich_prefix(line, use)); }},
@@ -118,7 +108,7 @@ constexpr LaunchVariable output_variables[] = {
      "0: as --runtime-options error-nonzero-status=false.",
      [](Line line, Use use) {
        auto& choice = line.job.output.on_bad_status;
-       if (is_switched(line, use, false) && !choice) choice = OnBadStatus::run_on_and_succeed;
+       if (!is_on(use) && !choice) choice = OnBadStatus::run_on_and_succeed;
      }},
 };
 

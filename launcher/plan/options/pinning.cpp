@@ -40,28 +40,34 @@ void pin_to_masks(BindingRequest& binding, std::string_view masks) {
 }
 
 void pin_in_order(BindingRequest& binding, std::string_view order) {
-  if (is_domain(binding.bind_to)) return;
   binding.in_kernel_order = order == "range" || order == "platform";
-  if (binding.in_kernel_order || order == "compact") {
-    binding.map_by = Level::core;
-  } else if (order == "scatter" || order == "bunch" || order == "spread" || order.empty()) {
-    binding.map_by = Level::socket;
-    if (order != "scatter") binding.rank_by = Level::core;
-  } else {
+  const bool is_compact = binding.in_kernel_order || order == "compact";
+  if (!is_compact && order != "scatter" && order != "bunch" && order != "spread" && !order.empty()) {
     fail("the order {} is not range, compact, scatter, spread or bunch", in_quotes(order));
   }
+  if (is_domain(binding.bind_to)) {  // ranks are spread over those in blocks
+    if (order == "scatter") binding.rank_by = Level::socket;
+    return;
+  }
+  binding.map_by = is_compact ? Level::none : Level::socket;
+  if (!is_compact && order != "scatter") binding.rank_by = Level::core;
 }
 
 void pin_to_domains(Line line, const std::string& domain, const std::string& order, const std::string& cell) {
   BindingRequest& binding = line.job.binding;
   if (domain.starts_with('[')) return pin_to_masks(binding, domain);
   const auto [size, layout] = cut_at(domain, ':');
+  const bool has_threads = !value_of(line.job.environment, "OMP_NUM_THREADS").empty();
+  if (domain == "omp" && has_threads && order.empty() && cell.empty()) {
+    binding.spreads_pairs = true;  // all else is the default
+    return;
+  }
   if (parse_number<int>(size)) {
     binding.bind_to = cell == "core" ? Level::core : Level::hwthread;
     binding.cores_per_rank = parse_count(size, "the domain's size");
   } else if (size == "omp" || size == "auto" || size.empty()) {
     binding.bind_to = cell == "unit" ? Level::hwthread : Level::core;
-    binding.shares_equally = size != "omp" || value_of(line.job.environment, "OMP_NUM_THREADS").empty();
+    binding.shares_equally = size != "omp" || !has_threads;
   } else {
     binding.bind_to = choose(domain_shapes, size, "the domain",
                              "core, cache, numa, socket, node, omp, auto, a size or masks");

@@ -77,9 +77,10 @@ void apply_map_modifier(Line line, Use use, std::string_view word) {
   } else if (parse_number<int>(word)) {
     binding.parts_per_turn = parse_count(word, fmt::format("the count in {}", use.spelling));
   } else if (stands_for(word, "oversubscribe nooversubscribe")) {
-    line.mapping.may_oversubscribe = word.starts_with('o');
+    line.mapping.oversubscribes = word.starts_with('o');
   } else if (stands_for(word, "hwtcpus corecpus")) {
     binding.threads_are_cores = word.starts_with('h');
+    line.has_chosen_cpu_kind = true;
   } else if (stands_for(word, "span")) {
     line.mapping.spans = true;
   } else if (stands_for(word, "nolocal")) {
@@ -112,7 +113,7 @@ void map_by_object(Line line, Use use, std::string_view word) {
         fmt::format("{} {} maps by NUMA domain, since ranks use every network device", use.spelling, word));
   }
   const Level level = is_distance ? Level::numa : parse_level(word, use, "slot, node, seq or ppr:N:OBJECT");
-  if (level != Level::none) line.job.binding.map_by = level;
+  if (level != Level::none) line.job.binding.map_by = word == "slot" ? Level::none : level;
   line.mapping.by_node = word != "no" && stands_for(word, "node");
   if (!line.mapping.ranks_per_object) line.mapping.object = word == "slot" ? Level::none : level;
 }
@@ -162,6 +163,12 @@ void set_map_by(Line line, Use use) {
     map_by_object(line, use, policy);
   }
   for (const std::string& word : modifiers) apply_map_modifier(line, use, word);
+  const bool has_count = std::ranges::any_of(
+      modifiers, [](const std::string& word) { return parse_number<int>(word).has_value(); });
+  if (has_count && (policy == "ppr" || modifiers.size() > 1 || line.job.binding.map_by <= Level::none)) {
+    fail("{} takes a bare count only in Hydra's form, as in core:2; for cores per rank, write PE=n",
+         use.spelling);
+  }
 }
 
 void set_rank_by(Line line, Use use) {
@@ -189,6 +196,7 @@ void set_bind_to(Line line, Use use) {
   BindingRequest& binding = line.job.binding;
   const std::vector<std::string> words = policy_words(use);
   if (words[0] == "user") return bind_to_listed_cpus(line, use);
+  binding.pinned.clear();
   binding.in_kernel_order = words[0] == "rr";
   if (binding.in_kernel_order) {
     binding.bind_to = binding.map_by = Level::hwthread;
@@ -222,7 +230,7 @@ void set_cpu_set(Line line, Use use) {
   try {
     line.job.binding.allowed = parse_cpu_list(use.values[0], CpuRange::Numbering::logical);
   } catch (const Error& error) {
-    fail("{}: {}", use.spelling, error.what());
+    fail("{} is no list of cores: {}", use.spelling, error.what());
   }
 }
 
@@ -240,12 +248,31 @@ void set_display(Line line, Use use) {
   }
 }
 
-void note_if_programs_differ(Line line, Use use) {
-  const std::string earlier = std::exchange(line.mapping.given[std::string(use.spelling)], use.values[0]);
-  if (line.programs.size() == 1 || earlier.empty() || earlier == use.values[0]) return;
-  line.warnings.push_back(
-      fmt::format("{} holds for all programs, so {} replaces {}; --rankfile can place each rank",
-                  use.spelling, use.values[0], earlier));
+void note_if_meant_for_one_program(Line line, Use use) {
+  const std::string text = std::string(trim(fmt::format("{} {}", use.spelling, join(use.values, " "))));
+  if (line.job_wide_options.insert(text).second && line.programs.size() > 1) {
+    line.warnings.push_back(text + " holds for the earlier programs too; --rankfile can place each rank");
+  }
+}
+
+void note_bad_value(Line line, Use use, std::string_view cause) {
+  const bool repeats_name = cause.starts_with(use.spelling);
+  if (repeats_name) cause.remove_prefix(use.spelling.size());
+  line.warnings.push_back(fmt::format("{} is ignored: {}{}", use.spelling, repeats_name ? "it" : "", cause));
+}
+
+void apply_beneath_options(Line line, Use use, void (*apply)(Line, Use)) {
+  BindingRequest& binding = line.job.binding;
+  const BindingRequest chosen = binding;
+  const std::optional<bool> oversubscribes = line.mapping.oversubscribes;
+  const bool has_cpu_kind = line.has_chosen_cpu_kind;
+  apply(line, use);
+  if (oversubscribes) line.mapping.oversubscribes = oversubscribes;
+  if (has_cpu_kind) binding.threads_are_cores = chosen.threads_are_cores;
+  if (!chosen.allowed.empty()) binding.allowed = chosen.allowed;
+  if (chosen.cores_per_rank == 0) return;
+  binding.cores_per_rank = chosen.cores_per_rank;
+  if (is_domain(binding.bind_to)) binding.bind_to = chosen.bind_to;
 }
 
 bool has_mapping(const CommandLine& line) {

@@ -22,7 +22,10 @@ void set_display(Line line, Use use);
 bool has_mapping(const CommandLine& line);
 bool has_binding(const CommandLine& line);
 
-// For what the first release ignored: a value that cannot be honoured gets a note, and the job runs.
+// Says that a value is ignored, and why.
+void note_bad_value(Line line, Use use, std::string_view cause);
+
+// For an option that must not stop a job: a value that cannot be honoured gets a note.
 template <auto Apply>
 void or_note(Line line, Use use) {
   const Mapping mapping = line.mapping;
@@ -32,22 +35,25 @@ void or_note(Line line, Use use) {
   } catch (const Error& error) {
     line.mapping = mapping;
     line.job.binding = binding;
-    line.warnings.push_back(fmt::format("{} is ignored: {}", use.spelling, error.what()));
+    note_bad_value(line, use, error.what());
   }
 }
 
 // For an option that a user may take to belong to one program.
-void note_if_programs_differ(Line line, Use use);
+void note_if_meant_for_one_program(Line line, Use use);
 
 template <auto Apply>
 void for_whole_job(Line line, Use use) {
-  note_if_programs_differ(line, use);
+  note_if_meant_for_one_program(line, use);
   Apply(line, use);
 }
 
+// For a variable: whatever an option has chosen stays, even if a modifier in the value says otherwise.
+void apply_beneath_options(Line line, Use use, void (*apply)(Line, Use));
+
 template <auto IsChosen, auto Apply>
 void unless(Line line, Use use) {
-  if (!IsChosen(line)) Apply(line, use);
+  if (!IsChosen(line)) apply_beneath_options(line, use, Apply);
 }
 
 }  // namespace plait

@@ -47,7 +47,6 @@ constexpr LaunchVariable ignored_variables[] = {
     {"HYDRA_CONFIG_FILE", "Write -configfile FILE."},
     {"PALS_NRANKS", "Write -n N."},
     {"HYDRA_PPN", "Write -ppn N."},
-    {"PALS_DEPTH", "Write --depth N."},
     {"PALS_HOSTLIST PALS_HOSTFILE I_MPI_HYDRA_HOSTS_GROUP", "Write -hosts LIST or -machinefile FILE."},
     {"orte_set_default_slots prte_set_default_slots",
      "A host without a count has one slot; write slots=N after it, or give -N."},

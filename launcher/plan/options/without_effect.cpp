@@ -6,7 +6,7 @@ namespace plait {
 namespace {
 
 constexpr Option needless_options[] = {
-    {"--oversubscribe --allow-run-as-root --byslot", "", "That is the default."},
+    {"--allow-run-as-root --byslot", "", "That is the default."},
     {"-genvall -envall -genvuser -envuser", "", "Ranks always get the whole environment."},
     {"-genvlist -envlist", "NAMES", "Ranks get these variables, and the rest of the environment too."},
     {"--fwd-environment", "[true|false]", "Ranks always get the whole environment."},
@@ -114,7 +114,7 @@ constexpr Option refused_options[] = {
     {"--add-host --add-hostfile", "HOSTS", "Name all the hosts with --host or --hostfile."},
     {"-rankmap", "LIST", "Write each rank's host on a line of a file, and give that to -machinefile."},
     {"--slot-list", "LIST", "Use --cpu-set, or --rankfile."},
-    {"--gpu-bind -gpu-subdevs-per-proc", "VALUE",
+    {"-gpu-subdevs-per-proc", "VALUE",
      "Use --gpus-per-rank, or choose each rank's device in a wrapper script."},
     {"--soft", "COUNTS", "Give one number of ranks, with -n."},
     {"--umask", "MASK", "Run umask MASK before mpirun."},
