@@ -14,3 +14,6 @@ add_executable(mpirun main.cpp)
 target_link_libraries(mpirun PRIVATE plait_launch)
 install(TARGETS mpirun DESTINATION bin)
 install_aliases(bin mpirun ${mpirun_aliases})
+
+configure_file(start/with-libraries ${PROJECT_BINARY_DIR}/lib/plait/with-libraries COPYONLY)
+install(PROGRAMS start/with-libraries DESTINATION lib/plait)

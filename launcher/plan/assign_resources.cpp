@@ -34,9 +34,9 @@ HostResources assign_cores(const HostPlan& host, BindingRequest request, const E
     rank.description += ", " + counted(share.threads, "thread");
   }
   resources.thread_note = fmt::format(
-      "PBS's OMP_NUM_THREADS={} is for a whole chunk, so it is divided among each host's ranks: on {}, {} "
-      "get {} "
-      "each; -x OMP_NUM_THREADS=N chooses another count",
+      "PBS's OMP_NUM_THREADS={} is for a whole chunk, so it is divided among each host's ranks: "
+      "on {}, {} get {} each; "
+      "-x OMP_NUM_THREADS keeps it whole, as ompthreads may intend, and -x OMP_NUM_THREADS=N chooses another",
       value_of(environment, "OMP_NUM_THREADS"), host.name, counted(host.ranks.size(), "rank"),
       counted(share.threads, "thread"));
   return resources;

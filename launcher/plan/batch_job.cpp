@@ -10,49 +10,84 @@
 namespace plait {
 namespace {
 
+// The script's host comes first in a grant, perhaps by the name of another of its interfaces.
 bool includes_this_host(const Grant& grant, const Machine& machine) {
-  return std::ranges::any_of(grant.nodes,
-                             [&](const GrantedNode& node) { return is_same_host(node.name, machine.name); });
+  const std::string own = lower_case(short_name(grant.own_node.value_or(machine.name)));
+  const auto is_named_so = [&](const GrantedNode& node) { return lower_case(short_name(node.name)) == own; };
+  if (std::ranges::any_of(grant.nodes, is_named_so)) return true;
+  return !grant.own_node && std::ranges::any_of(grant.nodes, [&](const GrantedNode& node) {
+    const bool is_likely = &node == &grant.nodes.front() || lower_case(node.name).starts_with(own);
+    return is_likely && machine.has_address_of(node.name);
+  });
+}
+
+bool has_same_slots(const Grant& one, const Grant& other) {
+  return std::ranges::equal(one.hosts.hosts(), other.hosts.hosts(), [](const Host& left, const Host& right) {
+    return is_same_host(left.name, right.name) && left.slots == right.slots;
+  });
 }
 
 }  // namespace
 
 BatchJob::BatchJob(CommandLine& line, const Environment& environment, const Machine& machine)
     : line_(line), environment_(environment), machine_(machine) {
+  if (const auto name = trim(value_of(environment, "PLAIT_LAUNCHER")); !name.empty())
+    forced_launcher_ = parse_launcher(name, "PLAIT_LAUNCHER");
   find_grant();
   widen_to_all_groups();
   index_nodes();
   line.job.starter_variables = grant_.starter_variables;
-  if (const auto name = trim(value_of(environment, "PLAIT_LAUNCHER")); !name.empty())
-    forced_launcher_ = parse_launcher(name, "PLAIT_LAUNCHER");
-  // Slurm sets Hydra's variables for its own jobs, and Flux inside one leaves them as they are.
-  if (forced_launcher_ == LauncherKind::slurm && scheduler_ == &flux_scheduler &&
+  // Slurm sets Hydra's variables for its own jobs.
+  if (forced_launcher_ == LauncherKind::slurm && scheduler_ != nullptr && scheduler_->is_nested &&
       !line.variables.contains("PLAIT_LAUNCHER")) {
     forced_launcher_.reset();
   }
 }
 
-// A job inherits the variables of the one that submitted it. So of several, one that has this host is
-// preferred.
+// A job inherits the variables of the one that submitted it, and a shell may keep those of one that has
+// ended.
 void BatchJob::find_grant() {
+  std::vector<const Scheduler*> schedulers = announced_schedulers(environment_);
+  const auto named = std::ranges::find(schedulers, forced_launcher_, &Scheduler::launcher);
+  if (named != schedulers.end() && !(*named)->is_trusted) schedulers = {*named};
   std::optional<Error> refusal;
-  for (const Scheduler* scheduler : announced_schedulers(environment_)) {
+  for (const Scheduler* scheduler : schedulers) {
     try {
-      Grant grant = scheduler->read_grant(environment_, machine_);
-      const bool is_here = includes_this_host(grant, machine_);
-      if (is_here || scheduler_ == nullptr) {
-        scheduler_ = scheduler;
-        grant_ = std::move(grant);
-      }
-      if (is_here) return;
+      consider(*scheduler, scheduler->read_grant(environment_, machine_));
     } catch (const Error& error) {
-      // Under these two, a job must not quietly run on one host. The variables of the others linger more
-      // often.
-      if (!refusal && (scheduler == &slurm_scheduler || scheduler == &pbs_scheduler)) refusal = error;
-      line_.warnings.push_back(fmt::format("{}'s hosts are not used: {}", scheduler->name, error.what()));
+      if (!refusal && scheduler->is_trusted) refusal = error;
+      pass_over(*scheduler, error.what());
+    }
+    if (scheduler_ != nullptr && scheduler_->is_trusted && schedulers.size() > 1 &&
+        includes_this_host(grant_, machine_)) {
+      return;
     }
   }
   if (scheduler_ == nullptr && refusal) fail("{}", refusal->what());
+}
+
+// The first grant holds, unless it lacks this host and a trusted one has it.
+void BatchJob::consider(const Scheduler& scheduler, Grant grant) {
+  if (!scheduler.is_trusted && forced_launcher_ != scheduler.launcher &&
+      !includes_this_host(grant, machine_)) {
+    return pass_over(scheduler, fmt::format("{} is not among them, so they may be another job's; "
+                                            "naming the scheduler with --launcher uses them anyway",
+                                            machine_.name));
+  }
+  if (scheduler_ != nullptr) {
+    if (has_same_slots(grant, grant_)) return;
+    if (!scheduler.is_trusted || includes_this_host(grant_, machine_) || !includes_this_host(grant, machine_))
+      return pass_over(scheduler,
+                       fmt::format("{}'s variables are set too, and come first", scheduler_->name));
+    pass_over(*scheduler_,
+              fmt::format("{} is not among them, but among {}'s", machine_.name, scheduler.name));
+  }
+  scheduler_ = &scheduler;
+  grant_ = std::move(grant);
+}
+
+void BatchJob::pass_over(const Scheduler& scheduler, std::string_view reason) const {
+  line_.warnings.push_back(fmt::format("{}'s hosts are not used: {}", scheduler.name, reason));
 }
 
 // Like srun, a job has the first group alone, unless it asks for more ranks than that holds.
@@ -67,8 +102,10 @@ void BatchJob::widen_to_all_groups() {
 
 void BatchJob::index_nodes() {
   for (const GrantedNode& node : grant_.nodes) {
-    nodes_by_short_name_.emplace(lower_case(short_name(node.name)), &node);
-    if (!node.alias.empty()) nodes_by_short_name_.emplace(lower_case(short_name(node.alias)), &node);
+    const std::string name = lower_case(short_name(node.name));
+    const std::string alias = lower_case(short_name(node.alias));
+    nodes_by_short_name_.emplace(name, &node);
+    if (!alias.empty() && alias != name) nodes_by_short_name_.emplace(alias, &node);
   }
 }
 
@@ -89,9 +126,8 @@ std::vector<HostList> BatchJob::groups_for_programs() const {
   if (groups.size() < 2) return {};
   if (groups.size() == line_.programs.size()) return groups;
   line_.warnings.push_back(
-      fmt::format("this heterogeneous job has {} groups, and the command {}, so it runs in {}; give a "
-                  "program for each group, "
-                  "or name hosts",
+      fmt::format("this heterogeneous job has {} groups, and the command {}, so it runs in {}; "
+                  "give a program for each group, or name hosts",
                   groups.size(), counted(line_.programs.size(), "program"),
                   hosts().slots() == groups.front().slots() ? "the first group" : "all of them in turn"));
   return {};
@@ -105,18 +141,24 @@ std::optional<bool> BatchJob::is_this_host(std::string_view name) const {
   return grant_.own_node ? std::optional(false) : std::nullopt;
 }
 
-// `-x NAME` must not give the first host's GPUs to a host for which the scheduler has chosen others.
+// `-x NAME` must not give the first host's GPUs to a host for which the scheduler has chosen others. So these
+// variables hold only where the daemon has none.
 std::vector<std::string> BatchJob::take_exported_gpu_variables() const {
-  if (!scheduler_deals_gpus(environment_)) return {};
+  const auto is_exported = [&](const char* name) { return std::ranges::count(line_.exported, name) > 0; };
   std::vector<std::string> names;
-  for (const char* name : {"CUDA_VISIBLE_DEVICES", "ROCR_VISIBLE_DEVICES", "HIP_VISIBLE_DEVICES",
-                           "GPU_DEVICE_ORDINAL", "ZE_AFFINITY_MASK"}) {
-    if (std::ranges::count(line_.exported, name) == 0) continue;
+  // Where Slurm sets none of CUDA's, the job has no GPU.
+  if (is_exported("CUDA_VISIBLE_DEVICES") && scheduler_deals_gpus(environment_) &&
+      !environment_.contains("SLURM_JOB_ID")) {
+    names.emplace_back("CUDA_VISIBLE_DEVICES");
+  }
+  if (scheduler_ == nullptr || forced_launcher_ == LauncherKind::ssh) return names;
+  for (const char* name :
+       {"ROCR_VISIBLE_DEVICES", "HIP_VISIBLE_DEVICES", "GPU_DEVICE_ORDINAL", "ZE_AFFINITY_MASK"}) {
+    if (!is_exported(name)) continue;
+    names.emplace_back(name);
     for (Program& program : line_.job.programs) {
       if (value_of(program.variables, name) == value_of(environment_, name)) program.variables.erase(name);
     }
-    // Where Slurm sets none, the job has no GPU. Under the others, the value may be the user's.
-    if (!environment_.contains("SLURM_JOB_ID")) names.emplace_back(name);
   }
   return names;
 }
@@ -137,33 +179,36 @@ void BatchJob::allot(std::span<HostPlan> plans) const {
     // On mpirun's host, the variable is the scheduler's or the script's already.
     if (!plan.is_local || !environment_.contains("CUDA_VISIBLE_DEVICES")) plan.gpus = node->gpus;
   }
-  if (scheduler_ == &pbs_scheduler && has_pbs_thread_count(line_.job))
-    allot_pbs_threads(plans, hosts().hosts().front().slots, environment_, machine_);
-
-  if (const auto chosen = line_.variables.find("CUDA_VISIBLE_DEVICES"); chosen != line_.variables.end()) {
-    for (HostPlan& plan : plans) plan.gpus = split(chosen->second, ",");
-  } else if (scheduler_ == &pbs_scheduler || scheduler_ == nullptr) {
+  if (scheduler_ == nullptr) {
     allot_torque_gpus(plans, environment_, machine_);
+  } else if (scheduler_->allot != nullptr) {
+    scheduler_->allot(plans, grant_, line_, machine_);
+  }
+
+  const auto chosen = line_.variables.find("CUDA_VISIBLE_DEVICES");
+  if (chosen == line_.variables.end()) return;
+  for (HostPlan& plan : plans) {
+    plan.gpus = split(chosen->second, ",");
+    plan.gpus_are_devices = false;
   }
 }
 
 // A scheduler starts processes only on the hosts that it granted.
 LauncherKind BatchJob::choose_launcher(std::span<const HostPlan> plans) const {
-  // Under Slurm even this host's daemon may need a step, to get all that the job has here.
+  const bool counts_idle_hosts = scheduler_ != nullptr && scheduler_->may_start_own_host;
   const auto needs_starter = [&](const HostPlan& host) {
-    return !host.is_local && (!host.ranks.empty() || scheduler_ == &slurm_scheduler);
+    return !host.is_local && (!host.ranks.empty() || counts_idle_hosts);
   };
   if (std::ranges::none_of(plans, needs_starter)) return forced_launcher_.value_or(LauncherKind::local);
   if (scheduler_ == nullptr) return forced_launcher_.value_or(LauncherKind::ssh);
   const auto outsider = std::ranges::find_if(
       plans, [&](const HostPlan& host) { return needs_starter(host) && node_of(host.name) == nullptr; });
-  // These two take a host's number, and so would start an outsider's ranks on another.
-  const bool counts_hosts = scheduler_ == &pbs_scheduler || scheduler_ == &flux_scheduler;
   const bool would_misplace =
-      outsider != plans.end() && counts_hosts && forced_launcher_ == scheduler_->launcher;
+      outsider != plans.end() && scheduler_->manners.counts_hosts && forced_launcher_ == scheduler_->launcher;
   if (forced_launcher_ && !would_misplace) return *forced_launcher_;
-  const std::string obstacle = outsider != plans.end() ? outsider->name + " is not in this job"
-                                                       : scheduler_->obstacle(environment_, machine_);
+  const std::string obstacle = outsider != plans.end()
+                                   ? outsider->name + " is not in this job"
+                                   : scheduler_->obstacle(environment_, machine_, line_.warnings);
   if (obstacle.empty()) return scheduler_->launcher;
   line_.warnings.push_back(fmt::format(
       "other hosts are reached by ssh, not through {}, since {}; --launcher ssh silences this note",

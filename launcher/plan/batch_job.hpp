@@ -32,6 +32,8 @@ class BatchJob {
 
  private:
   void find_grant();
+  void consider(const Scheduler& scheduler, Grant grant);
+  void pass_over(const Scheduler& scheduler, std::string_view reason) const;
   void widen_to_all_groups();
   void index_nodes();
   const GrantedNode* node_of(std::string_view name) const;

@@ -59,12 +59,16 @@ std::vector<std::string> own_addresses_of(const std::string& host) {
   return own;
 }
 
+bool is_command(const std::string& command, std::string_view search_path) {
+  if (command.find('/') != command.npos) return access(command.c_str(), X_OK) == 0;
+  return std::ranges::any_of(split(search_path, ":"), [&](const std::string& folder) {
+    return access((folder + '/' + command).c_str(), X_OK) == 0;
+  });
+}
+
 Machine this_machine(const Environment& environment) {
-  const auto is_on_path = [folders = split(value_of(environment, "PATH"), ":")](const std::string& command) {
-    if (command.starts_with('/')) return access(command.c_str(), X_OK) == 0;
-    return std::ranges::any_of(folders, [&](const std::string& folder) {
-      return access((folder + '/' + command).c_str(), X_OK) == 0;
-    });
+  const auto is_on_path = [folders = std::string(value_of(environment, "PATH"))](const std::string& command) {
+    return is_command(command, folders);
   };
   return {.name = host_name(),
           .directory = working_directory(),

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <functional>
 #include <optional>
 #include <string>
@@ -15,13 +16,17 @@ struct Machine {
   std::function<bool(const std::string& host)> has_address_of;
   std::function<bool(const std::string& command)> has_command;
   std::function<int(Level)> count;  // of the cores, sockets and so on that mpirun may use
-  // What a scheduler's command prints. No value if it fails.
-  std::function<std::optional<std::string>(const std::vector<std::string>& command)> output_of =
-      [](const std::vector<std::string>&) { return std::nullopt; };
+  // As command_output.
+  std::function<std::optional<std::string>(const std::vector<std::string>& command,
+                                           std::chrono::seconds patience)>
+      output_of = [](const std::vector<std::string>&, std::chrono::seconds) { return std::nullopt; };
 };
 
 // The addresses of this host that a name or an address stands for.
 std::vector<std::string> own_addresses_of(const std::string& host);
+
+// Whether a shell would find it.
+bool is_command(const std::string& command, std::string_view search_path);
 
 Machine this_machine(const Environment& environment);
 

@@ -41,6 +41,16 @@ std::string command_in(std::string_view folder, const std::string& command, cons
   return !folder.empty() && machine.has_command(path) ? path : command;
 }
 
+std::string optional_answer(const std::vector<std::string>& query, std::string_view consequence,
+                            const Machine& machine, Notes& notes) {
+  try {
+    return machine.output_of(query, std::chrono::seconds(2)).value_or("");
+  } catch (const Error& error) {
+    notes.push_back(fmt::format("{}, so {}", error.what(), consequence));
+    return "";
+  }
+}
+
 std::string unless_found(const std::string& command, const Machine& machine) {
   return machine.has_command(command) ? "" : command + " is not on PATH";
 }

@@ -44,9 +44,15 @@ struct ShellManners {
   bool passes_input = true;
   bool passes_variables = true;
   bool joins_words = false;  // as ssh does, for a shell to split again
-  bool shares_output =
-      false;  // the daemon's output goes to the batch job's, over a limited number of sockets
+  // The daemon's output goes to the batch job's, over a limited number of sockets.
+  bool shares_output = false;
+  // It finds a host by its place in the job, and so would start an outsider's ranks on another.
+  bool counts_hosts = false;
+  // It cannot be killed, and until it ends it holds a slot that the next mpirun may need.
+  bool must_be_awaited = false;
 };
+
+using Notes = std::vector<std::string>;
 
 struct Scheduler {
   std::string_view name;
@@ -56,10 +62,19 @@ struct Scheduler {
   // Throws Error, which names the variable or the file.
   Grant (*read_grant)(const Environment&, const Machine&);
   // What keeps it from starting daemons, such as a missing command. Empty if nothing does.
-  std::string (*obstacle)(const Environment&, const Machine&);
+  std::string (*obstacle)(const Environment&, const Machine&, Notes&);
   // The words before a daemon's command. Null for Slurm, which starts many daemons in one step.
   std::vector<std::string> (*remote_shell)(const HostPlan&, const Environment&, const Machine&);
+  // Adds what only the scheduler's files or server tell of each host. May be null.
+  void (*allot)(std::span<HostPlan>, const Grant&, CommandLine&, const Machine&) = nullptr;
   ShellManners manners;
+  // Its hosts count even if mpirun's is not among them, as after salloc, and are an error if they cannot be
+  // read. Otherwise both are signs of variables that are left over.
+  bool is_trusted = false;
+  // It runs inside another scheduler's job, and leaves that one's variables as they are.
+  bool is_nested = false;
+  // Even mpirun's own host may need its starter, to get all that the job has there.
+  bool may_start_own_host = false;
 };
 
 extern const Scheduler flux_scheduler;
@@ -94,6 +109,9 @@ auto from_variable(const Environment& environment, std::string_view name, Read r
 
 // `command` in `folder` if it is there, and otherwise its bare name.
 std::string command_in(std::string_view folder, const std::string& command, const Machine& machine);
+// The answer to a query that a job can do without, or else nothing. A slow one is given up, with a note.
+std::string optional_answer(const std::vector<std::string>& query, std::string_view consequence,
+                            const Machine& machine, Notes& notes);
 // An obstacle unless the command can be found.
 std::string unless_found(const std::string& command, const Machine& machine);
 

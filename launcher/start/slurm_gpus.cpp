@@ -45,7 +45,8 @@ GpuCounts uneven_gpu_counts(const Environment& environment, int het_group) {
       !is_given("SLURM_NTASKS_PER_GPU") && variable("SLURM_TRES_PER_TASK").find("gpu") == std::string::npos) {
     return {};
   }
-  const auto details = command_output({"scontrol", "--details", "show", "job", variable("SLURM_JOB_ID")});
+  const auto details = command_output({"scontrol", "--details", "show", "job", variable("SLURM_JOB_ID")},
+                                      std::chrono::seconds(30));
   if (!details) fail("scontrol cannot tell which GPUs the job has; ask for them with --gpus-per-node");
   GpuCounts counts = parse_gpu_counts(*details);
   if (het_group < 0) return counts;

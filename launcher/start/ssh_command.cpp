@@ -1,10 +1,10 @@
 #include "launcher/start/ssh_command.hpp"
 
 #include <algorithm>
-#include <cctype>
 
 #include "base/error.hpp"
 #include "base/text.hpp"
+#include "launcher/plan/ssh_arguments.hpp"
 #include "launcher/start/kubernetes.hpp"
 
 namespace plait {
@@ -24,31 +24,6 @@ std::vector<std::string> ssh_command(const Settings& settings, const HostPlan& h
   for (std::string& word : split_quoted(settings.ssh_args)) words.push_back(std::move(word));
   words.push_back(host.user.empty() ? host.name : host.user + '@' + host.name);
   return words;
-}
-
-std::vector<std::string> split_quoted(std::string_view text) {
-  std::vector<std::string> words;
-  bool is_in_word = false;
-  char quote = 0;
-  for (std::size_t index = 0; index < text.size(); ++index) {
-    const char letter = text[index];
-    if (quote == 0 && std::isspace(static_cast<unsigned char>(letter)) != 0) {
-      is_in_word = false;
-      continue;
-    }
-    if (!std::exchange(is_in_word, true)) words.emplace_back();
-    const std::string_view escapable = quote == 0 ? " \"'\\" : quote == '"' ? "\"\\" : "";
-    if (letter == '\\' && text.find_first_of(escapable, index + 1) == index + 1) {
-      words.back() += text[++index];
-    } else if (quote == 0 && (letter == '"' || letter == '\'')) {
-      quote = letter;
-    } else if (letter == quote) {
-      quote = 0;
-    } else {
-      words.back() += letter;
-    }
-  }
-  return quote == 0 ? words : split(text, " \t");
 }
 
 }  // namespace plait

@@ -8,7 +8,7 @@
 #include <fstream>
 
 #include "base/text.hpp"
-#include "launcher/start/ssh_command.hpp"
+#include "launcher/plan/ssh_arguments.hpp"
 #include "launcher/system/paths.hpp"
 
 namespace plait {

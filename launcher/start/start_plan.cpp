@@ -3,12 +3,13 @@
 #include <sys/stat.h>
 
 #include <algorithm>
-#include <cstdlib>
 
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "launcher/plan/scheduler.hpp"
+#include "launcher/plan/ssh_tree.hpp"
 #include "launcher/start/host_variables.hpp"
+#include "launcher/start/own_libraries.hpp"
 #include "launcher/start/slurm_steps.hpp"
 #include "launcher/start/ssh_command.hpp"
 
@@ -27,16 +28,6 @@ std::string shell_command(Words words) {
   return join(words, " ");
 }
 
-// The daemon is mpirun's own program, so it may need mpirun's folders of libraries before the host's own.
-Words with_library_path(Words command) {
-  const char* folders = std::getenv("LD_LIBRARY_PATH");
-  if (folders == nullptr || *folders == '\0') return command;
-  return followed_by(
-      {"/bin/sh", "-c", R"(export LD_LIBRARY_PATH="$0${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}"; exec "$@")",
-       folders},
-      command);
-}
-
 Words muted(const Words& command) {
   return followed_by({"/bin/sh", "-c", R"(exec "$@" >/dev/null 2>&1)", "sh"}, command);
 }
@@ -53,6 +44,7 @@ class StartPlanner {
       : job_(job),
         executable_(executable),
         daemon_(daemon),
+        libraries_prefix_(own_libraries_prefix(executable)),
         plan_{.environment = without_rank_variables(job.environment)} {
     for (int host = 0; host < std::ssize(job.hosts); ++host) {
       if (!starts_by_fork(job, job.hosts[host])) remote_.push_back(host);
@@ -65,8 +57,8 @@ class StartPlanner {
         std::any_of(remote_.begin(), remote_.end(), [&](int host) { return !job_.hosts[host].user.empty(); });
     for (std::size_t place = 0; place < remote_.size(); ++place) {
       const HostPlan& host = job_.hosts[remote_[place]];
-      const std::string command = shell_command(with_library_path(daemon_words(remote_[place])));
-      const std::size_t parent = flat ? 0 : place / StartPlan::tree_width;
+      const std::string command = shell_command(followed_by(libraries_prefix_, daemon_words(remote_[place])));
+      const std::size_t parent = flat ? 0 : place / ssh_tree_width;
       (parent == 0 ? plan_.direct : plan_.branches[remote_[parent - 1]])
           .push_back({{remote_[place]}, followed_by(ssh_command(settings, host), {command})});
     }
@@ -80,7 +72,7 @@ class StartPlanner {
     const Machine machine = this_machine(job_.environment);
     for (const int index : remote_) {
       Words words = daemon_words(index);
-      if (!manners.passes_variables) words = with_library_path(std::move(words));
+      if (!manners.passes_variables) words = followed_by(libraries_prefix_, words);
       if (manners.shares_output && plan_.direct.size() >= most_with_output) words = muted(words);
       if (manners.joins_words) words = {shell_command(std::move(words))};
       plan_.direct.push_back(
@@ -118,6 +110,7 @@ class StartPlanner {
   const JobPlan& job_;
   const std::string& executable_;
   const DaemonCommand& daemon_;
+  Words libraries_prefix_;
   std::vector<int> remote_;
   StartPlan plan_;
 };

@@ -9,8 +9,6 @@ namespace plait {
 // Which commands start the remote daemons, and who runs them. Only the starting forms a tree: every daemon
 // then calls mpirun itself.
 struct StartPlan {
-  static constexpr std::size_t tree_width = 32;
-
   std::vector<RemoteStart> direct;                   // run by mpirun
   std::map<int, std::vector<RemoteStart>> branches;  // run by the daemon of the host with that index
   std::map<std::string, int, std::less<>> host_of_label;

@@ -29,9 +29,8 @@ TokenFile::TokenFile(const Secret& token, const Environment& environment, const 
   const FileDescriptor file(open(path_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600));
   if (!file || !write_all(file.get(), token.hex())) {
     fail(
-        "cannot write {}: {}; starting through PBS or LSF needs a folder that all hosts share, or use "
-        "--launcher "
-        "ssh",
+        "cannot write {}: {}; starting through PBS or LSF needs a folder that all hosts share, "
+        "or use --launcher ssh",
         path_, errno_text(errno));
   }
 }

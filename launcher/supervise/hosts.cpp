@@ -9,6 +9,7 @@
 #include "base/text.hpp"
 #include "launcher/control/timing.hpp"
 #include "launcher/daemon/daemon.hpp"
+#include "launcher/plan/scheduler.hpp"
 #include "launcher/plan/ssh_tree.hpp"
 #include "launcher/system/paths.hpp"
 
@@ -25,6 +26,14 @@ std::vector<SocketAddress> own_addresses(std::uint16_t port) {
 void flatten_ssh_tree(StartPlan& plan) {
   for (const auto& [parent, branches] : std::exchange(plan.branches, {}))
     plan.direct.insert(plan.direct.end(), branches.begin(), branches.end());
+}
+
+// A remote shell ends with its daemon, unless its rail is cut or that daemon never came.
+Duration patience_with_shells(LauncherKind launcher, bool any_lost) {
+  using namespace std::chrono_literals;
+  const Scheduler* scheduler = scheduler_of(launcher);
+  if (scheduler != nullptr && scheduler->manners.must_be_awaited) return 15s;
+  return any_lost ? 500ms : 2000ms;
 }
 
 }  // namespace
@@ -254,8 +263,7 @@ void Hosts::dismiss_if_finished() {
   if (!dismissed_ && count_in(State::starting) + count_in(State::running) == 0) {
     dismissed_ = true;
     broadcast(message::Dismiss{});
-    // A remote shell ends with its daemon, unless its rail is cut or that daemon never came.
-    last_call_ = loop_.after(std::chrono::milliseconds(any_lost_ ? 500 : 2000), [this] {
+    last_call_ = loop_.after(patience_with_shells(job_.launcher, any_lost_), [this] {
       for (Host& host : hosts_) move_to(host, State::gone);
       children_.signal_all(SIGKILL);
     });

@@ -117,16 +117,35 @@ test_each_host_has_its_own_chunks_threads_and_the_file_mask_of_mpirun() {
 }
 
 test_daemons_find_the_libraries_of_mpirun() {
-  local library folder="$scratch/my lib's"
+  local library folder="$scratch/my lib's \$(touch run) @1!"
   allocate pbs_tmrsh 1
   library=$(ldd "$(command -v mpirun)" | awk '/libhwloc/ { print $3 }')
-  mkdir "$folder" && cp "$library" "$folder"
+  mkdir "$folder" own && cp "$library" "$folder" && cp "$library" own
   on h4 mount --bind /dev/null "$library"
+  expect_success on h1 env LD_LIBRARY_PATH="$folder/" mpirun -H h4 hostname
+  expect_equal "$output" h4
+
+  # A wrapper of ssh may add shells of its own, or have none.
+  local wrapper
+  for wrapper in '"bash -c \"$*\""' "\"bash -c '\$*'\"" 'env $@'; do
+    printf '#!/bin/bash\nshift\nexec %s h4 %s\n' "$bed/stand-in/ssh" "$wrapper" >wrapper && chmod +x wrapper
+    expect_success on h1 env LD_LIBRARY_PATH="$folder" PLAIT_SSH="$scratch/wrapper" mpirun --launcher ssh -H h4 hostname
+    expect_equal "$output" h4
+  done
+
+  # The host's own folders still count.
+  echo "LD_LIBRARY_PATH=$scratch/own" >pbs/h4
+  on h4 mount -t tmpfs none "$folder"
   expect_success on h1 env LD_LIBRARY_PATH="$folder" mpirun -H h4 hostname
   expect_equal "$output" h4
-  expect_success on h1 env LD_LIBRARY_PATH="$folder" PLAIT_SSH="$bed/stand-in/ssh" mpirun --launcher ssh -H h4 hostname
-  expect_equal "$output" h4
-  on h4 umount "$library"
+  on h4 umount "$library" "$folder"
+}
+
+test_folders_that_mpirun_does_not_need_stay_off_the_command_line() {
+  allocate pbs_tmrsh 1
+  expect_success on h1 env LD_LIBRARY_PATH=/opt/lib mpirun -H h2 printenv LD_LIBRARY_PATH
+  expect_output /opt/lib
+  expect_equal "$(cut -d' ' -f2 /run/bed/pbs.log)" "$(realpath "$(command -v mpirun)")"
 }
 
 test_the_token_is_private_and_goes_when_mpirun_is_killed() {

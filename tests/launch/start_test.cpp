@@ -8,6 +8,7 @@
 #include "base/pmi_message.hpp"
 #include "base/text.hpp"
 #include "launcher/elf/elf_file.hpp"
+#include "launcher/plan/ssh_tree.hpp"
 #include "launcher/start/slurm_gpus.hpp"
 #include "launcher/start/start_plan.hpp"
 
@@ -33,7 +34,7 @@ TEST(StartPlan, StartsEachOfManyHostsOnceFromAnEarlierOne) {
   plan.branches[-1] = plan.direct;
   std::vector<int> starts(job.hosts.size());
   for (const auto& [parent, branches] : plan.branches) {
-    EXPECT_LE(branches.size(), StartPlan::tree_width);
+    EXPECT_LE(branches.size(), std::size_t{ssh_tree_width});
     for (const RemoteStart& branch : branches) {
       EXPECT_LT(parent, branch.hosts.at(0));
       ++starts[branch.hosts.at(0)];

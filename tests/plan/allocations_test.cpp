@@ -1,9 +1,12 @@
 // Each row is a batch job, as its scheduler presents it, with a command line and what must come of it.
 
+#include <poll.h>
+
 #include <algorithm>
 #include <filesystem>
 #include <fstream>
 
+#include "launcher/plan/command_output.hpp"
 #include "launcher/plan/gpus.hpp"
 #include "launcher/plan/threads.hpp"
 #include "tests/plan/planning.hpp"
@@ -18,7 +21,7 @@ struct Cluster {
   Environment variables;
   Texts files;
   std::vector<std::string> commands;  // that can be found
-  Texts answers;                      // what each query prints
+  Texts answers;                      // what each query prints, or "hangs"
 
   Cluster with(const Cluster& more) const {
     Cluster sum = more;
@@ -63,8 +66,9 @@ Invocation invoke_in(const Cluster& cluster, const std::string& command) {
   machine.has_command = [&](const std::string& name) {
     return std::ranges::count(cluster.commands, name) > 0;
   };
-  machine.output_of = [&](const std::vector<std::string>& query) {
+  machine.output_of = [&](const std::vector<std::string>& query, std::chrono::seconds) {
     const auto answer = cluster.answers.find(join(query, " "));
+    if (answer != cluster.answers.end() && answer->second == "hangs") fail("{} has not finished", query[0]);
     return answer == cluster.answers.end() ? std::nullopt : std::optional(answer->second);
   };
   return plan_job(split(folder.expand(command), " "), environment, machine);
@@ -140,8 +144,8 @@ Cluster grid_engine_cluster(
 }
 
 Cluster lsf_cluster(const Environment& variables = {{"LSB_MCPU_HOSTS", "head 2 b 1 "}}) {
-  return Cluster{.variables = {{"LSF_BINDIR", "/lsf"}}, .commands = {"/lsf/blaunch"}}.with_variables(
-      variables);
+  return Cluster{.variables = {{"LSB_JOBID", "7"}, {"LSF_BINDIR", "/lsf"}}, .commands = {"/lsf/blaunch"}}
+      .with_variables(variables);
 }
 
 Cluster flux_cluster(const std::string& resources = R"({"version": 1, "execution": {
@@ -185,6 +189,13 @@ TEST(Allocations, OfPbs) {
       {with_node_file(job, "c\n"), "app", "c", pbs},
       {with_node_file(job, "c\n"), "-H b app", "b", pbs},
       {with_node_file(job, "head-ib\nb-ib\nc-ib\n"), "app", "head-ib* b-ib c-ib", pbs},
+      {with_node_file(job, "c-ib\n"), "app", "c-ib", pbs},
+      {with_node_file(job, "c.opa.lab\nB_hsn0.lab\nhead-ib\n"), "app", "c.opa.lab B_hsn0.lab head-ib*", pbs},
+      {with_node_file(job, "c.opa.lab\n"), "-H c app", "c", pbs},
+      {with_node_file(job, "c-2\n"), "app", "c-2", ssh, {"c-2 is not in this job"}},
+      {with_node_file(job, "cat\n"), "app", "cat", ssh, {"cat is not in this job"}},
+      {with_node_file(job.with({.files = {{"aux/7.server", ""}}}), "head\nb\n"), "app", "head* b", pbs},
+      {with_node_file(job.with_variables({{"PBS_CONF_FILE", "$D"}}), "head\nb\n"), "app", "head* b", pbs},
       {with_node_file(job, "c\nfar\n"), "app", "c far", ssh, {"far is not in this job"}},
       {with_node_file(lost, "c\n"), "app", "c", ssh, {"PBS_NODEFILE has been changed"}},
   });
@@ -201,7 +212,18 @@ TEST(Allocations, OfGridEngine) {
   check_allocations({
       {job, "app", "head.lab* head.lab* b.lab", grid_engine},
       {job, "-H head,b app", "head* b", grid_engine},
-      {grid_engine_cluster("a 1 x@a <NULL>\r\nb\t1\r\n\r\nA 2 y@a <NULL>"), "app", "a a a b", grid_engine},
+      {grid_engine_cluster("a 1 x@a <NULL>\r\nhead\t1\r\n\r\nA 2 y@a <NULL>"), "app", "a a a head*",
+       grid_engine},
+      {grid_engine_cluster("gone 2 q UNDEFINED\n"),
+       "-n 1 app",
+       "head.lab*",
+       local,
+       {"head.lab is not among them"}},
+      {job.with({.answers = {{"qconf -sp mpi", "hangs"}}}),
+       "-H b app",
+       "b",
+       grid_engine,
+       {"qconf has not finished"}},
       {grid_engine_cluster("head 3 smp@head UNDEFINED\n"), "app", "head* head* head*", local},
       {slaves("TRUE"), "-H b app", "b", grid_engine},
       {slaves("FALSE"), "-H b app", "b", ssh, {"mpi has control_slaves FALSE"}},
@@ -213,13 +235,23 @@ TEST(Allocations, OfGridEngine) {
 TEST(Allocations, OfLsf) {
   using enum LauncherKind;
   const Cluster file =
-      lsf_cluster({{"LSB_DJOB_HOSTFILE", "$D/hosts"}}).with({.files = {{"hosts", "a\na\nb\n"}}});
+      lsf_cluster({{"LSB_DJOB_HOSTFILE", "$D/hosts"}}).with({.files = {{"hosts", "head\nhead\nb\n"}}});
   check_allocations({
       {lsf_cluster(), "app", "head* head* b", lsf},
       {lsf_cluster(), "-H b.lab app", "b.lab", lsf},
-      {lsf_cluster({{"LSB_MCPU_HOSTS", "a 1 b 1 a 1"}}), "app", "a a b", lsf},
-      {file, "app", "a a b", lsf},
-      {lsf_cluster({{"LSB_HOSTS", "a b b"}}), "app", "a b b", lsf},
+      {lsf_cluster({{"LSB_MCPU_HOSTS", "a 1 head 1 a 1"}}), "app", "a a head*", lsf},
+      {file, "app", "head* head* b", lsf},
+      {lsf_cluster({{"LSB_HOSTS", "head b b"}}), "app", "head* b b", lsf},
+      {lsf_cluster({{"LSB_MCPU_HOSTS", "head-ib 1 b 1"}}), "app", "head-ib* b", lsf},
+      {lsf_cluster({{"LSB_MCPU_HOSTS", "HEAD.opa.lab 1 b 2"}}), "-H b app", "b", lsf},
+      {lsf_cluster({{"LSB_MCPU_HOSTS", "head 1 b 2"}}), "--nolocal app", "b b", lsf},
+      {lsf_cluster({{"LSB_MCPU_HOSTS", "gone 2"}}),
+       "-n 1 app",
+       "head.lab*",
+       local,
+       {"head.lab is not among them"}},
+      {lsf_cluster({{"LSB_MCPU_HOSTS", "b 2"}}), "--launcher lsf app", "b b", lsf},
+      {lsf_cluster().with_variables({{"LSB_JOBID", ""}}), "-H b app", "b", ssh, {"LSB_JOBID is not set"}},
       {lsf_cluster().without_commands(), "-H b app", "b", ssh, {"blaunch is not on PATH"}},
       {lsf_cluster({{"LSB_MCPU_HOSTS", "a 1 b"}}),
        "-n 1 app",
@@ -243,9 +275,9 @@ TEST(Allocations, OfFlux) {
   EXPECT_THAT(job.hosts.at(2).gpus.value(), ElementsAre("2", "3"));
   EXPECT_EQ(job.hosts.at(2).node_file_line, 2);
   const Cluster without_gpus = flux_cluster(
-      R"({"execution": {"R_lite": [{"rank": "0", "children": {"core": "0"}}], "nodelist": ["f"]}})");
+      R"({"execution": {"R_lite": [{"rank": "0-1", "children": {"core": "0"}}], "nodelist": ["head", "f"]}})");
   EXPECT_FALSE(plan_in(without_gpus).hosts.at(0).gpus);
-  EXPECT_THAT(plan_in(without_gpus.with_variables({{"CUDA_VISIBLE_DEVICES", "-1"}})).hosts.at(0).gpus.value(),
+  EXPECT_THAT(plan_in(without_gpus.with_variables({{"CUDA_VISIBLE_DEVICES", "-1"}})).hosts.at(1).gpus.value(),
               IsEmpty());
 }
 
@@ -254,15 +286,21 @@ TEST(Allocations, OfSeveralSchedulersAtOnce) {
   const Cluster slurm_here = slurm_cluster().with_variables({{"SLURM_JOB_NODELIST", "head,n[2-3]"},
                                                              {"SLURMD_NODENAME", "head"},
                                                              {"I_MPI_HYDRA_BOOTSTRAP", "slurm"}});
+  const Cluster salloc = slurm_cluster().with_variables({{"SLURMD_NODENAME", ""}});
   const Cluster ended_pbs_job = {.variables = {{"PBS_NODEFILE", "$D/gone"}}};
   const Cluster ended_flux_job = {.variables = flux_cluster().variables};
   check_allocations({
-      {slurm_here.with(flux_cluster()), "-n 3 app", "head* head* f08", flux},
+      {slurm_here.with(flux_cluster()), "-n 3 app", "head* head* f08", flux, {"Slurm's hosts are not used"}},
       {slurm_here.with(ended_flux_job), "-n 3 app", "head* head* n2", slurm, {"Flux's hosts are not used"}},
       {slurm_here.with(pbs_cluster()), "-n 3 app", "head* head* n2", slurm},
-      {slurm_cluster().with(ended_pbs_job), "-n 3 app", "n1* n1* n2", slurm, {"PBS's hosts are not used"}},
-      {slurm_cluster().with(pbs_cluster()), "-n 3 app", "head.lab* head.lab* b.lab", pbs},
-      {slurm_cluster().with(lsf_cluster()), "app", "head* head* b", lsf},
+      {salloc.with(ended_pbs_job), "-n 3 app", "n1 n1 n2", slurm, {"PBS's hosts are not used"}},
+      {salloc.with(pbs_cluster()),
+       "-n 3 app",
+       "head.lab* head.lab* b.lab",
+       pbs,
+       {"Slurm's hosts are not used"}},
+      {salloc.with(lsf_cluster()), "-n 3 app", "n1 n1 n2", slurm, {"LSF's hosts are not used"}},
+      {salloc.with(lsf_cluster()), "--launcher lsf app", "head* head* b", lsf},
       {ended_pbs_job.with(grid_engine_cluster()),
        "-H b app",
        "b",
@@ -313,6 +351,36 @@ TEST(PbsThreads, AreDividedUnlessTheUserChoseThem) {
   EXPECT_THAT(threads_in(chunk("4", "4", hosts), "app"), ElementsAre(2, 4, 4));
   const std::string select = "    Resource_List.select = 2:ncpus=4:mpiprocs=2:ompth\n\treads=4\n";
   EXPECT_THAT(threads_in(chunk("4", "4", hosts + select), "app"), ElementsAre(4, 4, 4));
+  const std::string mixed = "    Resource_List.select = ncpus=4:mpiprocs=2+3:ncpus=4:ompthreads=4\n";
+  EXPECT_THAT(threads_in(chunk("4", "4", hosts + mixed), "app"), ElementsAre(2, 4, 4));
+
+  // Threads that do not fit are kept too. The server is not asked where the count is the whole host's.
+  const Cluster crowded = {.files = {{"aux/7.server", "head\nhead\nhead\nhead\nhead\n"}}};
+  EXPECT_THAT(threads_in(chunk("4", "4", hosts + select).with(crowded), "app"), ElementsAre(4));
+  const auto notes_without_server = [&](const std::string& count) {
+    const Cluster silent = crowded.with({.answers = {{"qstat -f 7.server", "hangs"}}});
+    return invoke_in(chunk(count, count).with(silent), "app").warnings;
+  };
+  EXPECT_THAT(notes_without_server("4"), ElementsAre(HasSubstr("qstat has not finished, so")));
+  EXPECT_THAT(notes_without_server("8"), IsEmpty());
+}
+
+TEST(SchedulersQuery, IsKilledWithItsChildrenIfItHangs) {
+  using namespace std::chrono_literals;
+  EXPECT_EQ(command_output({"echo", "a"}, 60s), "a\n");
+  EXPECT_FALSE(command_output({"false"}, 60s));
+  // The children inherit this pipe, so it closes when the last of them has ended.
+  std::array<int, 2> ends{};
+  ASSERT_EQ(pipe(ends.data()), 0);
+  const FileDescriptor reader(ends[0]);
+  for (const char* script : {"sleep 987; true", "exec >&-; sleep 987; true"})
+    EXPECT_THAT(refusal([&] {
+                  command_output({"sh", "-c", script}, 1s);
+                }),
+                HasSubstr("not finished within 1 s"));
+  close(ends[1]);
+  pollfd closed{.fd = reader.get(), .events = POLLIN};
+  EXPECT_EQ(poll(&closed, 1, 60'000), 1);
 }
 
 TEST(SlurmThreads, FollowEachGroupsCpusPerTask) {
@@ -330,6 +398,7 @@ TEST(SchedulersGpus, AreNotReplacedByTheFirstHosts) {
         plan_in(cluster.with_variables(first_host), "-x CUDA_VISIBLE_DEVICES -x ROCR_VISIBLE_DEVICES app");
     EXPECT_FALSE(job.hosts.at(1).gpus);
     EXPECT_THAT(job.programs.at(0).variables, IsEmpty());
+    EXPECT_THAT(job.hosts.at(1).own_variables, testing::Contains("ROCR_VISIBLE_DEVICES"));
   }
 }
 

@@ -14,7 +14,7 @@ export HOME=$scratch/home
 
 enter_lsf_job() {
   rm -f /run/bed/scheduler.log
-  export LSB_MCPU_HOSTS="h1 2 h2 2 h3 1 " LSF_BINDIR=$stand_ins PLAIT_SSH=false
+  export LSB_JOBID=7 LSB_MCPU_HOSTS="h1 2 h2 2 h3 1 " LSF_BINDIR=$stand_ins PLAIT_SSH=false
 }
 
 enter_flux_instance() {
@@ -59,6 +59,23 @@ test_a_host_outside_the_job_is_reached_by_ssh_with_a_note() {
   expect_success on h1 env LSB_MCPU_HOSTS="h1 1 h2 1" LSF_BINDIR="$stand_ins" mpirun -H h3 hostname
   expect_line "^mpirun: other hosts are reached by ssh, not through LSF, since h3 is not in this job"
   expect_line "^h3$"
+}
+
+test_exported_gpu_variables_hold_where_slurm_sets_none() {
+  local nodes show=(sh -c 'echo $ZE_AFFINITY_MASK $ROCR_VISIBLE_DEVICES')
+  for nodes in "h[1-2]" ""; do
+    expect_success env SLURM_JOB_ID=1 SLURM_JOB_NODELIST="$nodes" ZE_AFFINITY_MASK=0.1 ROCR_VISIBLE_DEVICES=3 \
+      mpirun --launcher ssh -H h1,h2 -x ZE_AFFINITY_MASK -x ROCR_VISIBLE_DEVICES "${show[@]}"
+    expect_sorted "0.1 3|0.1 3"
+  done
+}
+
+test_a_failed_job_leaves_no_late_qrsh_in_a_slot() {
+  mkdir late && printf '%s\n' "h1 1" "h2 1" >late/hosts
+  printf '#!/bin/sh\nsleep 1\non "$3" sh -c "$4"\ntouch "%s/late/ended"\n' "$scratch" >late/qrsh
+  chmod +x late/qrsh
+  expect_failure on h1 env JOB_ID=7 PE_HOSTFILE=late/hosts PATH="$scratch/late:$PATH" mpirun ./missing
+  [[ -e late/ended ]] || fail "mpirun has ended before its qrsh"
 }
 
 test_ranks_get_the_file_mask_of_mpirun() {

@@ -1,5 +1,6 @@
 // From flags and variables to the command that starts a daemon.
 
+#include "launcher/plan/ssh_arguments.hpp"
 #include "launcher/plan/ssh_tree.hpp"
 #include "launcher/start/login_failure.hpp"
 #include "launcher/start/openssh.hpp"
@@ -43,6 +44,29 @@ TEST(SshArguments, LeaveOutThoseForSrun) {
   EXPECT_EQ(ssh_for("", {{"HYDRA_LAUNCHER_EXTRA_ARGS", "--external-launcher -x"}}), "ssh|-x|a");
 }
 
+TEST(SshArguments, OfOtherLaunchersStopNoJob) {
+  const std::pair<const char*, const char*> rows[] = {
+      {"-n", "ssh|a"},
+      {"-xfnp 22 -tt", "ssh|-x|-p|22|a"},
+      {"-o StdinNull=yes -o 'ProxyCommand nc \"%h\" 22'", "ssh|-o|ProxyCommand nc \"%h\" 22|a"},
+      {"-oSessionType=none -oRequestTTY=no", "ssh|-o|RequestTTY=no|a"},
+      {"-K1", "ssh|a"},
+      {"-N 1", "ssh|a"},
+      {"-v -c4", "ssh|a"},
+      {"-p debug", "ssh|a"},
+      {"-l", "ssh|a"},
+      {"-F /no/such/file", "ssh|a"},
+      {"--overlap", "ssh|a"}};
+  for (const char* name : {"OMPI_MCA_plm_rsh_args", "HYDRA_LAUNCHER_EXTRA_ARGS"}) {
+    for (const auto& [value, command] : rows) {
+      EXPECT_EQ(ssh_for("", {{name, value}}), command) << value;
+      EXPECT_THAT(invoke_mpirun("-H a app", {{name, value}}).warnings, ElementsAre(HasSubstr(name))) << value;
+    }
+  }
+  EXPECT_THAT(invoke_mpirun("app", {{"HYDRA_LAUNCHER_EXTRA_ARGS", "--external-launcher"}}).warnings,
+              IsEmpty());
+}
+
 TEST(SshArguments, MayBeQuoted) {
   EXPECT_THAT(
       split_quoted(R"(-o "ProxyCommand ssh -W %h:%p 'gate'"  -i my\ key -o'A=$B \' "" DOM\user)"),
@@ -61,8 +85,23 @@ TEST(SshCommand, PutsAHostsOwnPortFirst) {
 TEST(RemoteShell, IsNamedByFlagsAndThenByVariables) {
   EXPECT_EQ(ssh_for("-r rsh", {{"HYDRA_LAUNCHER_EXEC", "other"}}), "rsh|a");
   EXPECT_EQ(ssh_for("--rsh=rsh"), "rsh|a");
-  EXPECT_EQ(ssh_for("", {{"HYDRA_LAUNCHER_EXEC", "other"}}), "other|a");
+  EXPECT_EQ(ssh_for("", {{"HYDRA_LAUNCHER_EXEC", "/bin/sh"}}), "/bin/sh|a");
+  EXPECT_EQ(ssh_for("", {{"HYDRA_LAUNCHER_EXEC", "/bin/sh"}, {"HYDRA_LAUNCHER", "slurm"}}), "ssh|a");
   EXPECT_EQ(ssh_for("", {{"HYDRA_BOOTSTRAP_EXEC", "/usr/bin/srun"}}), "ssh|a");
+}
+
+TEST(RemoteShell, IsNotTakenFromAVariableIfItIsMissing) {
+  const Environment missing = {{"HYDRA_LAUNCHER_EXEC", "/no/such/shell"}};
+  EXPECT_EQ(ssh_for("", missing), "ssh|a");
+  EXPECT_THAT(invoke_mpirun("app", missing).warnings, ElementsAre(HasSubstr("/no/such/shell is not found")));
+  for (const Environment& choice :
+       {Environment{{"HYDRA_LAUNCHER", "ssh"}}, Environment{{"OMPI_MCA_plm_rsh_force_rsh", "1"}}}) {
+    Environment job = choice;
+    job.insert({{"SLURM_JOB_NODELIST", "a"}, {"PATH", "/no/such/folder"}});
+    EXPECT_EQ(plan("app", job).launcher, LauncherKind::slurm);
+    job["PLAIT_SSH"] = "/bin/sh";
+    EXPECT_EQ(plan("app", job).launcher, LauncherKind::ssh);
+  }
 }
 
 TEST(Launcher, HasHydrasAndIntelsNames) {

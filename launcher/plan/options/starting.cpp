@@ -2,6 +2,8 @@
 #include "base/foreign_reader.hpp"
 #include "launcher/plan/option_values.hpp"
 #include "launcher/plan/options/groups.hpp"
+#include "launcher/plan/scheduler.hpp"
+#include "launcher/plan/ssh_arguments.hpp"
 #include "launcher/plan/ssh_tree.hpp"
 
 namespace plait {
@@ -47,6 +49,20 @@ bool is_schedulers_shell(std::string_view command) {
   return name == "pbsdsh" || translate(launcher_commands, name).has_value();
 }
 
+void require_shell(std::string_view shell, const Environment& environment) {
+  const std::vector<std::string> words = split_quoted(shell);
+  const std::string command = words.empty() ? "ssh" : words.front();
+  if (!is_command(command, value_of(environment, "PATH"))) fail("{} is not found", command);
+}
+
+// In a scheduler's job, a variable must not replace a starter that works by one that is missing.
+void choose_ssh_unless_chosen(Line line) {
+  const Environment& environment = line.job.environment;
+  if (!announced_schedulers(environment).empty())
+    require_shell(value_of(environment, "PLAIT_SSH"), environment);
+  choose_launcher_unless_chosen(line, "ssh");
+}
+
 // A scheduler's name changes nothing: inside its job that is the default, and outside it cannot work.
 void choose_launcher_by_variable(Line line, Use use) {
   constexpr std::string_view schedulers[] = {"slurm", "pbs", "pbsdsh", "lsf", "sge", "flux"};
@@ -57,7 +73,7 @@ void choose_launcher_by_variable(Line line, Use use) {
   } else if (word == "ssh" || word == "rsh") {
     if (!is_schedulers_shell(value_of(environment, "HYDRA_LAUNCHER_EXEC")) &&
         !is_schedulers_shell(value_of(environment, "HYDRA_BOOTSTRAP_EXEC"))) {
-      choose_launcher_unless_chosen(line, "ssh");
+      choose_ssh_unless_chosen(line);
     }
   } else if (std::ranges::count(schedulers, word) == 0) {
     note_ignored(line, fmt::format("{}={}", use.spelling, use.values[0]));
@@ -71,50 +87,50 @@ void prefer_pbs_to_its_shell(Line line, Use use) {
     environment["PLAIT_LAUNCHER"] = "pbs";
 }
 
+// The command is for whichever launcher Hydra has been told to use.
 void choose_shell_by_variable(Line line, Use use) {
-  if (is_left_open(line, "PLAIT_SSH") && !is_schedulers_shell(use.values[0]))
-    line.job.environment["PLAIT_SSH"] = use.values[0];
+  Environment& environment = line.job.environment;
+  const char* choice = is_set(environment, "HYDRA_LAUNCHER") ? "HYDRA_LAUNCHER" : "HYDRA_BOOTSTRAP";
+  const std::string launcher = lower_case(trim(value_of(environment, choice)));
+  const bool is_for_ssh = launcher.empty() || launcher == "ssh" || launcher == "rsh" || launcher == "user";
+  if (!is_for_ssh || !is_left_open(line, "PLAIT_SSH") || is_schedulers_shell(use.values[0])) return;
+  require_shell(use.values[0], environment);
+  environment["PLAIT_SSH"] = use.values[0];
 }
 
 // They go last, since ssh takes the first value that it gets for an option.
 void add_ssh_arguments(Line line, Use use) {
+  const auto [usable, unusable] = sort_ssh_options(use.values[0]);
+  if (!unusable.empty()) {
+    line.warnings.push_back(fmt::format(
+        "{} in {} is ignored: ssh must run a command and pass plain input on to it", unusable, use.spelling));
+  }
+  if (usable.empty()) return;
   std::string& arguments = line.job.environment["PLAIT_SSH_ARGS"];
-  if ((' ' + arguments + ' ').find(' ' + use.values[0] + ' ') != arguments.npos) return;
-  arguments += (arguments.empty() ? "" : " ") + use.values[0];
+  if ((' ' + arguments + ' ').find(' ' + usable + ' ') != arguments.npos) return;
+  arguments += (arguments.empty() ? "" : " ") + usable;
 }
 
-// Hydra gives these to whatever launcher it uses. ssh has no long options, so such are meant for srun.
+// Hydra gives these to whatever launcher it uses, and Slurm adds one for srun in every job.
 void add_hydras_ssh_arguments(Line line, Use use) {
   constexpr std::string_view set_by_slurm = "--external-launcher";
   std::string text = use.values[0];
   if (const std::size_t start = text.find(set_by_slurm); start != text.npos)
     text.erase(start, set_by_slurm.size());
-  text = trim(text);
-  if (!text.empty() && !text.starts_with("--") && text.find(" --") == text.npos)
-    add_ssh_arguments(line, {use.spelling, {text}});
-}
-
-// These switches were once ignored whatever their value, so a bad one is no error.
-bool is_switched_on(Line line, Use use) {
-  const auto number = parse_number<int>(use.values[0]);
-  const auto on = number ? std::optional(*number != 0) : parse_switch(use.values[0]);
-  if (!on) note_ignored(line, fmt::format("{}={}", use.spelling, use.values[0]));
-  return on.value_or(false);
+  add_ssh_arguments(line, {use.spelling, {text}});
 }
 
 void use_ssh_in_job_with(std::string_view job_variable, Line line, Use use) {
-  if (is_switched_on(line, use) && line.job.environment.contains(job_variable))
-    choose_launcher_unless_chosen(line, "ssh");
+  if (is_on(use) && line.job.environment.contains(job_variable)) choose_ssh_unless_chosen(line);
 }
 
 void forbid_ssh_tree(Environment& environment) { environment[std::string(no_ssh_tree_variable)] = "1"; }
 
 // Intel MPI forms no tree for a count of 0 or less, or of more than there are hosts.
 void set_branch_count(Line line, Use use, Environment& environment) {
-  constexpr int tree_width = 32;
   const auto count = parse_number<int>(use.values[0]);
-  if (count && (*count <= 0 || *count > tree_width)) return forbid_ssh_tree(environment);
-  if (count != tree_width) note_ignored(line, fmt::format("{} {}", use.spelling, use.values[0]));
+  if (count && (*count <= 0 || *count > ssh_tree_width)) return forbid_ssh_tree(environment);
+  if (count != ssh_tree_width) note_ignored(line, fmt::format("{} {}", use.spelling, use.values[0]));
 }
 
 constexpr Option starting_options[] = {
@@ -135,27 +151,27 @@ constexpr Option starting_options[] = {
 };
 
 constexpr LaunchVariable starting_variables[] = {
+    {"HYDRA_LAUNCHER_EXEC HYDRA_BOOTSTRAP_EXEC",
+     "As -launcher-exec, unless the command is missing or is meant for a scheduler.",
+     choose_shell_by_variable},
     {"HYDRA_LAUNCHER HYDRA_BOOTSTRAP",
      "ssh, rsh, pdsh and fork act as for --launcher. A scheduler is used inside its jobs anyway.",
      choose_launcher_by_variable},
-    {"HYDRA_LAUNCHER_EXEC HYDRA_BOOTSTRAP_EXEC",
-     "As -launcher-exec, unless it names a scheduler's own command.", choose_shell_by_variable},
     {"PLAIT_SSH", "If this, or what stands for it, names pbs_tmrsh in a PBS job, that is --launcher pbs.",
      prefer_pbs_to_its_shell},
     {"plm_rsh_args plm_ssh_args", "Options for ssh, after those of PLAIT_SSH_ARGS.", add_ssh_arguments},
     {"HYDRA_LAUNCHER_EXTRA_ARGS HYDRA_LAUNCH_EXTRA_ARGS I_MPI_HYDRA_BOOTSTRAP_EXEC_EXTRA_ARGS",
-     "Options for ssh, after those of PLAIT_SSH_ARGS. A value with long options is meant for srun, and left "
-     "out.",
+     "Options for ssh, after those of PLAIT_SSH_ARGS. A value that is meant for srun is left out.",
      add_hydras_ssh_arguments},
     {"plm_rsh_no_tree_spawn plm_ssh_no_tree_spawn", "1 has mpirun log in to every host itself.",
      [](Line line, Use use) {
-       if (is_switched_on(line, use)) forbid_ssh_tree(line.job.environment);
+       if (is_on(use)) forbid_ssh_tree(line.job.environment);
      }},
     {"I_MPI_HYDRA_BRANCH_COUNT", "As -branch-count.",
      [](Line line, Use use) { set_branch_count(line, use, line.job.environment); }},
     {"plm_rsh_force_rsh plm_ssh_force_ssh", "1 is --launcher ssh.",
      [](Line line, Use use) {
-       if (is_switched_on(line, use)) choose_launcher_unless_chosen(line, "ssh");
+       if (is_on(use)) choose_ssh_unless_chosen(line);
      }},
     {"plm_rsh_disable_qrsh plm_ssh_disable_qrsh", "1 is --launcher ssh in a Grid Engine job.",
      [](Line line, Use use) { use_ssh_in_job_with("PE_HOSTFILE", line, use); }},

@@ -58,7 +58,7 @@ Grant grant_of_resource_set(const nlohmann::json& execution, const Environment& 
 // Only an instance's owner may read this key, so a guest does not take the whole cluster for a grant.
 Grant read_flux_grant(const Environment& environment, const Machine& machine) {
   return from_variable(environment, "FLUX_URI", [&](const std::string&) {
-    const auto text = machine.output_of({"flux", "kvs", "get", "resource.R"});
+    const auto text = machine.output_of({"flux", "kvs", "get", "resource.R"}, std::chrono::seconds(10));
     if (!text) fail("`flux kvs get resource.R` has failed");
     try {
       return grant_of_resource_set(nlohmann::json::parse(*text).at("execution"), environment);
@@ -68,7 +68,7 @@ Grant read_flux_grant(const Environment& environment, const Machine& machine) {
   });
 }
 
-std::string flux_obstacle(const Environment&, const Machine&) { return ""; }
+std::string flux_obstacle(const Environment&, const Machine&, Notes&) { return ""; }
 
 // Unlike `flux run`, this takes no cores from the instance, so several jobs can run side by side.
 std::vector<std::string> flux_shell(const HostPlan& host, const Environment&, const Machine&) {
@@ -82,6 +82,8 @@ const Scheduler flux_scheduler = {.name = "Flux",
                                   .is_announced = is_in_flux_instance,
                                   .read_grant = read_flux_grant,
                                   .obstacle = flux_obstacle,
-                                  .remote_shell = flux_shell};
+                                  .remote_shell = flux_shell,
+                                  .manners = {.counts_hosts = true},
+                                  .is_nested = true};
 
 }  // namespace plait

@@ -35,18 +35,21 @@ Grant read_grid_engine_grant(const Environment& environment, const Machine&) {
 
 std::string grid_engine_command(const std::string& command, const Environment& environment,
                                 const Machine& machine) {
+  if (!is_set(environment, "SGE_ROOT")) return command;
   return command_in(fmt::format("{}/bin/{}", value_of(environment, "SGE_ROOT"), value_of(environment, "ARC")),
                     command, machine);
 }
 
-std::string grid_engine_obstacle(const Environment& environment, const Machine& machine) {
+std::string grid_engine_obstacle(const Environment& environment, const Machine& machine, Notes& notes) {
+  if (!is_set(environment, "JOB_ID")) return "JOB_ID is not set";
   if (auto missing = unless_found(grid_engine_command("qrsh", environment, machine), machine);
       !missing.empty())
     return missing;
   // Some sites let no execution host ask. Then qrsh is tried.
   const std::string name(value_of(environment, "PE"));
   const std::string settings =
-      machine.output_of({grid_engine_command("qconf", environment, machine), "-sp", name}).value_or("");
+      optional_answer({grid_engine_command("qconf", environment, machine), "-sp", name},
+                      "control_slaves is taken to be TRUE", machine, notes);
   for (const std::string& line : split(lower_case(settings), "\n")) {
     if (line.starts_with("control_slaves") && line.ends_with("false"))
       return fmt::format("the parallel environment {} has control_slaves FALSE", name);
@@ -70,6 +73,6 @@ const Scheduler grid_engine_scheduler = {.name = "Grid Engine",
                                          .read_grant = read_grid_engine_grant,
                                          .obstacle = grid_engine_obstacle,
                                          .remote_shell = grid_engine_shell,
-                                         .manners = {.joins_words = true}};
+                                         .manners = {.joins_words = true, .must_be_awaited = true}};
 
 }  // namespace plait

@@ -41,7 +41,8 @@ std::string blaunch(const Environment& environment, const Machine& machine) {
   return command_in(value_of(environment, "LSF_BINDIR"), "blaunch", machine);
 }
 
-std::string lsf_obstacle(const Environment& environment, const Machine& machine) {
+std::string lsf_obstacle(const Environment& environment, const Machine& machine, Notes&) {
+  if (!is_set(environment, "LSB_JOBID")) return "LSB_JOBID is not set";
   return unless_found(blaunch(environment, machine), machine);
 }
 

@@ -5,7 +5,6 @@
 #include "base/text.hpp"
 #include "launcher/plan/limits.hpp"
 #include "launcher/plan/list_file.hpp"
-#include "launcher/plan/scheduler.hpp"
 #include "launcher/plan/wording.hpp"
 
 namespace plait {
@@ -26,15 +25,58 @@ std::string job_attribute(std::string_view status, std::string_view name) {
   return value;
 }
 
-// `a/0*4+a/1*4+b/0` gives a eight CPUs and b one.
-int cpus_on(std::string_view host, std::span<const std::string> chunks) {
-  int cpus = 0;
-  for (const std::string& chunk : chunks) {
-    if (!is_same_host(host, chunk.substr(0, chunk.find('/')))) continue;
-    const std::size_t star = chunk.find('*');
-    cpus += star == chunk.npos ? 1 : parse_number<std::uint16_t>(chunk.substr(star + 1)).value_or(1);
+struct PbsChunk {
+  std::string host;
+  int cpus = 1;
+  bool has_ompthreads = false;
+};
+
+// `exec_host`, such as `a/0*4+a/1*4+b/0`, has the chunks in the order of `select`, such as
+// `2:ncpus=4+ncpus=1`.
+std::vector<PbsChunk> chunks_in(std::string_view status) {
+  std::vector<PbsChunk> chunks;
+  for (const std::string& entry : split(job_attribute(status, "exec_host"), "+")) {
+    const std::size_t star = entry.find('*');
+    chunks.push_back(
+        {.host = entry.substr(0, entry.find('/')),
+         .cpus = star == entry.npos ? 1 : parse_number<std::uint16_t>(entry.substr(star + 1)).value_or(1)});
   }
-  return cpus;
+  auto chunk = chunks.begin();
+  for (const std::string& request : split(job_attribute(status, "Resource_List.select"), "+")) {
+    int count = parse_number<int>(request.substr(0, request.find(':'))).value_or(1);
+    for (; count > 0 && chunk != chunks.end(); --count, ++chunk)
+      chunk->has_ompthreads = request.find("ompthreads=") != request.npos;
+  }
+  return chunks;
+}
+
+// PBS's variables and files look the same with and without `ompthreads`, so only its server can tell. It is
+// spared the most common job, where the count is the whole host's and cannot fit for every rank.
+bool is_worth_asking(std::int64_t threads, int slots, const Machine& machine) {
+  return threads > 1 && (threads < machine.count(Level::core) ||
+                         threads * std::max(2, slots) <= machine.count(Level::hwthread));
+}
+
+// `slots` are those of the first host.
+void allot_pbs_threads(std::span<HostPlan> hosts, int slots, CommandLine& line, const Machine& machine) {
+  const std::string job(value_of(line.job.environment, "PBS_JOBID"));
+  const int threads = parse_number<int>(value_of(line.job.environment, "NCPUS")).value_or(1);
+  std::vector<PbsChunk> chunks;
+  if (!job.empty() && is_worth_asking(threads, slots, machine)) {
+    chunks = chunks_in(
+        optional_answer({"qstat", "-f", job},
+                        "the job's ompthreads is not known; with -x OMP_NUM_THREADS, qstat is not asked",
+                        machine, line.warnings));
+  }
+  for (HostPlan& host : hosts) {
+    host.threads = {.pbs_count = ThreadGrant::PbsCount::per_chunk};
+    for (const PbsChunk& chunk : chunks) {
+      if (!is_same_host(host.node_name, chunk.host)) continue;
+      host.threads.cpus += chunk.cpus;
+      if (chunk.has_ompthreads) host.threads.pbs_count = ThreadGrant::PbsCount::per_rank;
+    }
+    host.own_variables.emplace_back("OMP_NUM_THREADS");
+  }
 }
 
 // A line of PBS_GPUFILE, `<host>-gpu<index>`.
@@ -78,25 +120,11 @@ bool has_pbs_thread_count(const JobPlan& job) {
          });
 }
 
-void allot_pbs_threads(std::span<HostPlan> hosts, int slots, const Environment& environment,
-                       const Machine& machine) {
-  // Threads that cannot fit are clearly a whole chunk's. If they might, only the server knows whether the job
-  // has that many CPUs, or has asked for `ompthreads`.
-  const std::int64_t threads = parse_number<int>(value_of(environment, "NCPUS")).value_or(1);
-  const bool might_fit = threads > 1 && threads * std::max(2, slots) <= machine.count(Level::hwthread);
-  const std::string status =
-      might_fit && is_set(environment, "PBS_JOBID")
-          ? machine.output_of({"qstat", "-f", std::string(value_of(environment, "PBS_JOBID"))}).value_or("")
-          : "";
-  const bool is_users =
-      job_attribute(status, "Resource_List.select").find("ompthreads=") != std::string::npos;
-  const std::vector<std::string> chunks = split(job_attribute(status, "exec_host"), "+");
-  for (HostPlan& host : hosts) {
-    host.threads = {
-        .pbs_count = is_users ? ThreadGrant::PbsCount::per_rank : ThreadGrant::PbsCount::per_chunk,
-        .cpus = cpus_on(host.node_name, chunks)};
-    host.own_variables.emplace_back("OMP_NUM_THREADS");
-  }
+void allot_pbs_resources(std::span<HostPlan> hosts, const Grant& grant, CommandLine& line,
+                         const Machine& machine) {
+  if (has_pbs_thread_count(line.job))
+    allot_pbs_threads(hosts, grant.hosts.hosts().front().slots, line, machine);
+  allot_torque_gpus(hosts, line.job.environment, machine);
 }
 
 void allot_torque_gpus(std::span<HostPlan> hosts, const Environment& environment, const Machine& machine) {

@@ -4,16 +4,15 @@
 
 #include <span>
 
-#include "launcher/plan/machine.hpp"
+#include "launcher/plan/scheduler.hpp"
 
 namespace plait {
 
 // Whether some program would run with the OMP_NUM_THREADS that PBS sets, which is always equal to NCPUS.
 bool has_pbs_thread_count(const JobPlan& job);
 
-// For a job of which that holds. `slots` are those of the first host.
-void allot_pbs_threads(std::span<HostPlan> hosts, int slots, const Environment& environment,
-                       const Machine& machine);
+void allot_pbs_resources(std::span<HostPlan> hosts, const Grant& grant, CommandLine& line,
+                         const Machine& machine);
 
 // From Torque's PBS_GPUFILE, if there is one.
 void allot_torque_gpus(std::span<HostPlan> hosts, const Environment& environment, const Machine& machine);

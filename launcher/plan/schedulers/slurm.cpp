@@ -91,7 +91,7 @@ Grant read_slurm_grant(const Environment& environment, const Machine& machine) {
   return grant;
 }
 
-std::string slurm_obstacle(const Environment&, const Machine& machine) {
+std::string slurm_obstacle(const Environment&, const Machine& machine, Notes&) {
   return unless_found("srun", machine);
 }
 
@@ -102,6 +102,8 @@ const Scheduler slurm_scheduler = {.name = "Slurm",
                                    .is_announced = is_in_slurm_job,
                                    .read_grant = read_slurm_grant,
                                    .obstacle = slurm_obstacle,
-                                   .remote_shell = nullptr};
+                                   .remote_shell = nullptr,
+                                   .is_trusted = true,
+                                   .may_start_own_host = true};
 
 }  // namespace plait
