@@ -15,16 +15,13 @@ constexpr ForeignVariable quiet_variables[] = {
      "mca_component_show_load_errors opal_warn_on_missing_libcuda mpi_warn_on_fork I_MPI_VAR_CHECK_SPELLING",
      "It turns off a warning that Plait does not give."},
     {"I_MPI_ROOT I_MPI_CC I_MPI_CXX I_MPI_F77 I_MPI_F90 I_MPI_FC I_MPI_SUBSTITUTE_INSTALLDIR "
-     "I_MPI_LIBRARY_KIND "
-     "I_MPI_OFI_LIBRARY_INTERNAL",
+     "I_MPI_LIBRARY_KIND I_MPI_OFI_LIBRARY_INTERNAL",
      "Intel MPI's modules set it for its own files."},
     {"plm_slurm_args", "Slurm sets it for Open MPI's launcher."},
     {"ess ess_base_jobid ess_base_vpid ess_base_num_procs pmix OMPI_MCA_PREFIXES shmem_RUNTIME_QUERY_hint "
-     "initial_wdir "
-     "num_procs num_restarts cpu_type orte_app_num orte_bound_at_launch orte_ess_* orte_hnp_uri orte_launch "
-     "orte_local_daemon_uri orte_num_nodes orte_num_restarts orte_precondition_transports "
-     "orte_jobfam_session_dir "
-     "orte_top_session_dir",
+     "initial_wdir num_procs num_restarts cpu_type orte_app_num orte_bound_at_launch orte_ess_* orte_hnp_uri "
+     "orte_launch orte_local_daemon_uri orte_num_nodes orte_num_restarts orte_precondition_transports "
+     "orte_jobfam_session_dir orte_top_session_dir",
      "Open MPI's launcher sets it for its ranks."},
     {"I_MPI_MPIRUN I_MPI_INFO_* I_MPI_INTERNAL_* I_MPI_HYDRA_UUID I_MPI_HYDRA_TOPOLIB I_MPI_PIN_INFO "
      "I_MPI_PIN_MAPPING I_MPI_BIND_WIN_ALLOCATE I_MPI_RETURN_* I_MPI_OFFLOAD_INFO_* "

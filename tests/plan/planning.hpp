@@ -16,7 +16,7 @@ using testing::IsEmpty;
 
 // The message that `action` throws.
 template <class Action>
-std::string refusal(Action action) {
+std::string refusal(const Action& action) {
   try {
     action();
   } catch (const Error& error) {

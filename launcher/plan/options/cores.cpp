@@ -59,8 +59,8 @@ bool has_pinning(const CommandLine& line) {
 constexpr Option core_options[] = {
     {"--bind-to --bindto", "none|hwthread|core|l2cache|l3cache|numa|socket",
      "What each rank is bound to. By default: cores that no other job has taken, or nothing if there are too "
-     "few. Also "
-     "Hydra's core:N, rr and user:0+2,1+3, and cpu-list:ordered for a rank on each core of --cpu-list.",
+     "few. Also Hydra's core:N, rr and user:0+2,1+3, and cpu-list:ordered for a rank on each core of "
+     "--cpu-list.",
      for_whole_job<set_bind_to>},
     {"--bind-to-core --bind-to-socket --bind-to-none", "", "Older spellings of --bind-to.",
      [](Line line, Use use) {
@@ -111,8 +111,7 @@ constexpr LaunchVariable core_variables[] = {
     {"I_MPI_PIN", "0: as --bind-to none.", unless<has_binding, unbind_if_off>},
     {"I_MPI_PIN_DOMAIN",
      "What each rank is bound to: core, cache1 to cache3, numa, socket, node, omp, auto, a number of "
-     "hardware threads, or "
-     "masks such as [55,aa].",
+     "hardware threads, or masks such as [55,aa].",
      unless<has_pinning, set_pin_domain>},
     {"I_MPI_PIN_PROCESSOR_LIST I_MPI_PIN_PROCS",
      "A CPU for each of a host's ranks, or all, allcores or allsocks with :map=ORDER.",

@@ -58,8 +58,7 @@ constexpr Option environment_options[] = {
      [](Line line, Use use) { set_variable(line.variables, as_parameter(use)); }},
     {"--tune --am --amca", "FILES",
      "Read -x and --mca options, or NAME = VALUE lines, from these files. A file that is missing or in "
-     "another "
-     "form, such as Intel MPI's tuning data, is ignored with a note.",
+     "another form, such as Intel MPI's tuning data, is ignored with a note.",
      [](Line line, Use use) { line.parameter_files.push_back(use.values[0]); }},
     {"-iface", "LIST", "Use these network interfaces for TCP.",
      [](Line line, Use use) { line.variables["PLAIT_TCP_INTERFACES"] = use.values[0]; }},

@@ -56,8 +56,7 @@ constexpr Option host_options[] = {
      [](Line line, Use use) { line.programs.back().ranks = count_of(use); }},
     {"--host -H", "LIST",
      "Run on these hosts, as in a:2,b. A host without a count has one slot. +n0 is the allocation's first "
-     "host, and +e:2 "
-     "two that no earlier program has.",
+     "host, and +e:2 two that no earlier program has.",
      add_hosts},
     {"-hosts -hostlist -hosts-group -machines -machinelist", "LIST",
      "Run on these hosts in the order given, and start again after the last.", in_hydra_order<add_hosts>},
@@ -74,16 +73,13 @@ constexpr Option host_options[] = {
      [](Line line, Use) { line.mapping.avoids_local_host = true; }},
     {"--map-by --mapby", "slot|node|seq|hwthread|core|l2cache|l3cache|numa|socket|ppr:N:OBJECT",
      "Fill each host in turn (slot), deal ranks to the hosts in turn (node), put one on each line of the "
-     "host file (seq), "
-     "deal a host's ranks to its parts in turn, or put N on each node or part (ppr). Append :PE=n to give "
-     "each rank n "
-     "cores, :SPAN to deal to the parts of all hosts, or :NOLOCAL. Also rankfile:file=FILE, pe-list=LIST and "
-     "core:N.",
+     "host file (seq), deal a host's ranks to its parts in turn, or put N on each node or part (ppr). Append "
+     ":PE=n to give each rank n cores, :SPAN to deal to the parts of all hosts, or :NOLOCAL. Also "
+     "rankfile:file=FILE, pe-list=LIST and core:N.",
      for_whole_job<set_map_by>},
     {"--rank-by --rankby", "slot|node|fill|span|core|l2cache|l3cache|numa|socket",
      "Number the ranks host by host (slot), over the hosts in turn (node), in the order of their cores "
-     "(fill, core), or "
-     "over a host's parts in turn. With span, the parts of all hosts take turns.",
+     "(fill, core), or over a host's parts in turn. With span, the parts of all hosts take turns.",
      for_whole_job<or_note<set_rank_by>>},
     {"-N --npernode", "N", "Put N ranks on each host: --map-by ppr:N:node.",
      for_whole_job<set_ranks_per<Level::none>>},

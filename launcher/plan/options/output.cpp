@@ -43,8 +43,7 @@ constexpr Option output_options[] = {
      }},
     {"-prepend-pattern", "PATTERN",
      "Start each line of output with PATTERN, where %r is the rank, %h its host, %p the host's number, and "
-     "%t "
-     "the seconds since the start.",
+     "%t the seconds since the start.",
      prepend_pattern},
     {"--timestamp-output", "", "Start each line of output with the date and time, as Open MPI writes them.",
      [](Line line, Use) { line.job.output.timestamp = Timestamp::open_mpi; }},
@@ -54,8 +53,7 @@ constexpr Option output_options[] = {
      [](Line line, Use) { line.job.output.merges_stderr = true; }},
     {"--output-filename", "FOLDER",
      "Copy each rank's output to FOLDER/1/rank.RANK/stdout and stderr. FOLDER:nocopy keeps it off the "
-     "screen, "
-     "and FOLDER:nojobid leaves out the 1.",
+     "screen, and FOLDER:nojobid leaves out the 1.",
      set_output_filename},
     {"--output-directory", "FOLDER", "The same as --output dir=FOLDER.", set_output_directory},
     {"--output", "LIST",
@@ -78,8 +76,7 @@ constexpr Option output_options[] = {
      [](Line line, Use) { line.job.output.on_bad_status = OnBadStatus::end_job; }},
     {"--runtime-options --rtos", "LIST",
      "With error-nonzero-status=false, a rank outside MPI may exit with any status: the others run on, and "
-     "the "
-     "job succeeds. The list may also hold timeout=SECONDS and donotlaunch. The rest is ignored, with a "
+     "the job succeeds. The list may also hold timeout=SECONDS and donotlaunch. The rest is ignored, with a "
      "note.",
      apply_runtime_options},
 };

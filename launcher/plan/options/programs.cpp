@@ -28,8 +28,7 @@ constexpr Option program_options[] = {
      [](Line line, Use use) { line.programs.back().program.directory = use.values[0]; }},
     {"--set-cwd-to-session-dir", "",
      "Start all ranks in a new folder, which is removed afterwards if they leave it empty. It lies in "
-     "TMPDIR, "
-     "or in the working folder if the job has other hosts.",
+     "TMPDIR, or in the working folder if the job has other hosts.",
      [](Line line, Use) { line.wants_session_directory = true; }},
     {"--path", "FOLDERS", "Look for this program in these folders before PATH.",
      [](Line line, Use use) { add_search_path(line.programs.back().program, use); }},

@@ -8,8 +8,7 @@ namespace {
 
 constexpr LaunchVariable needless_variables[] = {
     {"OMPI_ALLOW_RUN_AS_ROOT OMPI_ALLOW_RUN_AS_ROOT_CONFIRM PRTE_ALLOW_RUN_AS_ROOT "
-     "PRTE_ALLOW_RUN_AS_ROOT_CONFIRM "
-     "orte_allow_run_as_root",
+     "PRTE_ALLOW_RUN_AS_ROOT_CONFIRM orte_allow_run_as_root",
      "root may start jobs anyway."},
     {"HYDRA_ENV I_MPI_HYDRA_ENV PALS_ENVALL PALS_ENVLIST prte_fwd_environment",
      "Ranks always get the whole environment."},
@@ -17,8 +16,7 @@ constexpr LaunchVariable needless_variables[] = {
     {"orte_base_help_aggregate prte_base_help_aggregate orte_execute_quiet I_MPI_SILENT_ABORT",
      "mpirun prints only notes and errors, each once."},
     {"orte_tmpdir_base prte_tmpdir_base orte_local_tmpdir_base orte_remote_tmpdir_base "
-     "prte_local_tmpdir_base "
-     "prte_remote_tmpdir_base prte_silence_shared_fs I_MPI_TMPDIR",
+     "prte_local_tmpdir_base prte_remote_tmpdir_base prte_silence_shared_fs I_MPI_TMPDIR",
      "mpirun keeps no session files."},
     {"orte_hetero_nodes prte_hetero_nodes orte_no_vm HYDRA_TOPOLIB",
      "Each host reads its own topology, with hwloc."},
@@ -71,8 +69,7 @@ constexpr LaunchVariable ignored_variables[] = {
     {"I_MPI_JOB_TIMEOUT_SIGNAL MPIEXEC_TIMEOUT_SIGNAL I_MPI_JOB_ABORT_SIGNAL odls_base_sigkill_timeout",
      "Ranks are ended by SIGTERM, and a second later by SIGKILL."},
     {"orte_enable_recovery prte_enable_recovery orte_max_restarts prte_max_restarts prte_enable_ft "
-     "mpi_ft_enable "
-     "I_MPI_FAULT_CONTINUE I_MPI_FAULT_NODE_CONTINUE",
+     "mpi_ft_enable I_MPI_FAULT_CONTINUE I_MPI_FAULT_NODE_CONTINUE",
      "A rank that is killed still ends the job, and none is restarted."},
     {"orte_allowed_exit_without_sync prte_allowed_exit_without_sync",
      "A rank that leaves without MPI_Finalize still fails the job."},
