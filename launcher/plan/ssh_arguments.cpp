@@ -95,7 +95,8 @@ SortedSshOptions sort_ssh_options(std::string_view text) {
     if (at == word.size()) continue;
     const std::string option = {'-', word[at]};
     const std::string value = at + 1 == word.size() && next != words.end() ? *next++ : word.substr(at + 1);
-    if (!is_ssh_value(word[at], value)) fail("ssh would not take {}", in_quotes(trim(option + ' ' + value)));
+    if (!is_ssh_value(word[at], value))
+      fail("ssh would not take {} with the value {}", option, in_quotes(value));
     std::string& part = option == "-o" && is_unusable_setting(value) ? sorted.unusable : sorted.usable;
     append_word(part, option);
     append_word(part, value);
