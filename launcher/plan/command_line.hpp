@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "launcher/job_plan.hpp"
-#include "launcher/plan/mapping.hpp"
+#include "launcher/plan/hosts/mapping.hpp"
 
 namespace plait {
 

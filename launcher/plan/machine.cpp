@@ -10,8 +10,8 @@
 
 #include "base/network.hpp"
 #include "base/text.hpp"
-#include "launcher/plan/command_output.hpp"
-#include "launcher/plan/topology.hpp"
+#include "launcher/plan/cores/topology.hpp"
+#include "launcher/plan/schedulers/command_output.hpp"
 
 namespace plait {
 namespace {

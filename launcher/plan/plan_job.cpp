@@ -6,15 +6,15 @@
 #include "base/error.hpp"
 #include "base/foreign_settings.hpp"
 #include "base/text.hpp"
-#include "launcher/plan/allocation.hpp"
-#include "launcher/plan/idle_cores.hpp"
+#include "launcher/plan/cores/idle_cores.hpp"
+#include "launcher/plan/cores/threads.hpp"
+#include "launcher/plan/hosts/allocation.hpp"
+#include "launcher/plan/hosts/placement.hpp"
 #include "launcher/plan/job_variables.hpp"
 #include "launcher/plan/launch_variables.hpp"
 #include "launcher/plan/limits.hpp"
 #include "launcher/plan/option_table.hpp"
-#include "launcher/plan/placement.hpp"
-#include "launcher/plan/scheduler.hpp"
-#include "launcher/plan/threads.hpp"
+#include "launcher/plan/schedulers/scheduler.hpp"
 
 namespace plait {
 namespace {

@@ -5,8 +5,8 @@
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "launcher/plan/command_line.hpp"
-#include "launcher/plan/command_output.hpp"
-#include "launcher/plan/node_list.hpp"
+#include "launcher/plan/hosts/node_list.hpp"
+#include "launcher/plan/schedulers/command_output.hpp"
 
 namespace plait {
 namespace {

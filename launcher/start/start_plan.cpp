@@ -6,7 +6,7 @@
 
 #include "base/error.hpp"
 #include "base/text.hpp"
-#include "launcher/plan/scheduler.hpp"
+#include "launcher/plan/schedulers/scheduler.hpp"
 #include "launcher/plan/ssh_tree.hpp"
 #include "launcher/start/host_variables.hpp"
 #include "launcher/start/own_libraries.hpp"

@@ -9,7 +9,7 @@
 #include "base/text.hpp"
 #include "launcher/control/timing.hpp"
 #include "launcher/daemon/daemon.hpp"
-#include "launcher/plan/scheduler.hpp"
+#include "launcher/plan/schedulers/scheduler.hpp"
 #include "launcher/plan/ssh_tree.hpp"
 #include "launcher/system/paths.hpp"
 

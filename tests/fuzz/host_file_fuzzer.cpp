@@ -5,7 +5,7 @@
 #include <cstdlib>
 
 #include "base/error.hpp"
-#include "launcher/plan/host_file.hpp"
+#include "launcher/plan/hosts/host_file.hpp"
 
 namespace {
 

@@ -5,8 +5,8 @@
 #include <cstdlib>
 
 #include "base/error.hpp"
+#include "launcher/plan/hosts/node_list.hpp"
 #include "launcher/plan/limits.hpp"
-#include "launcher/plan/node_list.hpp"
 
 namespace {
 

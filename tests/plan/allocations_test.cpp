@@ -6,9 +6,9 @@
 #include <filesystem>
 #include <fstream>
 
-#include "launcher/plan/command_output.hpp"
-#include "launcher/plan/gpus.hpp"
-#include "launcher/plan/threads.hpp"
+#include "launcher/plan/cores/gpus.hpp"
+#include "launcher/plan/cores/threads.hpp"
+#include "launcher/plan/schedulers/command_output.hpp"
 #include "tests/plan/planning.hpp"
 
 namespace plait {

@@ -1,9 +1,9 @@
-#include "launcher/plan/binding.hpp"
+#include "launcher/plan/cores/binding.hpp"
 
 #include <cstdlib>
 
-#include "launcher/plan/gpus.hpp"
-#include "launcher/plan/idle_cores.hpp"
+#include "launcher/plan/cores/gpus.hpp"
+#include "launcher/plan/cores/idle_cores.hpp"
 #include "tests/plan/planning.hpp"
 
 namespace plait {

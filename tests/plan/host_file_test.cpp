@@ -1,6 +1,6 @@
-#include "launcher/plan/host_file.hpp"
+#include "launcher/plan/hosts/host_file.hpp"
 
-#include "launcher/plan/node_list.hpp"
+#include "launcher/plan/hosts/node_list.hpp"
 #include "tests/plan/planning.hpp"
 
 namespace plait {

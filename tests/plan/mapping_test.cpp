@@ -2,9 +2,9 @@
 
 #include <cstdlib>
 
-#include "launcher/plan/host_binding.hpp"
-#include "launcher/plan/rank_file.hpp"
-#include "launcher/plan/topology.hpp"
+#include "launcher/plan/cores/host_binding.hpp"
+#include "launcher/plan/cores/topology.hpp"
+#include "launcher/plan/hosts/rank_file.hpp"
 #include "tests/plan/planning.hpp"
 
 namespace plait {

@@ -1,5 +1,5 @@
 #include "base/text.hpp"
-#include "launcher/plan/cpu_list.hpp"
+#include "launcher/plan/cores/cpu_list.hpp"
 #include "launcher/plan/option_reader.hpp"
 #include "launcher/plan/options/pinning.hpp"
 #include "launcher/plan/options/policies.hpp"

@@ -3,7 +3,7 @@
 #include <map>
 
 #include "base/text.hpp"
-#include "launcher/plan/cpu_list.hpp"
+#include "launcher/plan/cores/cpu_list.hpp"
 #include "launcher/plan/options/choices.hpp"
 #include "launcher/plan/options/policies.hpp"
 #include "launcher/plan/wording.hpp"

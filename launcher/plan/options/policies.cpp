@@ -3,9 +3,9 @@
 #include <algorithm>
 
 #include "base/text.hpp"
-#include "launcher/plan/cpu_list.hpp"
-#include "launcher/plan/rank_file.hpp"
-#include "launcher/plan/topology.hpp"
+#include "launcher/plan/cores/cpu_list.hpp"
+#include "launcher/plan/cores/topology.hpp"
+#include "launcher/plan/hosts/rank_file.hpp"
 #include "launcher/plan/wording.hpp"
 
 namespace plait {

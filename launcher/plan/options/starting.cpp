@@ -2,7 +2,7 @@
 #include "base/foreign_reader.hpp"
 #include "launcher/plan/option_values.hpp"
 #include "launcher/plan/options/groups.hpp"
-#include "launcher/plan/scheduler.hpp"
+#include "launcher/plan/schedulers/scheduler.hpp"
 #include "launcher/plan/ssh_arguments.hpp"
 #include "launcher/plan/ssh_tree.hpp"
 

@@ -1,8 +1,8 @@
 #include <nlohmann/json.hpp>
 
 #include "base/text.hpp"
-#include "launcher/plan/node_list.hpp"
-#include "launcher/plan/scheduler.hpp"
+#include "launcher/plan/hosts/node_list.hpp"
+#include "launcher/plan/schedulers/scheduler.hpp"
 
 namespace plait {
 namespace {

@@ -1,7 +1,7 @@
 #include "base/text.hpp"
 #include "launcher/plan/limits.hpp"
 #include "launcher/plan/list_file.hpp"
-#include "launcher/plan/scheduler.hpp"
+#include "launcher/plan/schedulers/scheduler.hpp"
 #include "launcher/plan/wording.hpp"
 
 namespace plait {

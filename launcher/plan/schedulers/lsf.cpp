@@ -1,7 +1,7 @@
 #include "base/text.hpp"
-#include "launcher/plan/host_file.hpp"
+#include "launcher/plan/hosts/host_file.hpp"
 #include "launcher/plan/limits.hpp"
-#include "launcher/plan/scheduler.hpp"
+#include "launcher/plan/schedulers/scheduler.hpp"
 
 namespace plait {
 namespace {

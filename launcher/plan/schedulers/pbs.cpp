@@ -5,10 +5,10 @@
 #include <filesystem>
 
 #include "base/text.hpp"
-#include "launcher/plan/host_file.hpp"
+#include "launcher/plan/hosts/host_file.hpp"
 #include "launcher/plan/list_file.hpp"
-#include "launcher/plan/scheduler.hpp"
 #include "launcher/plan/schedulers/pbs_resources.hpp"
+#include "launcher/plan/schedulers/scheduler.hpp"
 
 namespace plait {
 namespace {

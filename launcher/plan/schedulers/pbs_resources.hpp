@@ -4,7 +4,7 @@
 
 #include <span>
 
-#include "launcher/plan/scheduler.hpp"
+#include "launcher/plan/schedulers/scheduler.hpp"
 
 namespace plait {
 

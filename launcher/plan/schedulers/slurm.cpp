@@ -1,9 +1,9 @@
 #include <algorithm>
 
 #include "base/text.hpp"
+#include "launcher/plan/hosts/node_list.hpp"
 #include "launcher/plan/limits.hpp"
-#include "launcher/plan/node_list.hpp"
-#include "launcher/plan/scheduler.hpp"
+#include "launcher/plan/schedulers/scheduler.hpp"
 
 namespace plait {
 namespace {

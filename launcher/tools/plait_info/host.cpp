@@ -2,7 +2,7 @@
 
 #include "base/error.hpp"
 #include "base/text.hpp"
-#include "launcher/plan/topology.hpp"
+#include "launcher/plan/cores/topology.hpp"
 #include "launcher/plan/wording.hpp"
 #include "launcher/tools/plait_info/parts.hpp"
 #include "runtime/transport_catalog.hpp"
