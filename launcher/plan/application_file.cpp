@@ -84,6 +84,8 @@ void adopt_listed_programs(CommandLine& line) {
   std::int64_t ranks = 0;
   for (ProgramRequest& request : listed) {
     ranks += request.ranks.value_or(1);
+    if (!request.host_lists.empty() && request.host_file.empty())
+      request.host_file = defaults.host_file;  // for +n0
     inherit(request.program, defaults.program);
     line.programs.push_back(std::move(request));
   }

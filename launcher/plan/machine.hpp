@@ -6,6 +6,7 @@
 #include <string>
 
 #include "launcher/plan/command_line.hpp"
+#include "launcher/plan/cores/cpu_list.hpp"
 
 namespace plait {
 
@@ -20,6 +21,12 @@ struct Machine {
   std::function<std::optional<std::string>(const std::vector<std::string>& command,
                                            std::chrono::seconds patience)>
       output_of = [](const std::vector<std::string>&, std::chrono::seconds) { return std::nullopt; };
+  // As `count`, for those that the request's lists of CPUs leave.
+  std::function<int(Level, const BindingRequest&)> count_listed = count_listed_parts;
+
+  int count_usable(Level level, const BindingRequest& request) const {
+    return request.allowed.empty() && request.excluded.empty() ? count(level) : count_listed(level, request);
+  }
 };
 
 // The addresses of this host that a name or an address stands for.

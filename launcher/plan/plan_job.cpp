@@ -111,24 +111,40 @@ void place(CommandLine& line, const Machine& machine) {
   job.launcher = batch_job.choose_launcher(job.hosts);
   std::erase_if(job.hosts, [](const HostPlan& host) { return host.ranks.empty(); });
   for (const HostPlan& host : job.hosts) job.size += static_cast<int>(host.ranks.size());
+  if (job.stdin_rank >= job.size)
+    fail("--stdin is {}, but the last rank is {}", job.stdin_rank, job.size - 1);
   // Only a job of two ranks gains by keeping them together.
   job.binding.spreads_pairs |= job.size > 2 && may_use_idle_cores(job.binding);
 }
 
-// A variable never stops a job. If the ranks cannot be placed as some ask, the job does without them.
+// A variable never stops a job. If the ranks cannot be placed as some ask, the job does without one of them,
+// or else without all.
 void place_with_variables(CommandLine& line, const Machine& machine) {
-  CommandLine without = line;
+  const CommandLine before = line;
   const std::vector<std::string> placing = apply_launch_variables(line);
-  try {
-    place(line, machine);
-  } catch (const Error& error) {
-    if (placing.empty()) throw;
-    line = std::move(without);
-    line.warnings.push_back(
-        fmt::format("{} is ignored, since with it {}", join(placing, " and "), error.what()));
-    apply_launch_variables(line, placing);
-    place(line, machine);
+  const auto failure_of_placing = [&]() -> std::optional<std::string> {
+    try {
+      place(line, machine);
+      return std::nullopt;
+    } catch (const Error& error) {
+      if (placing.empty()) throw;
+      return error.what();
+    }
+  };
+  const std::optional<std::string> cause = failure_of_placing();
+  if (!cause) return;
+  const auto pass_over = [&](std::span<const std::string> names) {
+    line = before;
+    for (const std::string& name : names)
+      line.warnings.push_back(fmt::format("{} is ignored, since with it {}", name, *cause));
+    apply_launch_variables(line, names);
+  };
+  for (const std::string& name : placing) {
+    pass_over({&name, 1});
+    if (!failure_of_placing()) return;
   }
+  pass_over(placing);
+  place(line, machine);
 }
 
 std::vector<std::string> each_once(std::vector<std::string> notes) {
@@ -147,8 +163,6 @@ Invocation plan_job(CommandLine& line, const Machine& machine) {
   job.environment = job_environment(line);
   place_with_variables(line, machine);
   job.slots = std::max(line.universe_size.value_or(job.slots), job.size);
-  if (job.stdin_rank >= job.size)
-    fail("--stdin is {}, but the last rank is {}", job.stdin_rank, job.size - 1);
   return {.job = std::move(job), .warnings = each_once(std::move(line.warnings))};
 }
 

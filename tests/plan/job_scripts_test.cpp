@@ -116,7 +116,7 @@ constexpr Script intel_scripts[] = {
     {"mpirun -hosts a,b -tune /no/tuning_skx.dat ./app", "a b", "", "tuning_skx.dat"},
     {"mpirun -hosts a,b -IB ./app", "a b", "", "PLAIT_TRANSPORTS"},
     {"mpirun -n 4 -ilp64 ./app", "error: -ilp64 is not supported. Build the program"},
-    {"mpirun -n 4 -gdb ./app", "error: -gdb is not supported. Name the debugger"},
+    {"mpirun -hosts a,b -gdb ./app", "a b", "", "Name the debugger"},
     {"mpirun -n 4 -gtool vtune:0 ./app", "error: -gtool is not supported. Put the tool"},
     {"I_MPI_ADJUST_ALLREDUCE=5 mpirun -hosts a,b ./app", "a b", "", "PLAIT_ALGORITHMS"},
     {"I_MPI_HYDRA_BOOTSTRAP=lsf mpirun -hosts a,b ./app", "a b", "", "ignored outside a job"},

@@ -59,6 +59,7 @@ class SyntheticHosts {
     machine.count = [](Level level) {
       return static_cast<int>(group_by(load_topology(true).cpus, level).size());
     };
+    machine.count_listed = count_listed_parts;
     return plan_job(arguments, environment, machine);
   }
 
@@ -150,6 +151,9 @@ TEST(Mapping, ByAVariableGivesWayToOptions) {
            "room for 8"},
           {"OMPI_MCA_rmaps_base_no_oversubscribe=1 -H a -n 2 --oversubscribe --bind-to none", "a:- a:-"},
           {"HYDRA_BINDING=socket -n 2 --map-by slot:PE=2", "0-1 2-3"},
+          {"HYDRA_BINDING=user:0,1 -n 2 --cpus-per-rank 4", "0-3 4-7"},
+          {"HYDRA_BINDING=rr -n 2 --map-by socket", "0-3 4-7"},
+          {"OMPI_MCA_orte_rankfile=FILE -n 1 --bind-to none", "a:-", "", "rank 0=a slot=3"},
           {"OMPI_MCA_rmaps_base_mapping_policy=core -H a:2,b --prtemca rmaps_default_mapping_policy node "
            "--bind-to none",
            "a:- b:- a:-"},
@@ -165,6 +169,9 @@ TEST(Mapping, ByAVariableNeverStopsAJob) {
            "no_schedule_local is ignored, since"},
           {"OMPI_MCA_orte_rankfile=FILE -n 2 --bind-to core", "0 1", "no line for rank 1", "rank 0=a slot=3"},
           {"PRTE_MCA_prte_default_hostfile=FILE -n 1 --bind-to core", "0", "", "# no hosts"},
+          {"OMPI_MCA_rmaps_base_mapping_policy=node OMPI_MCA_rmaps_base_no_oversubscribe=1 -H a,b -n 3 "
+           "--bind-to none",
+           "a:- b:- a:-", "no_oversubscribe is ignored"},
           {"PRTE_MCA_prte_default_hostfile=/no/such -n 1 --bind-to core", "0", "cannot read '/no/such'"},
       });
 }
@@ -228,6 +235,7 @@ TEST(Mapping, CountsHostsInTheAllocation) {
           {"SLURM_JOB_NODELIST=a,b --host +n2", "refused",
            "+n2 is past the end of the allocation, which has 2 hosts"},
           {"SLURM_JOB_NODELIST=a,b --host +e:3", "refused", "the allocation has 2 left"},
+          {"--bind-to none --hostfile FILE -n 1 --host +e:1 x : -n 1 --host +e:1", "a:- b:-", "", lines},
           {"--host +x", "refused", "'+x' is not of the form"},
       });
 }
@@ -288,6 +296,9 @@ TEST(Pinning, ToListsOfCpus) {
       .expect({
           {"--cpu-set 2,3,5 --bind-to core", "2 3 5"},
           {"-n 2 --map-by pe-list=0,1", "0-1 0-1"},
+          {"--cpu-set 0-2 --map-by ppr:1:core", "0 1 2"},
+          {"--cpu-set 2,2,3", "2-3 2-3"},
+          {"I_MPI_PIN_PROCESSOR_EXCLUDE_LIST=0-5", "6 7"},
           {"-n 3 --cpu-set 2-3", "2-3 2-3 2-3"},
           {"-n 1 --cpu-set 2-3 --bind-to none", "2-3"},
           {"-n 1 --cpu-set 4-7 --bind-to socket", "4-7"},

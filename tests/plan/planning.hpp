@@ -45,7 +45,11 @@ inline Machine fake_machine() {
           .has_command = [](const std::string& command) { return command == "srun" || command == "pbsdsh"; },
           .count = [](Level level) { return level == Level::hwthread ? 16
                                             : level == Level::core   ? 8
-                                                                     : 2; }};
+                                                                     : 2; },
+          .count_listed =
+              [](Level, const BindingRequest& request) {
+                return request.allowed.empty() ? 8 : static_cast<int>(length_of(request.allowed));
+              }};
 }
 
 inline Invocation plan_job(std::span<const std::string> arguments, const Environment& environment,

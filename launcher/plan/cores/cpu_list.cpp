@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 
 #include "base/error.hpp"
 #include "base/text.hpp"
@@ -103,6 +104,28 @@ std::vector<CpuSet> entries_of(const CpuList& list, std::span<const Cpu> cpus, b
     for (auto& [number, entry] : found) entries.push_back(std::move(entry));
   }
   return entries;
+}
+
+CpuSet listed_cpus(std::span<const Cpu> cpus, const BindingRequest& request) {
+  const auto numbers_in = [&](const CpuList& list) {
+    std::set<int> numbers;
+    for (const CpuSet& entry : entries_of(list, cpus, request.threads_are_cores)) {
+      for (const Cpu& cpu : entry) numbers.insert(cpu.number);
+    }
+    return numbers;
+  };
+  const std::set<int> allowed = numbers_in(request.allowed);
+  const std::set<int> excluded = numbers_in(request.excluded);
+  CpuSet listed;
+  std::ranges::copy_if(cpus, std::back_inserter(listed), [&](const Cpu& cpu) {
+    return (request.allowed.empty() || allowed.contains(cpu.number)) && !excluded.contains(cpu.number);
+  });
+  return listed;
+}
+
+int count_listed_parts(BindingRequest::Level level, const BindingRequest& request) {
+  const CpuSet listed = listed_cpus(load_topology(is_cache(level)).cpus, request);
+  return std::max(1, static_cast<int>(group_by(listed, level).size()));
 }
 
 std::int64_t length_of(const CpuList& list) {

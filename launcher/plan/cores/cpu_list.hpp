@@ -21,6 +21,11 @@ CpuList parse_slot_list(std::string_view text);
 // A set for each core or hardware thread that `list` names and `cpus` has, in the order of the list.
 std::vector<CpuSet> entries_of(const CpuList& list, std::span<const Cpu> cpus, bool threads_are_cores);
 
+// Those of `cpus` that the request allows and does not exclude.
+CpuSet listed_cpus(std::span<const Cpu> cpus, const BindingRequest& request);
+// The cores, sockets and so on of this host that have any of those; at least 1.
+int count_listed_parts(BindingRequest::Level level, const BindingRequest& request);
+
 // How many numbers the list has.
 std::int64_t length_of(const CpuList& list);
 

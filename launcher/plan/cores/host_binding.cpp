@@ -74,13 +74,8 @@ class HostBinder {
   }
 
   CpuSet usable_cpus() {
-    const CpuSet allowed = request_.allowed.empty() ? topology_.cpus : all_or_warn(request_.allowed);
-    const CpuSet excluded = all_of(request_.excluded);
-    CpuSet usable = topology_.cpus;
-    std::erase_if(usable, [&](const Cpu& cpu) {
-      return std::ranges::count(allowed, cpu.number, &Cpu::number) == 0 ||
-             std::ranges::count(excluded, cpu.number, &Cpu::number) > 0;
-    });
+    check(request_.allowed);
+    CpuSet usable = listed_cpus(topology_.cpus, request_);
     if (!usable.empty()) return usable;
     warn_of_missing_cpus();
     return topology_.cpus;
@@ -91,7 +86,8 @@ class HostBinder {
     std::vector<CpuSet> places;
     if (request_.takes_allowed_in_order && host_.pinned.empty()) places = entries(request_.allowed);
     for (const CpuList& list : host_.pinned.empty() ? request_.pinned : host_.pinned) {
-      places.push_back(all_or_warn(list));
+      check(list);
+      places.push_back(all_of(list));
     }
     // As in Open MPI, ranks that get only a set of cores share it.
     if (places.empty() && !request_.allowed.empty() && !insists_on_binding(request_) &&
@@ -110,10 +106,9 @@ class HostBinder {
     return sets;
   }
 
-  CpuSet all_or_warn(const CpuList& list) {
+  void check(const CpuList& list) {
     const bool is_open = std::ranges::count(list, CpuRange::to_the_end, &CpuRange::last) > 0;
     if (std::ssize(entries(list)) < (is_open ? 1 : length_of(list))) warn_of_missing_cpus();
-    return all_of(list);
   }
 
   void warn_of_missing_cpus() {

@@ -4,7 +4,6 @@
 
 #include "base/error.hpp"
 #include "base/text.hpp"
-#include "launcher/plan/cores/cpu_list.hpp"
 #include "launcher/plan/limits.hpp"
 #include "launcher/plan/list_file.hpp"
 #include "launcher/plan/wording.hpp"
@@ -63,12 +62,15 @@ std::vector<ProgramHosts> HostSources::for_programs() {
 }
 
 ProgramHosts HostSources::own_hosts(const ProgramRequest& program) {
-  HostList list;
-  if (!program.host_file.empty())
-    list = parse_file(read_list_file(program.host_file), program.host_file, program, relative_to({}));
-  if (!program.host_lists.empty())
-    list = parse_host_option(join(program.host_lists, ","), "--host", relative_to(list));
-  return {std::move(list), program.keeps_host_order};
+  if (!program.host_file.empty() && (program.host_file != last_path_ || program.host_lists.empty())) {
+    last_file_ = parse_file(read_list_file(program.host_file), program.host_file, program, relative_to({}));
+    last_path_ = program.host_file;
+  }
+  if (!program.host_lists.empty()) {
+    return {parse_host_option(join(program.host_lists, ","), "--host", relative_to(last_file_)),
+            program.keeps_host_order};
+  }
+  return {program.host_file.empty() ? HostList() : last_file_, program.keeps_host_order};
 }
 
 const ProgramHosts& HostSources::default_hosts() {
@@ -154,7 +156,7 @@ HostList HostSources::parse_file(std::string_view text, std::string_view path, c
 }
 
 RelativeHosts HostSources::relative_to(const HostList& pool) {
-  return [this, pool](std::string_view name) -> std::vector<Host> {
+  return [this, &pool](std::string_view name) -> std::vector<Host> {
     const HostList& hosts = pool.empty() ? default_hosts().list : pool;
     if (lower_case(name).starts_with("+e")) return empty_hosts(name, hosts);
     const auto index =
@@ -189,9 +191,8 @@ int HostSources::local_slots() const {
   const auto& first = line_.programs.front();
   if (line_.mapping.may_oversubscribe() && first.ranks) return *first.ranks;
   const BindingRequest& binding = line_.job.binding;
-  std::int64_t cores = machine_.count(binding.threads_are_cores ? Level::hwthread : Level::core);
-  if (!binding.allowed.empty()) cores = std::min(cores, length_of(binding.allowed));
-  return std::max(1, static_cast<int>(cores) / std::max(1, binding.cores_per_rank));
+  const int cores = machine_.count_usable(binding.threads_are_cores ? Level::hwthread : Level::core, binding);
+  return std::max(1, cores / std::max(1, binding.cores_per_rank));
 }
 
 }  // namespace plait

@@ -33,7 +33,7 @@ class HostSources {
   HostList hosts_of_rank_file(const HostList& given);
   HostList parse_file(std::string_view text, std::string_view path, const ProgramRequest& program,
                       const RelativeHosts& relative);
-  // Counts in `pool`, or in the default hosts if that is empty.
+  // Counts in `pool`, or in the default hosts if that is empty. `pool` must outlive the result.
   RelativeHosts relative_to(const HostList& pool);
   std::vector<Host> empty_hosts(std::string_view name, const HostList& pool);
   int local_slots() const;
@@ -43,6 +43,8 @@ class HostSources {
   const Machine& machine_;
   const BatchJob& batch_job_;
   std::optional<ProgramHosts> default_hosts_;
+  HostList last_file_;  // in which +n0 counts, for its program and the later ones
+  std::string last_path_;
   std::set<std::string> used_;  // by earlier programs and entries, for +e
   bool has_taken_empty_hosts_ = false;
   bool has_noted_bare_name_ = false;

@@ -115,8 +115,8 @@ class Dealer {
   Picks picks_;
 };
 
-std::int64_t parts_of_host(Level level, const Machine& machine) {
-  return level > Level::none ? machine.count(level) : 1;
+std::int64_t parts_of_host(Level level, const BindingRequest& binding, const Machine& machine) {
+  return level > Level::none ? machine.count_usable(level, binding) : 1;
 }
 
 // Each host keeps its number of ranks.
@@ -129,20 +129,20 @@ void renumber_over_hosts(Picks& picks, const CommandLine& line, const Machine& m
   const std::int64_t step =
       line.mapping.ranking == by_node
           ? 1
-          : parts_of_host(is_domain(binding.rank_by) ? binding.rank_by : binding.map_by, machine);
+          : parts_of_host(is_domain(binding.rank_by) ? binding.rank_by : binding.map_by, binding, machine);
   std::map<std::size_t, std::int64_t> counts;
   std::multimap<std::int64_t, std::size_t> by_turn;
   for (const std::size_t pick : picks) by_turn.emplace(counts[pick]++ / step, pick);
   std::ranges::transform(by_turn, picks.begin(), [](const auto& entry) { return entry.second; });
 }
 
-void pin_by_rank_file(std::vector<HostPlan>& hosts, std::span<const RankPlace> places) {
+void pin_by_rank_file(std::vector<HostPlan>& hosts, std::span<const RankPlace> places, bool binds) {
   for (HostPlan& host : hosts) {
     for (const RankPlan& rank : host.ranks) {
       if (rank.rank >= std::ssize(places))
         fail("the rank file has no line for rank {}; list every rank, or ask for {}", places.size(),
              places.size());
-      host.pinned.push_back(places[rank.rank].cpus);
+      if (binds) host.pinned.push_back(places[rank.rank].cpus);
     }
   }
 }
@@ -153,8 +153,9 @@ std::vector<HostPlan> place_ranks(const CommandLine& line, Allocation allocation
   const bool has_rank_file = !line.mapping.rank_file.empty();
   const Mapping plain;
   const Mapping& mapping = has_rank_file ? plain : line.mapping;
-  const std::int64_t objects =
-      mapping.ranks_per_object || mapping.spans ? parts_of_host(mapping.object, machine) : 1;
+  const std::int64_t objects = mapping.ranks_per_object || mapping.spans
+                                   ? parts_of_host(mapping.object, line.job.binding, machine)
+                                   : 1;
   int size = 0;
   for (int index = 0; index < std::ssize(line.programs); ++index) {
     const ProgramRequest& program = line.programs[index];
@@ -170,7 +171,8 @@ std::vector<HostPlan> place_ranks(const CommandLine& line, Allocation allocation
     for (const std::size_t pick : picks)
       allocation.hosts[offers.hosts[pick].host].ranks.push_back({size++, index});
   }
-  if (has_rank_file) pin_by_rank_file(allocation.hosts, line.mapping.rank_file);
+  if (has_rank_file)
+    pin_by_rank_file(allocation.hosts, line.mapping.rank_file, line.job.binding.bind_to != Level::none);
   return std::move(allocation.hosts);
 }
 

@@ -29,6 +29,8 @@ void set_one_rank_per(Line line, Use use) {
 
 void set_pattern(Line line, Use use) { set_map_by(line, {use.spelling, {"ppr:" + use.values[0]}}); }
 
+bool has_placement(const CommandLine& line) { return has_mapping(line) || line.mapping.avoids_local_host; }
+
 bool has_ranking(const CommandLine& line) { return line.mapping.ranking != Mapping::Ranking::as_mapped; }
 
 // Open MPI's other mappers are chosen by the policy.
@@ -107,7 +109,7 @@ constexpr LaunchVariable host_variables[] = {
     {"I_MPI_HYDRA_HOST_FILE HYDRA_HOST_FILE",
      "As -machinefile, outside a batch job and if no option names hosts."},
     {"rmaps_base_no_oversubscribe", "1: as --nooversubscribe.", forbid_oversubscription},
-    {"orte_rankfile rmaps_rank_file_path", "As --rankfile.", unless<has_mapping, set_rank_file>},
+    {"orte_rankfile rmaps_rank_file_path", "As --rankfile.", unless<has_placement, set_rank_file>},
     {"rmaps_rank_file_physical", "1: a rank file's numbers are the kernel's.", number_physically},
     {"rmaps", "seq: as --map-by seq.", unless<has_mapping, choose_mapper>},
     {"rmaps_base_mapping_policy rmaps_default_mapping_policy HYDRA_MAPPING", "As --map-by.",

@@ -270,6 +270,11 @@ void apply_beneath_options(Line line, Use use, void (*apply)(Line, Use)) {
   if (oversubscribes) line.mapping.oversubscribes = oversubscribes;
   if (has_cpu_kind) binding.threads_are_cores = chosen.threads_are_cores;
   if (!chosen.allowed.empty()) binding.allowed = chosen.allowed;
+  const bool names_cpus =
+      binding.pinned != chosen.pinned || binding.in_kernel_order != chosen.in_kernel_order;
+  const bool is_overruled = chosen.map_by != Level::automatic || !chosen.allowed.empty();
+  if (names_cpus && (is_overruled || (chosen.cores_per_rank > 0 && !binding.pinned.empty())))
+    binding = chosen;
   if (chosen.cores_per_rank == 0) return;
   binding.cores_per_rank = chosen.cores_per_rank;
   if (is_domain(binding.bind_to)) binding.bind_to = chosen.bind_to;

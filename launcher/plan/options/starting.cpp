@@ -100,7 +100,14 @@ void choose_shell_by_variable(Line line, Use use) {
 
 // They go last, since ssh takes the first value that it gets for an option.
 void add_ssh_arguments(Line line, Use use) {
-  const auto [usable, unusable] = sort_ssh_options(use.values[0]);
+  auto [usable, unusable] = sort_ssh_options(use.values[0]);
+  // Only its author knows what a wrapper takes.
+  const std::vector<std::string> shell = split(value_of(line.job.environment, "PLAIT_SSH"), " \t");
+  const bool is_wrapper = !shell.empty() && !shell.front().ends_with("ssh");
+  if (is_wrapper && lower_case(use.spelling).find("_mca_") != std::string::npos) {
+    usable = use.values[0];
+    unusable.clear();
+  }
   if (!unusable.empty()) {
     line.warnings.push_back(fmt::format(
         "{} in {} is ignored: ssh must run a command and pass plain input on to it", unusable, use.spelling));

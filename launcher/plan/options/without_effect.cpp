@@ -84,6 +84,7 @@ constexpr Option ignored_options[] = {
     {"--procinfo-file", "FILE", "--report-bindings prints each rank's host."},
     {"--debug --debug-devel --debug-daemons --debug-daemons-file --show-progress", "",
      "--dry-run shows how the job starts, and --verbose its transports."},
+    {"-gdb -gdb-ia -idb", "", "Name the debugger as the program, as in mpirun -n 2 xterm -e gdb ./program."},
     {"--debugger -gdb-args", "VALUE",
      "Name the debugger as the program, as in mpirun -n 2 xterm -e gdb ./program."},
     {"--parseable --parsable -p", "", "mpirun's own output has one form."},
@@ -98,7 +99,6 @@ constexpr Option ignored_options[] = {
 constexpr Option refused_options[] = {
     {"-ilp64", "",
      "Build the program with 4-byte default integers, and use the large-count calls for big messages."},
-    {"-gdb -gdb-ia -idb", "", "Name the debugger as the program, as in mpirun -n 2 xterm -e gdb ./program."},
     {"--xterm", "[RANKS]", "Name the terminal as the program, as in mpirun -n 2 xterm -e ./program."},
     {"-tv --stop-on-exec --stop-in-init --stop-in-app", "[NAME]",
      "Start the job without it, and attach the debugger to the ranks' processes."},

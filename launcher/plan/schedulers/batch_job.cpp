@@ -66,17 +66,17 @@ void BatchJob::find_grant() {
   if (scheduler_ == nullptr && refusal) fail("{}", refusal->what());
 }
 
-// The first grant holds, unless it lacks this host and a trusted one has it.
+// The first grant holds, unless it lacks this host and one that is as trusted has it.
 void BatchJob::consider(const Scheduler& scheduler, Grant grant) {
-  if (!scheduler.is_trusted && forced_launcher_ != scheduler.launcher &&
-      !includes_this_host(grant, machine_)) {
+  if (scheduler.is_nested && forced_launcher_ != scheduler.launcher && !includes_this_host(grant, machine_)) {
     return pass_over(scheduler, fmt::format("{} is not among them, so they may be another job's; "
                                             "naming the scheduler with --launcher uses them anyway",
                                             machine_.name));
   }
   if (scheduler_ != nullptr) {
     if (has_same_slots(grant, grant_)) return;
-    if (!scheduler.is_trusted || includes_this_host(grant_, machine_) || !includes_this_host(grant, machine_))
+    if ((scheduler_->is_trusted && !scheduler.is_trusted) || includes_this_host(grant_, machine_) ||
+        !includes_this_host(grant, machine_))
       return pass_over(scheduler,
                        fmt::format("{}'s variables are set too, and come first", scheduler_->name));
     pass_over(*scheduler_,

@@ -68,10 +68,11 @@ struct Scheduler {
   // Adds what only the scheduler's files or server tell of each host. May be null.
   void (*allot)(std::span<HostPlan>, const Grant&, CommandLine&, const Machine&) = nullptr;
   ShellManners manners;
-  // Its hosts count even if mpirun's is not among them, as after salloc, and are an error if they cannot be
-  // read. Otherwise both are signs of variables that are left over.
+  // Its variables are seldom left over. So its hosts are an error if they cannot be read, and no scheduler
+  // that is not trusted replaces them.
   bool is_trusted = false;
-  // It runs inside another scheduler's job, and leaves that one's variables as they are.
+  // It runs inside another scheduler's job, and leaves that one's variables as they are. A shell elsewhere
+  // may be connected to it, so its hosts count only if mpirun's is among them.
   bool is_nested = false;
   // Even mpirun's own host may need its starter, to get all that the job has there.
   bool may_start_own_host = false;
