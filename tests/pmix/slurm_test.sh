@@ -5,36 +5,14 @@
 source "$(dirname "$0")/../harness/hosts.sh"
 # shellcheck source=tests/launch/jobs.sh
 source "$(dirname "$0")/../launch/jobs.sh"
+# shellcheck source=tests/launch/slurm.sh
+source "$(dirname "$0")/../launch/slurm.sh"
 cd "$scratch"
 require_commands slurmctld slurmd srun munged mungekey mpirun.openmpi
 require_real_root
 
-nodes_are_idle() { [[ $(sinfo --noheader --format='%t %D' 2>/dev/null) == "idle 2" ]]; }
-
 make_hosts 2
-mkdir /run/munge /run/slurm
-export SLURM_CONF=/run/slurm/slurm.conf
-echo "CgroupPlugin=cgroup/v1" >/run/slurm/cgroup.conf
-cat >"$SLURM_CONF" <<END
-ClusterName=bed
-SlurmctldHost=head
-SlurmUser=root
-StateSaveLocation=/run/slurm/state
-SlurmdSpoolDir=/run/slurm/%n
-SlurmdPidFile=/run/slurm/%n.pid
-TmpFS=/run/slurm/tmp
-ProctrackType=proctrack/linuxproc
-SelectType=select/cons_tres
-SelectTypeParameters=CR_Core
-SlurmdParameters=config_overrides
-NodeName=h[1-2] Sockets=1 CoresPerSocket=8 ThreadsPerCore=1
-PartitionName=all Nodes=ALL Default=YES
-END
-mungekey --create --keyfile=/run/munge/key
-munged --force --key-file=/run/munge/key --log-file=/run/munge/log --seed-file=/run/munge/seed 2>/dev/null
-slurmctld -c
-for host in "${hosts[@]}"; do private_folder "$host" /run/slurm/tmp && on "$host" slurmd; done
-wait_until 60 nodes_are_idle
+start_slurm
 export SLURM_PMIX_FENCE=ring
 
 # Slurm counts whole seconds, and looks once in each period, so it may take three periods to notice.
