@@ -86,6 +86,14 @@ TEST(CommandLine, TakesAnOptionalValueOnlyIfItLooksLikeOne) {
   }
 }
 
+TEST(CommandLine, TakesAnAgentFromAVariableOnlyIfItExists) {
+  EXPECT_THAT(plan("app", {{"OMPI_MCA_orte_fork_agent", "/bin/sh -e"}}).programs.at(0).arguments,
+              ElementsAre("/bin/sh", "-e", "app"));
+  const Invocation missing = invoke_mpirun("app", {{"OMPI_MCA_orte_fork_agent", "/no/such"}});
+  EXPECT_THAT(missing.job.value().programs.at(0).arguments, ElementsAre("app"));
+  EXPECT_THAT(missing.warnings, ElementsAre(HasSubstr("/no/such is not found")));
+}
+
 TEST(CommandLine, OnlyNotesAVariableThatItCannotUse) {
   const Invocation invocation = invoke_mpirun("app", {{"MPIEXEC_TIMEOUT", "soon"}});
   EXPECT_THAT(invocation.warnings, ElementsAre(HasSubstr("MPIEXEC_TIMEOUT is ignored")));

@@ -4,6 +4,7 @@
 #include "base/text.hpp"
 #include "launcher/plan/application_file.hpp"
 #include "launcher/plan/list_file.hpp"
+#include "launcher/plan/machine.hpp"
 #include "launcher/plan/option_values.hpp"
 #include "launcher/plan/options/groups.hpp"
 
@@ -15,6 +16,13 @@ void add_search_path(Program& program, Use use) {
 }
 
 void set_exec_agent(Line line, Use use) { line.common.arguments = split(use.values[0], " "); }
+
+void offer_exec_agent(Line line, Use use) {
+  if (!line.common.arguments.empty()) return;
+  set_exec_agent(line, use);
+  const std::string& command = line.common.arguments.front();
+  if (!is_command(command, value_of(line.job.environment, "PATH"))) fail("{} is not found", command);
+}
 
 void set_universe_size(Line line, Use use) {
   const std::string word = lower_case(use.values[0]);
@@ -46,10 +54,8 @@ constexpr Option program_options[] = {
 };
 
 constexpr LaunchVariable program_variables[] = {
-    {"orte_fork_agent prte_exec_agent odls_base_exec_agent", "As --exec-agent.",
-     [](Line line, Use use) {
-       if (line.common.arguments.empty()) set_exec_agent(line, use);
-     }},
+    {"orte_fork_agent prte_exec_agent odls_base_exec_agent",
+     "As --exec-agent, if mpirun's host has the command.", offer_exec_agent},
     {"MPIEXEC_UNIVERSE_SIZE", "As -usize.",
      [](Line line, Use use) {
        if (!line.universe_size) set_universe_size(line, use);
