@@ -36,6 +36,9 @@ constexpr SettingInfo table[] = {
      0, 64},
     {"PLAIT_SHM_SINGLE_COPY", &Settings::shm_single_copy, "1", "0 or 1",
      "Let `shm` copy straight between processes where the kernel allows it and it is quicker."},
+    {"PLAIT_HUGE_PAGES", &Settings::huge_pages, "1", "0 or 1",
+     "Move buffers that large messages inside a host keep using into huge pages, if the system's policy "
+     "allows."},
     {"PLAIT_TCP_INTERFACES", &Settings::tcp_interfaces, "", "list",
      "Interface names and CIDR ranges to use (`eth0,10.1.0.0/16`), or to leave out (`^docker0`). By default: "
      "every one that reaches the peer."},

@@ -35,6 +35,7 @@ struct Settings {
   Duration reconnect_timeout{};
   AutoOrNumber progress_threads;
   bool shm_single_copy{};
+  bool huge_pages{};
   NameList tcp_interfaces;
   int tcp_streams{};
   PortRange tcp_ports;

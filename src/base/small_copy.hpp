@@ -3,6 +3,8 @@
 #include <cstddef>
 #include <cstring>
 
+#include "base/streaming_copy.hpp"
+
 namespace plait {
 
 // memcpy that spares the call for one or two words, and accepts null with a size of 0.
@@ -10,6 +12,8 @@ namespace plait {
   if (size - 8 <= 8) {
     std::memcpy(to, from, 8);
     std::memcpy(to + size - 8, from + size - 8, 8);
+  } else if (size >= least_cached_copy) {
+    cached_copy(to, from, size);
   } else if (size != 0) {
     std::memcpy(to, from, size);
   }

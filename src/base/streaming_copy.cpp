@@ -25,8 +25,34 @@ constexpr std::size_t line = 64;
   _mm_sfence();
 }
 
+// The first and the last line are copied apart, so that all other stores are aligned.
+[[gnu::target("avx")]] void copy_by_vectors(std::byte* to, const std::byte* from, std::size_t size) {
+  std::memcpy(to, from, line);
+  for (std::size_t done = line - reinterpret_cast<std::uintptr_t>(to) % line; done + line < size;
+       done += line) {
+    const auto* source = reinterpret_cast<const __m256i*>(from + done);
+    auto* target = reinterpret_cast<__m256i*>(to + done);
+    const __m256i low = _mm256_loadu_si256(source);
+    const __m256i high = _mm256_loadu_si256(source + 1);
+    _mm256_store_si256(target, low);
+    _mm256_store_si256(target + 1, high);
+  }
+  std::memcpy(to + size - line, from + size - line, line);
+}
+
 }  // namespace
 #endif
+
+void cached_copy(std::byte* to, const std::byte* from, std::size_t size) {
+#if defined(__x86_64__)
+  // Between these sizes memcpy is `rep movsb`.
+  constexpr std::size_t most_cached_copy = 1 << 20;
+  if (size >= least_cached_copy && size <= most_cached_copy && __builtin_cpu_is("amd") &&
+      __builtin_cpu_supports("avx"))
+    return copy_by_vectors(to, from, size);
+#endif
+  std::memcpy(to, from, size);
+}
 
 void streaming_copy(std::byte* to, const std::byte* from, std::size_t size) {
   std::size_t copied = 0;

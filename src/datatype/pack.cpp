@@ -3,6 +3,7 @@
 #include <cstring>
 #include <utility>
 
+#include "base/small_copy.hpp"
 #include "datatype/layout.hpp"
 #include "datatype/shape.hpp"
 
@@ -24,7 +25,7 @@ void copy_ends(std::byte* to, const std::byte* from, Count bytes) {
 
 [[gnu::always_inline]] inline void copy_run(std::byte* to, const std::byte* from, Count bytes) {
   if (bytes > longest_inline_run)
-    std::memcpy(to, from, bytes);
+    copy_bytes(to, from, bytes);
   else if (bytes > 32)
     copy_ends<32>(to, from, bytes);
   else if (bytes >= 16)
@@ -193,7 +194,7 @@ void move_items(const Buffer& buffer, std::size_t offset, std::byte* packed, std
 void pack(const Buffer& buffer, std::size_t offset, std::span<std::byte> out) {
   if (out.empty()) return;
   if (buffer.is_dense())
-    std::memcpy(out.data(), buffer.base + offset, out.size());
+    cached_copy(out.data(), buffer.base + offset, out.size());
   else
     move_items<Direction::pack>(buffer, offset, out.data(), out.size());
 }
@@ -201,7 +202,7 @@ void pack(const Buffer& buffer, std::size_t offset, std::span<std::byte> out) {
 void unpack(std::span<const std::byte> in, const Buffer& buffer, std::size_t offset) {
   if (in.empty()) return;
   if (buffer.is_dense())
-    std::memcpy(buffer.base + offset, in.data(), in.size());
+    cached_copy(buffer.base + offset, in.data(), in.size());
   else
     move_items<Direction::unpack>(buffer, offset, const_cast<std::byte*>(in.data()), in.size());
 }

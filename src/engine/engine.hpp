@@ -9,6 +9,7 @@
 #include "engine/protocols/rendezvous.hpp"
 #include "engine/protocols/revocation.hpp"
 #include "engine/protocols/send_queue.hpp"
+#include "engine/protocols/split_eager.hpp"
 
 namespace plait {
 
@@ -60,6 +61,7 @@ class Engine final : public EngineCore {
   }
 
   FlowControl flow_control_{*this};
+  SplitEagerProtocol split_eager_{*this};
   RendezvousProtocol rendezvous_{*this};
   SendQueue send_queue_{*this, rendezvous_};
   Loopback loopback_;

@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <optional>
+#include <span>
 #include <string_view>
 #include <thread>
 
@@ -29,6 +30,9 @@ class Job {
   virtual Instant now() const = 0;
   // Lets the simulator charge time for copying or reducing this many bytes.
   virtual void charge_for_memory_work(std::size_t /*bytes*/) {}
+
+  // A large message uses this memory of the program's, and a peer may copy it directly.
+  virtual void note_direct_buffer(std::span<const std::byte> /*buffer*/) noexcept {}
 
   // Prints the message, with this rank and its host in front.
   virtual void warn(std::string_view message) = 0;

@@ -3,6 +3,7 @@
 #include <memory>
 #include <vector>
 
+#include "base/huge_pages.hpp"
 #include "engine/job.hpp"
 #include "runtime/bootstrap.hpp"
 #include "runtime/card_book.hpp"
@@ -41,6 +42,9 @@ class ProcessJob final : public Job {
   const Settings& settings() const override { return settings_; }
   std::string_view setting(std::string_view name) const override;
   Instant now() const override { return Clock::now(); }
+  void note_direct_buffer(std::span<const std::byte> buffer) noexcept override {
+    if (settings_.huge_pages) huge_pages_.note_use(buffer);
+  }
   void warn(std::string_view message) override { reporter_.say("warning", message); }
   void warn_for_all(std::string_view topic, std::string_view message) override {
     reporter_.warn_for_all(topic, message);
@@ -64,6 +68,7 @@ class ProcessJob final : public Job {
   const Settings settings_ = read_settings();
   CardBook cards_{*bootstrap_};
   ThreadPlacement threads_;
+  HugePages huge_pages_;
   bool has_lost_a_peer_ = false;
 };
 

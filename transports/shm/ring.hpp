@@ -11,6 +11,8 @@
 #include <cstdint>
 #include <span>
 
+#include "base/prefetch.hpp"
+
 namespace plait::shm {
 
 inline constexpr std::size_t cache_line = 64;
@@ -97,32 +99,20 @@ class RingWriter : public RingEnd {
     pass(size);
     filled.size = size;
     filled.number.store(slots_passed_, std::memory_order_release);
-    if (slots_passed_ % slots_per_claim == 0) claim_slots();
+    // A store would wait for its line to come back from the reader, and hold up all later ones.
+    prefetch_for_writing(&slots_[(slots_passed_ + slots_claimed_ahead) & (shape_.slots - 1)]);
     if (!fits_in_slot(size) && size <= largest_claim) claim_data(size);
   }
 
  private:
-  static constexpr std::uint32_t slots_per_claim = 16;
+  static constexpr std::uint32_t slots_claimed_ahead = 16;
   static constexpr std::size_t largest_claim = 8 << 10;
-
-  // A store waits for its line to come back from the reader's cache. Stores in a row wait side by side, and
-  // after a commit they delay no frame. A prefetch for writing was measured to gain nothing.
-  static void claim(void* line) { *static_cast<volatile std::byte*>(line) = {}; }
-
-  void claim_slots() {
-    if (slots_passed_ + 2 * slots_per_claim - slots_read_ > shape_.slots) {
-      look_at_reader();
-      if (slots_passed_ + 2 * slots_per_claim - slots_read_ > shape_.slots) return;
-    }
-    Slot* const first = &slots_[(slots_passed_ + slots_per_claim) & (shape_.slots - 1)];
-    for (Slot& ahead : std::span(first, slots_per_claim)) claim(ahead.frame);
-  }
 
   // The next frame is likely as long as the last.
   void claim_data(std::size_t size) {
     if (!has_room(size)) return;
     std::byte* const next = frame_place(size);
-    for (std::size_t offset = 0; offset < size; offset += cache_line) claim(next + offset);
+    for (std::size_t offset = 0; offset < size; offset += cache_line) prefetch_for_writing(next + offset);
   }
 
   void look_at_reader() {

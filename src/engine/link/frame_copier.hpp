@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <span>
 
 #include "base/tuner.hpp"
@@ -24,14 +25,21 @@ class FrameCopier {
 
   // Its challenger reads the peer's memory, which copies a byte once. One in a ring is copied twice, and only
   // the cheaper copy, out of the ring, is timed.
-  Tuner direct_copy{2.5};
+  Tuner& direct_copy(std::size_t message_bytes) { return direct_copy_[message_bytes >= least_long_message]; }
 
  private:
+  // Such a message would not stay in the cache, and has room for a huge page.
+  static constexpr std::size_t least_long_message = 4 << 20;
+
+  template <class Copy>
+  void time_now_and_then(Tuner& tuner, bool by_challenger, std::size_t bytes, const Copy& copy);
+
   const Job& job_;
-  // Streaming stores leave the reader a trip to memory, which only a pipeline hides. There they
-  // are favoured, since their speed does not depend on how far apart the cores are.
-  Tuner streaming_of_messages_{0.6};
-  Tuner streaming_of_pieces_{1.3};
+  std::array<Tuner, 2> direct_copy_{Tuner(2.5), Tuner(2.5)};
+  // For data with gaps, and dense data. Streaming stores leave the reader a trip to memory, so they pay only
+  // where a line takes far longer to come back from the reader.
+  std::array<Tuner, 2> streaming_{Tuner(0.6), Tuner(0.6)};
+  unsigned copies_ = 0;
 };
 
 }  // namespace plait

@@ -53,13 +53,15 @@ class PeerLink : public ListHook<ActiveLinks>, public ListHook<TroubledLinks> {
       give_up(Fault::of_current_exception());
     }
   }
-  // Sends a frame of at most least_max_frame bytes, without waiting for room.
+  // Sends a frame without waiting for room. Only with shares_frames may it exceed least_max_frame.
   template <class Header>
   void send_control(const Header& header, Frame payload = {}) noexcept {
     attempt([&] {
       if (channel_.send(header, payload)) activate();
     });
   }
+  // Whether the peer reads frames where they are written, and one that finds no room may wait in the log.
+  bool shares_frames() const { return channel_.writes_in_place() && context_.frames_may_wait; }
   FrameCopier& copier() { return copier_; }
 
   // --- Bulk transfers

@@ -30,7 +30,8 @@ struct Peer final : PeerLink {
   bool is_direct_copy_denied = false;
   IntrusiveList<Request> queue;
   CreditBudget& budget;
-  std::uint64_t traffic_at_shortage = 0;  // see FailurePath
+  std::uint64_t received_at_last_split = 0;  // see SplitEagerProtocol
+  std::uint64_t traffic_at_shortage = 0;     // see FailurePath
 };
 
 }  // namespace plait

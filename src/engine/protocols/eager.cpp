@@ -1,5 +1,7 @@
 #include "engine/protocols/eager.hpp"
 
+#include "engine/protocols/split_eager.hpp"
+
 namespace plait {
 namespace {
 
@@ -17,6 +19,20 @@ class StoredPayload final : public MessageSource {
 constinit const StoredPayload stored_payload{};
 
 }  // namespace
+
+bool EagerProtocol::send_long_or_scattered(Peer& peer, const Envelope& envelope, const Buffer& data) {
+  if (SplitEagerProtocol::is_worthwhile(peer, data)) return SplitEagerProtocol::send(peer, envelope, data);
+  return send_frame(peer, envelope, data.bytes, [&](std::byte* room) {
+    peer.fill({room, data.bytes}, data, 0);
+  });
+}
+
+void EagerProtocol::keep(EngineCore& engine, Peer& peer, const Envelope& envelope,
+                         std::unique_ptr<std::byte[]> payload, std::size_t bytes) {
+  Message& message = engine.make_message(stored_payload, peer, bytes);
+  message.large_payload = std::move(payload);
+  engine.keep(message, envelope);
+}
 
 void EagerProtocol::keep(EngineCore& engine, Peer& peer, const Envelope& envelope, const Buffer& data) {
   std::unique_ptr<std::byte[]> large_payload;

@@ -19,18 +19,15 @@ class EagerProtocol {
 
   // False if there is no room now.
   [[gnu::always_inline]] static bool send(Peer& peer, const Envelope& envelope, const Buffer& data) {
-    const std::size_t size = sizeof(EagerFrame) + data.bytes;
-    std::byte* room = peer.reserve(size);
-    if (room == nullptr) return false;
-    room = write_header(room, EagerFrame::of(envelope));
-    if (data.is_dense() && data.bytes < FrameCopier::least_timed_copy) {
-      copy_bytes(room, data.base, data.bytes);
-    } else {
-      peer.fill({room, data.bytes}, {data.base, data.bytes, data.layout}, 0);
+    // The copies keep the originals in registers.
+    if (!data.is_dense() || data.bytes >= FrameCopier::least_timed_copy) [[unlikely]] {
+      return send_long_or_scattered(peer, {envelope.context, envelope.source, envelope.tag},
+                                    {data.base, data.bytes, data.layout});
     }
-    peer.commit(size);
-    peer.credit -= FlowControl::cost_of(data.bytes);
-    return true;
+    return send_frame(
+        peer, envelope, data.bytes, [&](std::byte * room) __attribute__((always_inline)) {
+          copy_bytes(room, data.base, data.bytes);
+        });
   }
 
   [[gnu::always_inline]] static void message_arrived(EngineCore& engine, Peer& peer, Frame frame) {
@@ -45,6 +42,8 @@ class EagerProtocol {
 
   // Makes an unexpected message of a copy of the data, for which the peer has spent credit.
   static void keep(EngineCore& engine, Peer& peer, const Envelope& envelope, const Buffer& data);
+  static void keep(EngineCore& engine, Peer& peer, const Envelope& envelope,
+                   std::unique_ptr<std::byte[]> payload, std::size_t bytes);
 
   [[gnu::always_inline]] static void deliver(EngineCore& engine, Peer& peer, Frame payload,
                                              Request& receive) {
@@ -56,6 +55,19 @@ class EagerProtocol {
     engine.complete(receive);
     FlowControl::message_consumed(peer, payload.size());
   }
+
+ private:
+  template <class Fill>
+  [[gnu::always_inline]] static bool send_frame(Peer& peer, const Envelope& envelope, std::size_t bytes,
+                                                const Fill& fill) {
+    std::byte* room = peer.reserve(sizeof(EagerFrame) + bytes);
+    if (room == nullptr) return false;
+    fill(write_header(room, EagerFrame::of(envelope)));
+    peer.commit(sizeof(EagerFrame) + bytes);
+    peer.credit -= FlowControl::cost_of(bytes);
+    return true;
+  }
+  static bool send_long_or_scattered(Peer& peer, const Envelope& envelope, const Buffer& data);
 };
 
 }  // namespace plait

@@ -18,14 +18,18 @@ RailState* direct_rail_of(const Peer& peer) {
   return rail != nullptr && rail->rail.traits().copies_directly ? rail : nullptr;
 }
 
-// Of the start of a message. The rest goes through the link.
-std::size_t bytes_to_copy_directly(Peer& peer, const Bulk& bulk, const RemoteData& data) {
-  if (direct_rail_of(peer) == nullptr || peer.is_direct_copy_denied || data.address == 0 ||
-      !bulk.buffer.is_dense() || bulk.size < least_direct_copy)
-    return 0;
-  Tuner& tuner = peer.copier().direct_copy;
+bool may_copy_directly(const Peer& peer, const Buffer& buffer, std::size_t bytes) {
+  return bytes >= least_direct_copy && buffer.is_dense() && direct_rail_of(peer) != nullptr &&
+         !peer.is_direct_copy_denied;
+}
+
+// The rest of the message goes through the link. A trial is of the middle, where huge pages are if any.
+ByteRange part_to_copy_directly(Peer& peer, const Bulk& bulk) {
+  Tuner& tuner = peer.copier().direct_copy(bulk.buffer.bytes);
   const std::size_t trial = tuner.is_trial_due(bulk.size) ? std::min(bulk.size, direct_trial_size) : 0;
-  return tuner.challenger_leads() ? bulk.size - trial : trial;
+  if (tuner.challenger_leads()) return {0, bulk.size - trial};
+  const std::size_t begin = trial == 0 ? 0 : (bulk.size - trial) / 2 / 64 * 64;
+  return {begin, begin + trial};
 }
 
 void clear_to_send(Peer& peer, const Bulk& bulk, std::size_t begin, std::size_t end,
@@ -53,6 +57,7 @@ void RendezvousProtocol::announce(Peer& peer, Request& send) {
   send.bulk = peer.open_bulk(Bulk::Direction::outgoing, data, data.bytes, *this, &send).name;
   send.stage = RequestStage::announced;
   engine_.count_as_background_work(send);
+  if (may_copy_directly(peer, data, data.bytes)) engine_.job().note_direct_buffer({data.base, data.bytes});
   const auto address = data.is_dense() ? reinterpret_cast<std::uint64_t>(data.base) : 0;
   peer.send_control(RequestToSend{RequestToSend::of(send.envelope()), data.bytes, {send.bulk, address}});
 }
@@ -90,26 +95,32 @@ void RendezvousProtocol::fetch(Peer& peer, const RemoteData& data, Request& rece
   bulk.remote_name = data.name;
   bulk.is_confirmed = is_confirmed;
   engine_.count_as_background_work(receive);
-  const std::size_t direct = is_confirmed ? 0 : bytes_to_copy_directly(peer, bulk, data);
-  if (direct < bytes) clear_to_send(peer, bulk, direct, bytes);
-  if (direct != 0) copy_directly(peer, bulk, data.address, direct);
+  if (is_confirmed || data.address == 0 || !may_copy_directly(peer, bulk.buffer, bytes))
+    return clear_to_send(peer, bulk, 0, bytes);
+
+  engine_.job().note_direct_buffer({bulk.buffer.base, bytes});
+  const ByteRange direct = part_to_copy_directly(peer, bulk);
+  if (direct.begin != 0) clear_to_send(peer, bulk, 0, direct.begin);
+  if (direct.end != bytes) clear_to_send(peer, bulk, direct.end, bytes);
+  if (direct.end != direct.begin) copy_directly(peer, bulk, data.address, direct);
 }
 
 // Each side copies half, so that both cores work. On a crowded host the sender has no core to lend.
-void RendezvousProtocol::copy_directly(Peer& peer, Bulk& bulk, std::uint64_t address,
-                                       std::size_t bytes) const {
-  const std::size_t own_part = engine_.peers().is_crowded(peer.id()) ? bytes : bytes / 2 / 64 * 64;
-  if (own_part < bytes) clear_to_send(peer, bulk, own_part, bytes, bulk.buffer.base);
+void RendezvousProtocol::copy_directly(Peer& peer, Bulk& bulk, std::uint64_t address, ByteRange part) const {
+  const std::size_t bytes = part.end - part.begin;
+  const std::size_t own_bytes = engine_.peers().is_crowded(peer.id()) ? bytes : bytes / 2 / 64 * 64;
+  const std::size_t own_end = part.begin + own_bytes;
+  if (own_end < part.end) clear_to_send(peer, bulk, own_end, part.end, bulk.buffer.base);
   RailState& rail = *direct_rail_of(peer);
   const Instant start = engine_.job().now();
-  if (!rail.rail.read_peer({bulk.buffer.base, own_part}, address)) {
+  if (!rail.rail.read_peer({bulk.buffer.base + part.begin, own_bytes}, address + part.begin)) {
     peer.is_direct_copy_denied = true;
-    return clear_to_send(peer, bulk, 0, own_part);
+    return clear_to_send(peer, bulk, part.begin, own_end);
   }
-  peer.copier().direct_copy.record(true, own_part, engine_.job().now() - start);
-  rail.bytes_received += own_part;
-  peer.send_control(ReleasedFrame{.send = bulk.remote_name, .bytes = own_part});
-  peer.settle(bulk, own_part);
+  peer.copier().direct_copy(bulk.buffer.bytes).record(true, own_bytes, engine_.job().now() - start);
+  rail.bytes_received += own_bytes;
+  peer.send_control(ReleasedFrame{.send = bulk.remote_name, .bytes = own_bytes});
+  peer.settle(bulk, own_bytes);
 }
 
 void RendezvousProtocol::clear_to_send_arrived(Peer& peer, const ClearToSend& frame, Frame /*payload*/) {

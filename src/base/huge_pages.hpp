@@ -1,0 +1,51 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <span>
+#include <string>
+#include <unordered_map>
+
+#include "base/range_set.hpp"
+
+namespace plait {
+
+// Moves the buffers that large messages keep using into huge pages. The kernel pins each page of a direct
+// copy, which with small pages takes as long as the copy. A move costs about what the first touch of that
+// memory did, and the program sees nothing of it.
+class HugePages {
+ public:
+  using Move = std::function<void(std::span<std::byte>)>;
+
+  // `system` is the root of the kernel's settings.
+  explicit HugePages(std::string system = "/sys", Move move = collapse)
+      : system_(std::move(system)), move_(std::move(move)) {}
+
+  // A message is about to use these bytes.
+  void note_use(std::span<const std::byte> buffer) noexcept;
+
+ private:
+  // The addresses that one huge page would have.
+  struct Range {
+    RangeSet in_buffers;
+    std::size_t bytes_used = 0;
+    std::size_t uses_until_move = 3;
+  };
+  struct Policy {
+    std::size_t page_size = 0;  // 0 if the system wants no huge pages made
+    bool has_one_node = false;
+  };
+
+  static void collapse(std::span<std::byte> range);
+  Policy read_policy() const;
+  bool is_due(Range& range, std::size_t begin, std::size_t end) const;
+  bool may_move(std::uintptr_t start) const;
+
+  std::string system_;
+  Move move_;
+  std::optional<Policy> policy_;  // read at the first large message
+  std::unordered_map<std::uintptr_t, Range> ranges_;
+};
+
+}  // namespace plait
