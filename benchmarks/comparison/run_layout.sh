@@ -8,14 +8,14 @@ tests=("${@:5}")
 
 # shellcheck source=benchmarks/comparison/tables.sh
 source "$(dirname "$0")/tables.sh"
-IFS='|' read -r _ host_count ranks rates seconds limit _ < <(records layouts.txt | grep "^$layout|")
+IFS='|' read -r _ host_count ranks pinned rates seconds limit _ < <(records layouts.txt | grep "^$layout|")
 samples=$work/samples/$layout.csv
 bed_limit=$((rounds * ${#libraries[@]} * (limit + 2) + 30))
 # shellcheck source=tests/harness/hosts.sh
 source "$(dirname "$0")/../../tests/harness/hosts.sh"
 
 build_layout() {
-  local rate rail=0
+  local host rate rail=0
   make_hosts "$host_count" --rails "$(wc -w <<<"$rates")"
   for rate in ${rates#-}; do shape_rail $((++rail)) "$rate"; done
   PATH=$(dirname "$PLAIT_SSH"):$PATH
@@ -23,15 +23,19 @@ build_layout() {
   ((host_count > 1)) || return 0
   # Launchers bind ranks to the first core of the machine, which all hosts share. So each rank moves back.
   pin_hosts
+  for host in "${hosts[@]}"; do
+    cp "$bed/hosts/$host/core" "$scratch/$host.core"
+    [[ $pinned == hosts ]] || rm "$bed/hosts/$host/core"
+  done
   # shellcheck disable=SC2016
-  printf '#!/bin/sh\nexec taskset --cpu-list "$(cat %s/hosts/"$(hostname)"/core)" "$@"\n' "$bed" >"$scratch/pinned"
+  printf '#!/bin/sh\nexec taskset --cpu-list "$(cat %s/"$(hostname)".core)" "$@"\n' "$scratch" >"$scratch/pinned"
   chmod +x "$scratch/pinned"
   wrapper=("$scratch/pinned")
 }
 
 # launch_command FAMILY LAUNCHER: sets $launch. No option here tunes anything.
 launch_command() {
-  local root=${2%/bin/*} host_list
+  local root=${2%/bin/*} host_list each=$((ranks / host_count))
   host_list=$(IFS=, && echo "${hosts[*]}")
   launch=("$2" -n "$ranks")
   case $1 in
@@ -40,11 +44,12 @@ launch_command() {
     intel) launch=(env I_MPI_ROOT="$root" FI_PROVIDER_PATH="$root/lib" LD_LIBRARY_PATH="$root/lib" "${launch[@]}") ;;
   esac
   # Told to oversubscribe, Open MPI 5 would put both ranks on the first of two hosts.
-  case $1,$host_count in
-    openmpi,1) launch+=(--oversubscribe) ;;
-    *,1) ;;
-    plait,* | openmpi,*) launch+=(--host "$host_list") ;;
-    *) launch+=(-hosts "$host_list" -ppn 1) ;;
+  case $1,$host_count,$each in
+    openmpi,1,*) launch+=(--oversubscribe) ;;
+    *,1,*) ;;
+    openmpi,*,1) launch+=(--host "$host_list") ;;
+    openmpi,*) launch+=(--host "$host_list" --map-by "ppr:$each:node:OVERSUBSCRIBE") ;;
+    *) launch+=(-hosts "$host_list" -ppn "$each") ;;
   esac
 }
 

@@ -114,7 +114,7 @@ std::span<const Collective> collective_table() {
 // Each round has new data and the next root, so that no library gains from warm caches or from pipelining.
 class CollectiveTrial final : public Trial {
  public:
-  CollectiveTrial(const Context& context, const Collective& collective, std::size_t count)
+  CollectiveTrial(const Context& context, const Collective& collective, std::size_t count, bool nonblocking)
       : collective_(collective),
         team_(context.team),
         outgoing_(context.options, collective.sends == Sends::block_per_rank ? team_.size : 1, count),
@@ -124,7 +124,7 @@ class CollectiveTrial final : public Trial {
         byte_offsets_(offsets_.size()),
         types_(team_.size, MPI_FLOAT),
         call_{.comm = collective.source == Source::left_neighbour ? make_ring() : team_.comm,
-              .nonblocking = context.options.nonblocking,
+              .nonblocking = nonblocking,
               .out = outgoing_.data(),
               .in = incoming_.data(),
               .count = outgoing_.length(),
@@ -231,21 +231,61 @@ class CollectiveTrial final : public Trial {
   std::uint64_t round_ = 0;
 };
 
-}  // namespace
+// What a library routine does that keeps its messages apart from its caller's.
+class DuplicateTrial final : public Trial {
+ public:
+  explicit DuplicateTrial(const Team& team) : team_(team) {}
 
-std::vector<Test> collective_tests() {
+  Duration round(std::uint64_t number) override {
+    MPI_Comm duplicate = MPI_COMM_NULL;
+    MPI_Comm_dup(team_.comm, &duplicate);
+    std::uint64_t sum = 0;
+    MPI_Allreduce(&number, &sum, 1, MPI_UINT64_T, MPI_SUM, duplicate);
+    MPI_Comm_free(&duplicate);
+    if (sum != number * team_.size) fail("wrong data in a sum");
+    return {};
+  }
+
+ private:
+  Team team_;
+};
+
+std::vector<Test> tests_of_table(bool nonblocking) {
   std::vector<Test> tests;
   for (const Collective& collective : collective_table()) {
-    const auto measure = [&collective](const Context& context, std::size_t size) {
+    const auto measure = [&collective, nonblocking](const Context& context, std::size_t size) {
       if (size % sizeof(float) != 0) throw UnfitSize{"it is not a whole number of floats"};
-      CollectiveTrial trial(context, collective, size / sizeof(float));
+      CollectiveTrial trial(context, collective, size / sizeof(float),
+                            nonblocking || context.options.nonblocking);
       return seconds_per_round(context, trial) * 1e6;
     };
     const bool has_data = collective.source != Source::none;
-    tests.push_back({collective.name, "time for each call, as a mean over ranks", Test::Ranks::all,
-                     has_data ? "bytes" : "", has_data ? "4-1M" : "", unit::microseconds, measure});
+    tests.push_back({fmt::format("{}{}", nonblocking ? "i" : "", collective.name),
+                     nonblocking ? "time for each call and its wait, as a mean over ranks"
+                                 : "time for each call, as a mean over ranks",
+                     Test::Ranks::all, has_data ? "bytes" : "", has_data ? "4-1M" : "", unit::microseconds,
+                     measure});
   }
   return tests;
+}
+
+}  // namespace
+
+std::vector<Test> collective_tests() { return tests_of_table(false); }
+std::vector<Test> nonblocking_collective_tests() { return tests_of_table(true); }
+
+Test duplicate_test() {
+  const auto measure = [](const Context& context, std::size_t /*size*/) {
+    DuplicateTrial trial(context.team);
+    return seconds_per_round(context, trial) * 1e6;
+  };
+  return {"dup_allreduce",
+          "MPI_Comm_dup, an allreduce of 8 bytes and MPI_Comm_free",
+          Test::Ranks::all,
+          "",
+          "",
+          unit::microseconds,
+          measure};
 }
 
 }  // namespace plait::bench

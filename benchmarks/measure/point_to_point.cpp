@@ -136,6 +136,29 @@ class OutstandingSends final : public PairTrial {
   SendMode mode_;
 };
 
+// Each rank tests a receive that nothing matches until the trial ends.
+class EmptyTests final : public Trial {
+ public:
+  explicit EmptyTests(const Team& team) : team_(team) {
+    MPI_Irecv(nullptr, 0, MPI_BYTE, 1 - team_.rank, signal_tag, team_.comm, &receive_);
+  }
+  ~EmptyTests() override {
+    MPI_Send(nullptr, 0, MPI_BYTE, 1 - team_.rank, signal_tag, team_.comm);
+    MPI_Wait(&receive_, MPI_STATUS_IGNORE);
+  }
+
+  Duration round(std::uint64_t /*number*/) override {
+    int is_done = 0;
+    MPI_Test(&receive_, &is_done, MPI_STATUS_IGNORE);
+    if (is_done != 0) fail("a message came that was never sent");
+    return {};
+  }
+
+ private:
+  Team team_;
+  MPI_Request receive_ = MPI_REQUEST_NULL;
+};
+
 // A fixed amount of arithmetic that makes no MPI call and touches no memory.
 class Work final : public Trial {
  public:
@@ -259,6 +282,11 @@ double outstanding_time(const Context& context, std::size_t count) {
   return seconds_per_round(context, trial) / static_cast<double>(count) * 1e6;
 }
 
+double empty_test_time(const Context& context, std::size_t /*size*/) {
+  EmptyTests trial(context.team);
+  return seconds_per_round(context, trial) * 1e6;
+}
+
 Work work_lasting(const Context& context, double seconds) {
   constexpr double sample_steps = 100'000;
   Options brief = context.options;
@@ -298,6 +326,7 @@ std::vector<Test> point_to_point_tests() {
        "20000,200000", unit::microseconds, outstanding_time<SendMode::standard>},
       {"outstanding_sync", "the same with Issend, so each is a rendezvous", pair, "sends", "20000,200000",
        unit::microseconds, outstanding_time<SendMode::synchronous>},
+      {"empty_test", "an MPI_Test that finds nothing", pair, "", "", unit::microseconds, empty_test_time},
       {"strided", "half a round trip of every other double", pair, "bytes", "8-4M", unit::microseconds,
        strided_latency},
       {"overlap", "share of a duplex transfer hidden behind equally long work", pair, "bytes", "64K-32M",

@@ -17,12 +17,14 @@ namespace {
 std::vector<Test> usual_tests() {
   std::vector<Test> tests = point_to_point_tests();
   for (Test& test : collective_tests()) tests.push_back(std::move(test));
+  tests.push_back(duplicate_test());
   tests.push_back(memory_test());
   return tests;
 }
 
 std::vector<Test> all_tests() {
   std::vector<Test> tests = usual_tests();
+  for (Test& test : nonblocking_collective_tests()) tests.push_back(std::move(test));
   for (Test& test : one_sided_tests()) tests.push_back(std::move(test));
   for (Test& test : file_tests()) tests.push_back(std::move(test));
   return tests;
@@ -32,6 +34,7 @@ std::vector<Test> tests_called(const std::string& name) {
   if (name == "all") return usual_tests();
   if (name == "p2p") return point_to_point_tests();
   if (name == "collectives") return collective_tests();
+  if (name == "nonblocking") return nonblocking_collective_tests();
   if (name == "one_sided") return one_sided_tests();
   if (name == "files") return file_tests();
   std::vector<std::string> names;
@@ -138,7 +141,8 @@ std::string list_tests() {
     text += fmt::format(row, test.name, test.default_sizes, unit::for_people(test.unit), test.description);
   }
   return text +
-         "\nGroups: p2p, collectives, all; and, not in all, one_sided (put to busy_fetch_add) and files\n";
+         "\nGroups: p2p, collectives, all; and, not in all, nonblocking, one_sided (put to busy_fetch_add) "
+         "and files\n";
 }
 
 std::vector<PlannedTest> plan_tests(const Options& options, int ranks) {

@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <functional>
 #include <span>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -38,7 +39,7 @@ struct UnfitSize {
 struct Test {
   enum class Ranks { pair, all };
 
-  std::string_view name;
+  std::string name;
   std::string_view description;
   Ranks ranks;
   std::string_view size_meaning;  // empty for a test without sizes
@@ -49,6 +50,8 @@ struct Test {
 
 std::vector<Test> point_to_point_tests();
 std::vector<Test> collective_tests();
+std::vector<Test> nonblocking_collective_tests();
+Test duplicate_test();
 std::vector<Test> one_sided_tests();
 std::vector<Test> file_tests();
 Test memory_test();

@@ -14,11 +14,11 @@ test_every_listed_test_runs() {
   local name names
   # Those of files are left to files_test.sh.
   names=$(plait-bench list | awk 'NR > 1 && NF && $1 !~ /^(Groups:|file_)/ { print $1 }')
-  expect_equal "$(wc -l <<<"$names")" 44
-  expect_success mpirun -n 3 "${bench[@]}" all one_sided --sizes 8,20000 --format csv
+  expect_equal "$(wc -l <<<"$names")" 68
+  expect_success mpirun -n 3 "${bench[@]}" all nonblocking one_sided --sizes 8,20000 --format csv
   for name in $names; do
     case $name in
-      barrier | memory | *fetch_add) expect_lines 1 "^$name,0,3,$positive," ;;
+      *barrier | empty_test | dup_allreduce | memory | *fetch_add) expect_lines 1 "^$name,0,3,$positive," ;;
       overlap) expect_lines 2 "^$name,(8|20000),3,[-.e0-9]+,%$" ;;
       *) expect_lines 2 "^$name,(8|20000),3,$positive," ;;
     esac
