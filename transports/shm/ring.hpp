@@ -11,8 +11,6 @@
 #include <cstdint>
 #include <span>
 
-#include "base/prefetch.hpp"
-
 namespace plait::shm {
 
 inline constexpr std::size_t cache_line = 64;
@@ -99,20 +97,36 @@ class RingWriter : public RingEnd {
     pass(size);
     filled.size = size;
     filled.number.store(slots_passed_, std::memory_order_release);
-    // A store would wait for its line to come back from the reader, and hold up all later ones.
-    prefetch_for_writing(&slots_[(slots_passed_ + slots_claimed_ahead) & (shape_.slots - 1)]);
+    if (++burst_ > least_burst) claim_slot();
     if (!fits_in_slot(size) && size <= largest_claim) claim_data(size);
   }
 
+  // The reader has answered, so the next frame may be one that it waits for.
+  void end_burst() { burst_ = 0; }
+
  private:
-  static constexpr std::uint32_t slots_claimed_ahead = 16;
+  static constexpr std::size_t least_burst = 2;
+  // Further ahead, the reader's own prefetcher would take the line back in time.
+  static constexpr std::uint32_t slots_claimed_ahead = 4;
   static constexpr std::size_t largest_claim = 8 << 10;
 
-  // The next frame is likely as long as the last.
+  // A store waits for its line to come back from the reader's cache, and holds up all later ones. A prefetch
+  // holds up nothing. Outside a burst it would only delay the reader.
+  void claim_slot() const {
+    const Slot* ahead = &slots_[(slots_passed_ + slots_claimed_ahead) & (shape_.slots - 1)];
+#if defined(__x86_64__)
+    asm("prefetchw (%0)" : : "r"(ahead));  // the built-in would ask for a shared copy
+#else
+    __builtin_prefetch(ahead, 1);
+#endif
+  }
+
+  // The next frame is likely as long as the last. Stores in a row wait side by side, and after a commit they
+  // delay no frame.
   void claim_data(std::size_t size) {
     if (!has_room(size)) return;
-    std::byte* const next = frame_place(size);
-    for (std::size_t offset = 0; offset < size; offset += cache_line) prefetch_for_writing(next + offset);
+    volatile std::byte* const next = frame_place(size);
+    for (std::size_t offset = 0; offset < size; offset += cache_line) next[offset] = {};
   }
 
   void look_at_reader() {
@@ -125,6 +139,7 @@ class RingWriter : public RingEnd {
     return fits_in_slot(size) || data_position(size) + in_lines(size) - data_read_ <= shape_.data_bytes;
   }
 
+  std::size_t burst_ = 0;  // frames since the last answer
   std::uint32_t slots_read_ = 0;
   std::uint32_t data_read_ = 0;
 };

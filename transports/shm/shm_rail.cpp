@@ -61,6 +61,7 @@ bool ShmRail::commit(std::size_t size) {
 }
 
 void ShmRail::deliver_frames(TransportHost& host) {
+  out_.end_burst();
   int frames = 0;
   do {
     const std::span<const std::byte> frame = in_.front();

@@ -22,6 +22,8 @@ class FrameCopier {
   // `is_in_place`: the peer reads `room` itself.
   void fill(std::span<std::byte> room, const Buffer& data, std::size_t offset, bool is_in_place);
   void empty(Frame payload, const Buffer& buffer, std::size_t offset);
+  // Whether `fill` now prefers stores that go around the caches, for dense data.
+  bool streams() const { return streaming_[1].challenger_leads(); }
 
   // Its challenger reads the peer's memory, which copies a byte once. One in a ring is copied twice, and only
   // the cheaper copy, out of the ring, is timed.

@@ -21,9 +21,11 @@ bool SplitEagerProtocol::is_worthwhile(Peer& peer, const Buffer& data) {
 
 bool SplitEagerProtocol::send(Peer& peer, const Envelope& envelope, const Buffer& data) {
   EagerPiece piece{EagerPiece::of(envelope), data.bytes};
+  // Each streaming copy ends in a fence, so fewer pieces are better then.
+  const std::size_t step = peer.copier().streams() ? 2 * piece_size : piece_size;
   while (piece.offset < data.bytes) {
     const std::size_t left = data.bytes - piece.offset;
-    const std::size_t size = left < 2 * piece_size ? left : piece_size;
+    const std::size_t size = left < step + piece_size ? left : step;
     if (std::byte* room = peer.reserve(sizeof piece + size)) {
       peer.fill({write_header(room, piece), size}, data, piece.offset);
       peer.commit(sizeof piece + size);
