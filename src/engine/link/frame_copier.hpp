@@ -38,9 +38,8 @@ class FrameCopier {
 
   const Job& job_;
   std::array<Tuner, 2> direct_copy_{Tuner(2.5), Tuner(2.5)};
-  // For data with gaps, and dense data. Streaming stores leave the reader a trip to memory, so they pay only
-  // where a line takes far longer to come back from the reader.
-  std::array<Tuner, 2> streaming_{Tuner(0.6), Tuner(0.6)};
+  // For data with gaps, and dense data. Streaming stores win where the reader's core shares no cache.
+  std::array<Tuner, 2> streaming_{Tuner(1), Tuner(1)};
   unsigned copies_ = 0;
 };
 
