@@ -21,7 +21,8 @@ struct Decoded {
 };
 
 Decoded decode(std::span<const std::byte> stream, std::size_t piece) {
-  RecordDecoder decoder;
+  static plait::tcp::RecordPools pools;
+  RecordDecoder decoder(pools);
   Decoded result;
   while (!stream.empty() && result.ending == RecordDecoder::Found::nothing) {
     const std::span<std::byte> room = decoder.room();

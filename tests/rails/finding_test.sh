@@ -136,7 +136,7 @@ test_strays_do_no_harm() {
   await_rounds 1
   port=$(on h1 ss -Hltnp | sed -En "s/.*:([0-9]+) .*pid=$(<"$control/pid.0"),.*/\1/p" | uniq)
   exec {silent}<>"/dev/tcp/10.1.0.1/$port" {noisy}<>"/dev/tcp/10.1.0.1/$port"
-  printf 'Plait\0\1\0' >&"$silent"
+  printf 'Plait\0\2\0' >&"$silent"
   printf 'GET / HTTP/1.0\r\n' >&"$noisy"
   timeout 120 cat <&"$noisy" 2>/dev/null || (($? == 1)) || fail "the stray connection stayed open"
   head --bytes 100000 /dev/urandom >"/dev/tcp/10.1.0.1/$port" 2>/dev/null || true

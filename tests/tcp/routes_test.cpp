@@ -33,6 +33,9 @@ TEST(Endpoints, SurviveTheWayThroughText) {
   const std::string text = "5000 eth0/10.0.0.1/24 eth1/10.1.0.1/24 eth0/fd00::1/64";
   EXPECT_EQ(Endpoint::parse(text)->text(), text);
   EXPECT_EQ(Endpoint::parse(text)->device_of(3), 1);
+  EXPECT_EQ(Endpoint::parse(text)->devices(), 2);
+  EXPECT_EQ(Endpoint::parse("5000.71.9.123456789012 a/10.0.0.1/8")->text(),
+            "5000.71.9.123456789012 a/10.0.0.1/8");
   for (const char* bad : {"", "port", "5000 eth0", "5000 eth0/10.0.0/24", "5000 eth0/10.0.0.1/-1"}) {
     EXPECT_FALSE(Endpoint::parse(bad)) << bad;
   }

@@ -58,12 +58,12 @@ TEST_F(Strangers, AreDroppedAtTheirFirstWrongByte) {
 
 TEST_F(Strangers, AreDroppedForAMalformedHello) {
   std::vector<Hello> hellos(7, as_rank_1);
-  hellos[0].version = 2;
+  hellos[0].version = 1;
   hellos[1].from_rank = -1;
   hellos[2].from_rank = 2;
   hellos[3].from_rank = 0;
   hellos[4].to_rank = 1;
-  hellos[5].purpose = Purpose{3};
+  hellos[5].purpose = Purpose{4};
   hellos[6].from_dialer = 0;
   for (const Hello& hello : hellos) {
     Stranger stranger(job);

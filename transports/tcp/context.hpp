@@ -8,8 +8,10 @@
 #include "plait/transport.hpp"
 #include "transports/tcp/alarm.hpp"
 #include "transports/tcp/bulk_threads.hpp"
-#include "transports/tcp/routes.hpp"
-#include "transports/tcp/wire.hpp"
+#include "transports/tcp/counting_host.hpp"
+#include "transports/tcp/liveness.hpp"
+#include "transports/tcp/records.hpp"
+#include "transports/tcp/tcp.hpp"
 
 namespace plait::tcp {
 
@@ -30,33 +32,40 @@ struct CallDetails {
 class ConnectionOwner {
  public:
   virtual Verdict judge(const CallDetails& call) = 0;
-  // call.generation is the verdict's.
+  // call.generation is the verdict's, and so is whether call.purpose is a reopening.
   virtual void adopt(const CallDetails& call, FileDescriptor socket) = 0;
+  // Whether the call's rail waits for its last chunks to leave, in order to close.
+  virtual bool is_draining(const CallDetails& call) = 0;
 
  protected:
   ~ConnectionOwner() = default;
 };
 
 struct Context {
-  TransportHost& host;
+  CountingHost host;
   ConnectionOwner& owner;
   const Settings settings;
+  const Limits limits;
   const LocalHost local_host;
 
   DeferredErrors errors{};
   Poller poller{errors};  // has every descriptor, so a sleeper watches just one
   Alarm alarm{poller};    // brings a `tick` to every part
   BulkThreads bulk_threads{host, poller};
+  DescriptorBudget descriptors{};
+  Liveness liveness{host.size(), errors, poller, alarm, descriptors};
+  RecordPools pools{};
 
   std::map<std::string, Duration> frame_times{};  // of devices, once they have been asked
 
   std::size_t rails = 0;
-  int open_rails = 0;
+  int open_rails = 0;  // that are up, with or without a connection
   bool shutting_down = false;
   std::uint64_t sleeps = 0;
-  std::uint64_t polls = 0;          // a poll ends every burst of frames
-  std::vector<TcpRail*> holding{};  // rails that may have frames to flush; has room for all
-  TcpRail* last_heard = nullptr;    // set when epoll finds frames on a rail
+  std::uint64_t polls = 0;  // a poll ends every burst of frames
+  std::vector<TcpRail*>
+      holding{};  // rails that may have frames to flush or a closing to advance; has room for all
+  TcpRail* last_heard = nullptr;  // set when epoll finds frames on a rail
 };
 
 }  // namespace plait::tcp

@@ -24,6 +24,8 @@ auto transcript(const Hello& prover, const Hello& verifier) {
 
 Handshake::Handshake(Context& context, FileDescriptor socket, const CallDetails& call, OnEnd on_end)
     : context_(context),
+      claim_(context.descriptors,
+             call.dialed_here ? DescriptorBudget::Use::call : DescriptorBudget::Use::other, 1),
       socket_(context.poller, [this] { advance(); }),
       on_end_(std::move(on_end)),
       step_(call.dialed_here ? Step::connect : Step::hello),
@@ -36,8 +38,7 @@ Handshake::Handshake(Context& context, FileDescriptor socket, OnEnd on_end)
 
 Handshake::~Handshake() {
   // The judge may have made a rail of this connection already, and would take its end for a fault.
-  const bool has_my_proof = step_ == Step::proof || step_ == Step::verdict;
-  if (context_.shutting_down && has_my_proof && call_.purpose == Purpose::frames && !is_judge()) {
+  if (context_.shutting_down && may_be_accepted() && call_.purpose != Purpose::chunks && !is_judge()) {
     RecordHeader goodbye{RecordKind::goodbye};
     send_some(socket(), bytes_of(goodbye));
   }
@@ -103,11 +104,11 @@ bool Handshake::hello_is_valid() const {
   if (theirs_.to_rank != host.rank() || theirs_.from_dialer != (call_.dialed_here ? 0 : 1)) return false;
   if (call_.dialed_here) return theirs_.from_rank == call_.peer;
   return theirs_.from_rank >= 0 && theirs_.from_rank < host.size() && theirs_.from_rank != host.rank() &&
-         (theirs_.purpose == Purpose::frames || theirs_.purpose == Purpose::chunks);
+         theirs_.purpose >= Purpose::frames && theirs_.purpose <= Purpose::reopening;
 }
 
 bool Handshake::is_judge() const {
-  return call_.purpose == Purpose::frames ? context_.host.rank() < call_.peer : !call_.dialed_here;
+  return call_.purpose == Purpose::chunks ? !call_.dialed_here : context_.host.rank() < call_.peer;
 }
 
 void Handshake::compose_hello() {
@@ -158,6 +159,8 @@ void Handshake::end_with_verdict() {
   FileDescriptor socket = socket_.release();
   CallDetails call = call_;
   call.generation = verdict_.generation;
+  if (call.purpose != Purpose::chunks)
+    call.purpose = verdict_.reopens != 0 ? Purpose::reopening : Purpose::frames;
   end({});
   if (call.generation != 0) owner.adopt(call, std::move(socket));
 }

@@ -7,6 +7,9 @@
 
 namespace plait::tcp {
 
+// Peers that push each other out at once would never finish a handshake.
+inline constexpr std::chrono::seconds least_age_to_yield_descriptor{2};
+
 // One end of the exchange that wire.hpp draws. It has no timer: a peer may compute for as long as it likes.
 class Handshake {
  public:
@@ -25,6 +28,8 @@ class Handshake {
 
   int socket() const { return socket_.get(); }
   bool is_proved() const { return step_ == Step::verdict; }
+  // Whether the peer has this end's proof, and so may have made use of the connection.
+  bool may_be_accepted() const { return step_ == Step::proof || step_ == Step::verdict; }
 
  private:
   enum class Step : std::uint8_t { connect, hello, proof, verdict, ended };
@@ -45,6 +50,7 @@ class Handshake {
   void end_with_verdict();
 
   Context& context_;
+  DescriptorBudget::Claim claim_;
   Watched socket_;
   OnEnd on_end_;
   Step step_;

@@ -10,8 +10,6 @@ namespace plait::tcp {
 namespace {
 
 constexpr std::chrono::seconds handshake_timeout{60};
-// Peers that push each other out at once would never finish a handshake.
-constexpr std::chrono::seconds least_age_to_yield_descriptor{2};
 constexpr int accepts_per_poll = 16;
 
 // Enough for every peer to dial several rails at once.
@@ -41,28 +39,51 @@ void Listener::listen_on(FileDescriptor socket) {
   watched.open(std::move(socket), EPOLLIN);
 }
 
+// Only the first try is sure to have a caller waiting.
 void Listener::accept_from(int socket) {
-  for (int i = 0; i < accepts_per_poll; ++i) {
-    FileDescriptor connection = accept_tcp(socket);
-    if (!connection) {
-      // Linux looks for a free descriptor first, so only the first try is sure to have a caller waiting.
-      if (i == 0 && is_shortage(errno) && !drop_oldest_stranger(least_age_to_yield_descriptor)) pause();
-      return;
-    }
-    if (callers_.size() >= most_callers(context_)) drop_oldest_stranger();
-    const auto caller = callers_.insert(callers_.end(), {.since = Clock::now()});
-    caller->handshake =
-        std::make_unique<Handshake>(context_, std::move(connection),
-                                    [this, caller](const Handshake::Ending&) { callers_.erase(caller); });
-    context_.alarm.ring_by(caller->since + handshake_timeout);
-  }
+  if (!context_.descriptors.may_accept()) return await_descriptor(socket);
+  if (!accept_one(socket)) return meet_shortage(socket);
+  for (int i = 1; i < accepts_per_poll && context_.descriptors.may_accept() && accept_one(socket);) ++i;
+}
+
+bool Listener::accept_one(int socket) {
+  FileDescriptor connection = accept_tcp(socket);
+  if (!connection) return false;
+  if (callers_.size() >= most_callers(context_)) drop_oldest_stranger();
+  const auto caller = callers_.insert(callers_.end(), {.since = Clock::now()});
+  caller->handshake = std::make_unique<Handshake>(
+      context_, std::move(connection), [this, caller](const Handshake::Ending&) { callers_.erase(caller); });
+  context_.alarm.ring_by(caller->since + least_age_to_yield_descriptor);
+  return true;
+}
+
+void Listener::meet_shortage(int socket) {
+  if (!is_shortage(errno) || drop_oldest_stranger(least_age_to_yield_descriptor)) return;
+  if (!context_.descriptors.can_shrink()) return pause();
+  context_.descriptors.shrink(Clock::now());
+  await_descriptor(socket);
+}
+
+void Listener::await_descriptor(int socket) {
+  called_socket_ = socket;
+  watch_sockets(0);
+  context_.descriptors.wait_to_accept(*this);
+}
+
+void Listener::proceed() {
+  watch_sockets(EPOLLIN);
+  if (!accept_one(called_socket_)) meet_shortage(called_socket_);
 }
 
 void Listener::pause() {
   context_.errors.add_errno("accept a TCP connection");
-  for (Watched& socket : sockets_) socket.watch_for(0);
+  watch_sockets(0);
   paused_until_ = context_.errors.retry_time();
   context_.alarm.ring_by(*paused_until_);
+}
+
+void Listener::watch_sockets(std::uint32_t events) {
+  for (Watched& socket : sockets_) socket.watch_for(events);
 }
 
 bool Listener::drop_oldest_stranger(Duration least_age) {
@@ -77,12 +98,14 @@ void Listener::tick(Instant now) {
   if (paused_until_ && now < *paused_until_) {
     context_.alarm.ring_by(*paused_until_);
   } else if (std::exchange(paused_until_, std::nullopt)) {
-    for (Watched& socket : sockets_) socket.watch_for(EPOLLIN);
+    watch_sockets(EPOLLIN);
   }
+  const Duration patience =
+      context_.descriptors.has_waiters() ? least_age_to_yield_descriptor : handshake_timeout;
   callers_.remove_if([&](const Caller& caller) {
     if (caller.handshake->is_proved()) return false;
-    const Instant limit = caller.since + handshake_timeout;
-    if (now < limit) context_.alarm.ring_by(limit);
+    const Instant limit = caller.since + patience;
+    if (now < limit) context_.alarm.ring_by(std::min(limit, now + least_age_to_yield_descriptor));
     return now >= limit;
   });
 }

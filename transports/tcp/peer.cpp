@@ -98,8 +98,10 @@ Verdict Peer::judge(const CallDetails& call) const {
   const TcpRail* rail = find_rail(route->link, call.stream);
   const bool is_about_open_rail = rail != nullptr && rail->is_up() && call.generation == rail->generation();
   if (call.purpose == Purpose::chunks)
-    return {is_about_open_rail && rail->lacks_incoming_lane() ? call.generation : 0};
+    return {is_about_open_rail && rail->takes_incoming_lane() ? call.generation : 0};
   if (rail == nullptr) return {is_known(route->link) || adds_capacity(route->link) ? 1U : 0U};
+  if (is_about_open_rail && call.purpose == Purpose::reopening && rail->can_reopen())
+    return {.generation = rail->generation() + 1, .reopens = 1};
   // A peer that dials although it has seen this generation has lost it. Any other second call came too late.
   return {!rail->is_up() || is_about_open_rail ? rail->generation() + 1 : 0};
 }
@@ -117,7 +119,19 @@ void Peer::adopt(const CallDetails& call, FileDescriptor socket) {
     if (std::ranges::none_of(candidates_, is_on_link)) add_candidates(*route);
     rail = rails_.emplace_back(std::make_unique<TcpRail>(context_, rank_, *route, call.stream)).get();
   }
-  if (call.generation > rail->generation()) rail->come_up(*route, call.generation, std::move(socket));
+  if (call.generation <= rail->generation()) return;
+  if (call.purpose == Purpose::reopening) return rail->reopen(call.generation, std::move(socket));
+  rail->come_up(*route, call.generation, std::move(socket));
+  for (Candidate& candidate : candidates_) {
+    if (candidate.dialer.route().link == route->link && candidate.stream == call.stream)
+      candidate.dialer.rest(Clock::now());
+  }
+}
+
+bool Peer::is_draining(const CallDetails& call) const {
+  const std::optional<Route> route = route_of(call);
+  const TcpRail* rail = route ? find_rail(route->link, call.stream) : nullptr;
+  return rail != nullptr && rail->is_draining();
 }
 
 void Peer::search() {
@@ -132,6 +146,10 @@ void Peer::start_search(Instant now) {
   searching_ = true;
   search_start_ = last_count_ = now;
   searched_ = {};
+}
+
+void Peer::examine(Instant now) {
+  for (const auto& rail : rails_) rail->examine(now);
 }
 
 void Peer::tick(Instant now) {
@@ -177,7 +195,8 @@ bool Peer::must_give_way(const Route& route, Instant now) const {
 
 bool Peer::is_delayed() const {
   return routes_due_ || std::ranges::any_of(candidates_, [](const Candidate& candidate) {
-           return candidate.dialer.is_starved() || candidate.dialer.awaits_peer();
+           const Dialer& dialer = candidate.dialer;
+           return dialer.is_starved() || dialer.awaits_descriptor() || dialer.awaits_peer();
          });
 }
 

@@ -13,6 +13,7 @@ class Peer {
 
   // Starts to dial, unless the peer has been quicker.
   void search();
+  void examine(Instant now);
   void tick(Instant now);
   void shut_down();
   void abandon();
@@ -21,6 +22,7 @@ class Peer {
 
   Verdict judge(const CallDetails& call) const;
   void adopt(const CallDetails& call, FileDescriptor socket);
+  bool is_draining(const CallDetails& call) const;
 
  private:
   struct Candidate {

@@ -85,9 +85,15 @@ Endpoint::Endpoint(std::uint16_t port, const std::vector<InterfaceAddress>& inte
 
 std::optional<Endpoint> Endpoint::parse(std::string_view text) {
   const std::vector<std::string> words = split(text, " ");
-  const auto port = words.empty() ? std::nullopt : parse_number<std::uint16_t>(words.front());
+  const std::vector<std::string> head = split(words.empty() ? "" : words.front(), ".");
+  const auto port = head.empty() ? std::nullopt : parse_number<std::uint16_t>(head.front());
   if (!port) return std::nullopt;
   Endpoint endpoint(*port, {});
+  if (head.size() == 4) {
+    endpoint.path_table = {parse_number<std::int32_t>(head[1]).value_or(0),
+                           parse_number<std::int32_t>(head[2]).value_or(-1),
+                           parse_number<std::uint64_t>(head[3]).value_or(0)};
+  }
   for (const std::string& word : std::span(words).subspan(1)) {
     const std::vector<std::string> parts = split(word, "/");
     if (parts.size() != 3) return std::nullopt;
@@ -101,6 +107,8 @@ std::optional<Endpoint> Endpoint::parse(std::string_view text) {
 
 std::string Endpoint::text() const {
   std::string text = std::to_string(port);
+  if (path_table.descriptor >= 0)
+    text += fmt::format(".{}.{}.{}", path_table.process, path_table.descriptor, path_table.inode);
   for (const InterfaceAddress& address : std::span(addresses).subspan(1)) {
     text += fmt::format(" {}/{}/{}", address.name, address.ip.text(), address.prefix);
   }
@@ -110,6 +118,12 @@ std::string Endpoint::text() const {
 int Endpoint::device_of(int address) const {
   const auto first = std::ranges::find(addresses, addresses[address].name, &InterfaceAddress::name);
   return static_cast<int>(first - addresses.begin());
+}
+
+int Endpoint::devices() const {
+  int count = 0;
+  for (int address = 1; address < std::ssize(addresses); ++address) count += device_of(address) == address;
+  return count;
 }
 
 bool LocalHost::shares_subnet(const InterfaceAddress& address) const {

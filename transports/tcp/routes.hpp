@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "base/host_memory.hpp"
 #include "base/network.hpp"
 
 namespace plait::tcp {
@@ -17,6 +18,7 @@ int read_kernel_number(const std::string& path);
 struct Endpoint {
   std::uint16_t port = 0;
   std::vector<InterfaceAddress> addresses;
+  HostMemory::Locator path_table;
 
   Endpoint(std::uint16_t port, const std::vector<InterfaceAddress>& interfaces);
   static std::optional<Endpoint> parse(std::string_view text);
@@ -24,6 +26,8 @@ struct Endpoint {
 
   // Names a device by the position of its first address.
   int device_of(int address) const;
+  // Apart from loopback.
+  int devices() const;
 };
 
 // This rank's side of every route.

@@ -17,6 +17,9 @@ namespace plait::tcp {
 namespace {
 
 constexpr std::chrono::milliseconds longest_near_round_trip{2};
+// <netinet/tcp.h> names these, but has an older tcp_info.
+constexpr int state_syn_sent = 2;
+constexpr int state_closed = 7;
 
 Moved moved_by(ssize_t result) {
   if (result >= 0) return {.bytes = static_cast<std::size_t>(result)};
@@ -84,15 +87,21 @@ PathState path_state(int socket) {
   using std::chrono::milliseconds;
   tcp_info info{};
   socklen_t size = sizeof info;
-  if (!is_connected(socket) || getsockopt(socket, IPPROTO_TCP, TCP_INFO, &info, &size) != 0) return {};
+  const Instant now = Clock::now();
+  if (getsockopt(socket, IPPROTO_TCP, TCP_INFO, &info, &size) != 0) return {};
+  if (info.tcpi_state == state_syn_sent || info.tcpi_state == state_closed) return {};
 
   // A full receiver may drop each retransmission, but it answers, so it is never silent for a whole timeout.
-  const bool unanswered =
-      milliseconds(info.tcpi_last_ack_recv) > microseconds(info.tcpi_rto) + milliseconds(250);
+  const microseconds timeout(info.tcpi_rto);
+  const bool unanswered = milliseconds(info.tcpi_last_ack_recv) > timeout + milliseconds(250);
   return {.connected = true,
-          .stuck = info.tcpi_probes >= 5 || (info.tcpi_retransmits >= 4 && unanswered),
-          .silence = milliseconds(std::min(info.tcpi_last_ack_recv, info.tcpi_last_data_recv)),
-          .round_trip = microseconds(std::min(info.tcpi_rtt, info.tcpi_min_rtt))};
+          .is_in_flight = info.tcpi_unacked > 0 || info.tcpi_notsent_bytes > 0,
+          .has_losses = info.tcpi_lost > 0 || info.tcpi_retrans > 0 || info.tcpi_retransmits > 0,
+          .stuck = info.tcpi_retransmits >= 4 && unanswered,
+          .retransmissions = info.tcpi_total_retrans,
+          .heard = now - milliseconds(std::min(info.tcpi_last_ack_recv, info.tcpi_last_data_recv)),
+          .round_trip = microseconds(std::min(info.tcpi_rtt, info.tcpi_min_rtt)),
+          .timeout = timeout};
 }
 
 }  // namespace plait::tcp

@@ -37,9 +37,13 @@ bool can_await_batches();
 // What the kernel knows of the path. The peer's kernel answers even while the peer computes or is stopped.
 struct PathState {
   bool connected = false;
-  bool stuck = false;  // several probes or retransmissions in a row got no answer
-  Duration silence{};  // since anything arrived
+  bool is_in_flight = false;  // bytes are unsent or unacknowledged
+  bool has_losses = false;    // that are not yet repaired
+  bool stuck = false;         // several retransmissions in a row got no answer
+  std::uint32_t retransmissions = 0;
+  Instant heard;  // when anything last arrived
   Duration round_trip{};
+  Duration timeout{};  // between the last retransmission and the next
 };
 
 PathState path_state(int socket);

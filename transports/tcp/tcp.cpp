@@ -1,6 +1,7 @@
 #include "transports/tcp/tcp.hpp"
 
 #include <poll.h>
+#include <sys/resource.h>
 
 #include <algorithm>
 #include <ctime>
@@ -15,6 +16,8 @@ namespace plait::tcp {
 namespace {
 
 using std::chrono::microseconds;
+
+constexpr std::chrono::seconds time_between_trims{2};
 
 // Paces the looks at the listener while there is no peer, at a few nanoseconds a poll.
 class IdlePace {
@@ -46,13 +49,18 @@ LocalHost describe_local_host(int listener, const Settings& settings) {
 
 class TcpTransport final : public Transport, ConnectionOwner {
  public:
-  TcpTransport(TransportHost& host, const Settings& settings, FileDescriptor listener)
-      : context_{host, *this, settings, describe_local_host(listener.get(), settings)},
+  TcpTransport(TransportHost& host, const Settings& settings, const Limits& limits, FileDescriptor listener)
+      : context_{CountingHost(host), *this, settings, limits, describe_local_host(listener.get(), settings)},
         listener_(std::in_place, context_, std::move(listener)) {
     context_.errors.rethrow();
+    renew_budget(Clock::now());
   }
 
-  std::string address() const override { return context_.local_host.endpoint.text(); }
+  std::string address() const override {
+    Endpoint endpoint = context_.local_host.endpoint;
+    endpoint.path_table = context_.liveness.locator();
+    return endpoint.text();
+  }
 
   bool may_reach(int peer) const override {
     return peer != context_.host.rank() && !context_.host.address_of(peer).empty();
@@ -76,7 +84,7 @@ class TcpTransport final : public Transport, ConnectionOwner {
     busy_rails_.prepare_for_sleep();
     hurry();
     if (!context_.poller.watches_all()) wakeups.wake_after(DeferredErrors::pause);
-    return context_.holding.empty() && context_.errors.empty();
+    return context_.holding.empty() && !context_.descriptors.has_work() && context_.errors.empty();
   }
 
   void disarm() override {
@@ -104,7 +112,37 @@ class TcpTransport final : public Transport, ConnectionOwner {
   void adopt(const CallDetails& call, FileDescriptor socket) override {
     peer_of(call.peer).adopt(call, std::move(socket));
   }
-  Peer& peer_of(int rank) { return peers_.try_emplace(rank, context_, rank).first->second; }
+  bool is_draining(const CallDetails& call) override { return peer_of(call.peer).is_draining(call); }
+
+  Peer& peer_of(int rank) {
+    if (!local_ranks_) survey_host();
+    return peers_.try_emplace(rank, context_, rank).first->second;
+  }
+
+  // A job that never talks over TCP does not pay for this.
+  void survey_host() {
+    const TransportHost& host = context_.host;
+    std::optional<Endpoint> first;
+    int count = 0;
+    for (int rank = 0; rank < host.size(); ++rank) {
+      if (!host.is_local(rank)) continue;
+      ++count;
+      if (!first) first = Endpoint::parse(host.address_of(rank));
+    }
+    local_ranks_ = std::max(count, 1);
+    if (first) context_.liveness.join(first->path_table);
+    context_.liveness.expect_paths((host.size() / *local_ranks_ - 1) *
+                                   context_.local_host.endpoint.devices());
+    renew_budget(Clock::now());
+  }
+
+  // The program may change its limit at any time.
+  void renew_budget(Instant now) {
+    rlimit limit{};
+    getrlimit(RLIMIT_NOFILE, &limit);
+    const int share = DescriptorBudget::share_of(limit.rlim_cur, local_ranks_.value_or(1) - 1);
+    context_.descriptors.set_share(context_.limits.descriptors.value_or(share), now);
+  }
 
   // A broken transport is never polled again, so no peer must be left to wait for its answer.
   void report_error() {
@@ -143,16 +181,36 @@ class TcpTransport final : public Transport, ConnectionOwner {
 
   bool sweep() {
     const int ready = context_.poller.dispatch();
-    if (!context_.alarm.take_ring()) return ready > 0;
+    if (!context_.alarm.take_wake_up()) return ready > 0;
     const int rails_before = context_.open_rails;
-    const Instant now = Clock::now();
+    tick(Clock::now());
+    return ready > 1 || context_.open_rails != rails_before;
+  }
+
+  void tick(Instant now) {
+    if (!context_.alarm.take_due(now) && !context_.liveness.has_doubts()) return context_.liveness.tick(now);
+    for (auto& [rank, peer] : peers_) peer.examine(now);
+    context_.liveness.tick(now);
+    renew_budget(now);
     if (listener_) listener_->tick(now);
     for (auto& [rank, peer] : peers_) peer.tick(now);
-    return ready > 1 || context_.open_rails != rails_before;
+    trim_pools(now);
+  }
+
+  // Traffic brings a tick soon after it.
+  void trim_pools(Instant now) {
+    if (now >= next_trim_) {
+      next_trim_ = now + time_between_trims;
+      const bool has_more = context_.pools.receiving.trim();
+      if (!context_.pools.sending.trim() && !has_more) return;
+    }
+    context_.alarm.ring_by(next_trim_);
   }
 
   bool flush_held() {
     ++context_.polls;
+    if (context_.descriptors.has_work()) [[unlikely]]
+      context_.descriptors.work();
     if (context_.holding.empty()) return false;
     for (TcpRail* rail : context_.holding) rail->end_holding();
     context_.holding.clear();
@@ -177,6 +235,8 @@ class TcpTransport final : public Transport, ConnectionOwner {
   BusyRails busy_rails_;
   Instant last_sweep_;
   Instant last_moved_;
+  Instant next_trim_;
+  std::optional<int> local_ranks_;  // known from the first peer on
 };
 
 // Another launcher's range may have been meant for that launcher alone, and so be too narrow for the ranks.
@@ -196,12 +256,18 @@ FileDescriptor listen_in_range(TransportHost& host, PortRange ports) {
 }
 
 }  // namespace
+
+std::unique_ptr<Transport> make_transport(TransportHost& host, const Settings& settings,
+                                          const Limits& limits) {
+  return std::make_unique<TcpTransport>(host, settings, limits, listen_in_range(host, settings.tcp_ports));
+}
+
 }  // namespace plait::tcp
 
 namespace plait {
 
 std::unique_ptr<Transport> make_tcp_transport(TransportHost& host, const Settings& settings) {
-  return std::make_unique<tcp::TcpTransport>(host, settings, tcp::listen_in_range(host, settings.tcp_ports));
+  return tcp::make_transport(host, settings, {});
 }
 
 }  // namespace plait

@@ -96,15 +96,19 @@ class Shortages : public testing::TestWithParam<std::string> {
       SCOPED_TRACE(k);
       calls = 0;
       Scarcity scarcity;
+      bool is_optional = false;  // the memory in which TCP's ranks share what they hear
       scarcity.refuses = [&](std::string_view call) {
-        if (calls++ == k) kinds.emplace(call);
+        if (calls++ == k) {
+          kinds.emplace(call);
+          is_optional = GetParam() == "tcp" && (call == "memfd_create" || call == "mmap");
+        }
         return calls > k && calls <= k + count;
       };
       bool has_started = false;
       try {
         TestJob job = make_job(GetParam());
         has_started = true;
-        EXPECT_LE(calls, k) << "it started without something";
+        EXPECT_TRUE(calls <= k || is_optional) << "it started without something";
         const Instant start = Clock::now();
         use_everything(job);
         const auto pauses = (Clock::now() - start) / DeferredErrors::pause;
@@ -127,7 +131,8 @@ TEST_P(Shortages, LoseNothingAtAnyStep) {
   const std::set<std::string, std::less<>> of_shm{"socket",       "accept4", "epoll_create1", "epoll_ctl",
                                                   "memfd_create", "mmap",    "descriptor"};
   const std::set<std::string, std::less<>> of_tcp{"socket",         "accept4", "epoll_create1", "epoll_ctl",
-                                                  "timerfd_create", "eventfd", "getifaddrs",    "thread"};
+                                                  "timerfd_create", "eventfd", "getifaddrs",    "thread",
+                                                  "memfd_create",   "mmap"};
   EXPECT_EQ(sweep(1), GetParam() == "shm" ? of_shm : of_tcp);
 }
 
