@@ -9,7 +9,8 @@ namespace plait::tcp {
 namespace {
 
 constexpr int most_attempts_in_vain = 8;
-constexpr std::chrono::seconds memory_of_congestion{2};
+// A peer that refuses has usually crashed. The launcher knows why, so it gets time to speak first.
+constexpr int most_refusals = 5;
 
 }  // namespace
 
@@ -87,8 +88,7 @@ void Dialer::dial() {
   FileDescriptor socket = route_.dial(attempts_);
   const int error = errno;
   const int attempt = attempts_++;
-  const bool is_congested =
-      has_probed_ && path_ != nullptr && path_->was_congested_within(memory_of_congestion);
+  const bool is_congested = has_probed_ && path_ != nullptr && path_->is_congested();
   attempts_in_vain_ = backlog_was_full_ || is_starved_ || is_congested ? 1 : attempts_in_vain_ + 1;
   if (!socket) return on_ending({.error = error, .cause = failure_text(error)});
   handshake_ = std::make_unique<Handshake>(context_, std::move(socket), call_,
@@ -123,7 +123,8 @@ bool Dialer::awaits_peer() const {
 }
 
 bool Dialer::is_hopeless() const {
-  return attempts_in_vain_ >= most_attempts_in_vain && !awaits_peer() && !is_starved();
+  return attempts_in_vain_ >= (refused_ ? most_refusals : most_attempts_in_vain) && !awaits_peer() &&
+         !is_starved();
 }
 
 bool Dialer::has_got_through() const {
@@ -131,7 +132,7 @@ bool Dialer::has_got_through() const {
   const PathState state = path_state(handshake_->socket());
   if (!state.connected || path_ == nullptr) return state.connected;
   path_->hear(state.heard);
-  return !path_->is_dead() && (!state.stuck || path_->was_congested_within(state.timeout));
+  return !path_->is_dead() && !path_->has_lost(state);
 }
 
 bool Dialer::is_unanswered() const { return handshake_ && !is_connected(handshake_->socket()); }

@@ -10,6 +10,7 @@ using namespace std::chrono_literals;
 
 constexpr Duration longest_silence_in_use = 1s;
 constexpr Duration time_in_use = 3s;
+constexpr Duration memory_of_congestion = 3s;
 // A probe and its answer are four packets, and a closing is three from each end. With these, an idle host
 // sends 40 a second for the one and about as many for the other.
 constexpr Duration time_for_each_idle_probe = 100ms;
@@ -43,6 +44,10 @@ void Path::learn_from(const PathState& socket, std::uint32_t& repairs) {
   round_trip_ = socket.round_trip;
   if (!socket.has_losses && std::exchange(repairs, socket.retransmissions) != socket.retransmissions)
     record_.repaired.advance_to(socket.heard);
+}
+
+bool Path::is_congested(Duration longer_memory) const {
+  return Clock::now() - record_.repaired.get() < std::max(longer_memory, memory_of_congestion);
 }
 
 bool Path::is_in_use(Instant now) const { return now - record_.used.get() < time_in_use; }

@@ -41,8 +41,10 @@ class Path {
   bool is_dead() const { return record_.is_dead(); }
   // Whether the last probe was reset. The peer has ended, or a firewall would reset connections too.
   bool refuses() const { return refuses_; }
-  // Whether it has lost packets and still delivered them, as a congested path does and a wrong MTU does not.
-  bool was_congested_within(Duration span) const { return Clock::now() - record_.repaired.get() < span; }
+  // Whether it has lately lost packets and delivered them on a later try, which a wrong MTU never does.
+  bool is_congested(Duration longer_memory = {}) const;
+  // Whether one connection gets nowhere. Under congestion, some of many lose any number of tries in a row.
+  bool has_lost(const PathState& socket) const { return socket.stuck && !is_congested(socket.timeout); }
 
  private:
   friend class Liveness;

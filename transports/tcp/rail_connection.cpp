@@ -116,8 +116,7 @@ bool TcpRail::examine_sockets() {
     if (!state.connected) continue;
     path_->learn_from(state, tally_.repairs[i]);
     is_in_flight |= state.is_in_flight;
-    // Under congestion, some of many connections lose any number of tries in a row.
-    if (state.stuck && !path_->was_congested_within(state.timeout)) fail("No answer from the peer's host");
+    if (path_->has_lost(state)) fail("No answer to repeated packets");
   }
   return is_in_flight;
 }
