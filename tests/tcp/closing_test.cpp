@@ -20,10 +20,13 @@ int open_connections() {
 }
 
 struct LimitedJob : TestJob {
-  LimitedJob(int ranks, const Limits& limits, int bulk_threads = 0)
+  LimitedJob(int ranks, const Limits& limits, TestJobOptions options = {})
       : TestJob([&](TransportHost& host,
                     const Settings& settings) { return make_transport(host, settings, limits); },
-                {.ranks = ranks, .one_host = true, .bulk_threads = bulk_threads}) {}
+                {.ranks = ranks,
+                 .one_host = true,
+                 .bulk_threads = options.bulk_threads,
+                 .settings = options.settings}) {}
 
   bool connect_quickly(int from, int to) {
     (*this)[from].transport().connect(to);
@@ -69,6 +72,13 @@ TEST(IdleConnections, CloseAndReopenUnseen) {
   EXPECT_TRUE(job.carries_a_frame(0, 1));
   EXPECT_THAT(job[0].losses, IsEmpty());
   EXPECT_THAT(job[1].losses, IsEmpty());
+}
+
+TEST(IdleConnections, StayOpenWithoutAProgressThread) {
+  LimitedJob job(2, soon_idle, {.settings = {{"PLAIT_PROGRESS_THREADS", "0"}}});
+  ASSERT_TRUE(job.connect_quickly(0, 1));
+  job.run_for(500ms);
+  EXPECT_EQ(open_connections(), 2);
 }
 
 TEST(IdleConnections, StillFailAtBothEnds) {
@@ -132,7 +142,7 @@ class DenseExchange {
   static constexpr std::uint32_t messages = 12;
   static constexpr std::uint32_t chunk_size = 100'000;
 
-  explicit DenseExchange(int seed) : job(ranks, few_descriptors, seed % 2), random_(seed) {
+  explicit DenseExchange(int seed) : job(ranks, few_descriptors, {.bulk_threads = seed % 2}), random_(seed) {
     for (int rank = 0; rank < ranks; ++rank) {
       job[rank].on_frame = [this, rank](Rail& rail, std::span<const std::byte> frame) {
         EXPECT_TRUE(std::ranges::equal(frame, frame_number(received_[rail.peer()][rank]++)));

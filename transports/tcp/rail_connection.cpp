@@ -122,6 +122,8 @@ bool TcpRail::examine_sockets() {
 }
 
 void TcpRail::close_if_idle(Instant now) {
+  // Nothing would finish a reopening while the program computes, and its last message would wait for that.
+  if (context_.settings.progress_threads == 0) return;
   if (must_close_ || phase_ != Phase::open || !is_quiet()) return;
   if (now < last_used_ + idle_time_) return context_.alarm.ring_by(last_used_ + idle_time_);
   if (path_ == nullptr || context_.liveness.may_close_idle_connection(now)) begin_closing();
