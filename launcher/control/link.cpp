@@ -3,6 +3,7 @@
 #include <sodium.h>
 #include <sys/socket.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <cstring>
 
@@ -12,27 +13,13 @@
 namespace plait {
 namespace {
 
-// A frame is its body's length, an authenticator, and the encrypted body: an acknowledgement and a message.
-using FrameLength = std::uint32_t;
-constexpr std::size_t frame_header = sizeof(FrameLength) + crypto_secretbox_MACBYTES;
-constexpr FrameLength longest_body = 1 << 30;
-
-template <class Number>
-Number number_at(const std::string& bytes, std::size_t offset) {
-  Number number{};
-  std::memcpy(&number, bytes.data() + offset, sizeof number);
-  return number;
-}
+constexpr std::size_t most_parts_per_write = 64;
 
 // No two frames under one key have the same position, and none can be moved or replayed.
 std::array<unsigned char, crypto_secretbox_NONCEBYTES> nonce_at(std::uint64_t position) {
   std::array<unsigned char, crypto_secretbox_NONCEBYTES> nonce{};
   std::memcpy(nonce.data(), &position, sizeof position);
   return nonce;
-}
-
-unsigned char* octets_at(std::string& bytes, std::size_t offset) {
-  return reinterpret_cast<unsigned char*>(bytes.data() + offset);
 }
 
 }  // namespace
@@ -63,27 +50,35 @@ void Link::detach() {
   write_error_ = 0;
 }
 
-void Link::send(const Message& message) {
-  const std::size_t start = outgoing_.size();
-  outgoing_.resize(start + frame_header);
-  const std::uint64_t acknowledgment = window_.expected();
-  outgoing_.append(reinterpret_cast<const char*>(&acknowledgment), sizeof acknowledgment);
-  encode(message, outgoing_);
-  const FrameLength length = outgoing_.size() - start - frame_header;
-  std::memcpy(outgoing_.data() + start, &length, sizeof length);
-  unsigned char* body = octets_at(outgoing_, start + frame_header);
-  crypto_secretbox_detached(body, octets_at(outgoing_, start + sizeof length), body, length,
-                            nonce_at(window_.oldest() + start).data(), keys_.send.data());
+void Link::send(const SealedMessage& message) {
+  static_assert(header_size == sizeof(Header) + crypto_secretbox_MACBYTES);
+  const Header header{window_.expected(), message.seal()};
+  Frame frame{end_ + header_size + message.bytes().size(), {}, message};
+  crypto_secretbox_easy(frame.header.data(), reinterpret_cast<const unsigned char*>(&header), sizeof header,
+                        nonce_at(end_).data(), keys_.send.data());
+  end_ = outgoing_.emplace_back(std::move(frame)).end;
   if (resumed_ && !writable_) write_some();
 }
 
 void Link::write_some() {
-  const std::string_view rest = std::string_view(outgoing_).substr(window_.in_flight());
-  if (rest.empty() || write_error_ != 0) return writable_.reset();
-  const ssize_t length = ::send(socket_.get(), rest.data(), rest.size(), MSG_NOSIGNAL);
+  if (window_.next() == end_ || write_error_ != 0) return writable_.reset();
+  std::array<iovec, most_parts_per_write> parts{};
+  msghdr unsent{.msg_iov = parts.data()};
+  const auto add_part = [&](const void* data, std::size_t size, std::uint64_t end) {
+    if (end <= window_.next()) return;
+    const std::size_t rest = std::min<std::uint64_t>(size, end - window_.next());
+    parts[unsent.msg_iovlen++] = {static_cast<char*>(const_cast<void*>(data)) + size - rest, rest};
+  };
+  for (auto frame = std::ranges::upper_bound(outgoing_, window_.next(), {}, &Frame::end);
+       frame != outgoing_.end() && unsent.msg_iovlen + 2 <= parts.size(); ++frame) {
+    const std::string_view bytes = frame->message.bytes();
+    add_part(frame->header.data(), header_size, frame->end - bytes.size());
+    add_part(bytes.data(), bytes.size(), frame->end);
+  }
+  const ssize_t length = sendmsg(socket_.get(), &unsent, MSG_NOSIGNAL);
   if (length >= 0) window_.mark_sent(length);
   if (length < 0 && errno != EAGAIN) write_error_ = errno;
-  if (length != std::ssize(rest) && !writable_) {
+  if (window_.next() != end_ && !writable_) {
     writable_ = loop_.when_writable(socket_.get(), [this] { write_some(); });
   }
 }
@@ -100,8 +95,9 @@ void Link::receive() {
 
 bool Link::resume() {
   if (incoming_.size() < sizeof(std::uint64_t)) return false;
-  const auto wanted = number_at<std::uint64_t>(incoming_, 0);
-  if (wanted < window_.oldest() || wanted > window_.oldest() + outgoing_.size()) {
+  std::uint64_t wanted = 0;
+  std::memcpy(&wanted, incoming_.data(), sizeof wanted);
+  if (wanted < window_.oldest() || wanted > end_) {
     break_off(EBADMSG);
     return false;
   }
@@ -113,24 +109,31 @@ bool Link::resume() {
 }
 
 bool Link::deliver_next() {
-  if (incoming_.size() < frame_header) return false;
-  const auto length = number_at<FrameLength>(incoming_, 0);
-  const bool plausible = length >= sizeof(std::uint64_t) && length <= longest_body;
-  if (plausible && incoming_.size() < frame_header + length) return false;
-  unsigned char* body = octets_at(incoming_, frame_header);
-  if (!plausible ||
-      crypto_secretbox_open_detached(body, body, octets_at(incoming_, sizeof length), length,
-                                     nonce_at(window_.expected()).data(), keys_.receive.data()) != 0) {
+  if (incoming_.size() < header_size) return false;
+  Header header;
+  if (crypto_secretbox_open_easy(reinterpret_cast<unsigned char*>(&header),
+                                 reinterpret_cast<const unsigned char*>(incoming_.data()), header_size,
+                                 nonce_at(window_.expected()).data(), keys_.receive.data()) != 0) {
+    break_off(EBADMSG);
+    return false;
+  }
+  const std::size_t frame_size = header_size + header.seal.size;
+  if (incoming_.size() < frame_size) {
+    incoming_.reserve(frame_size + largest_read);
+    return false;
+  }
+  const std::span<char> bytes = std::span(incoming_).subspan(header_size, header.seal.size);
+  if (!header.seal.open(bytes)) {
     break_off(EBADMSG);
     return false;
   }
 
-  const auto acknowledged = std::min(number_at<std::uint64_t>(incoming_, frame_header), window_.next());
-  outgoing_.erase(0, window_.acknowledge(acknowledged));
-  Message message =
-      decode({incoming_.data() + frame_header + sizeof acknowledged, length - sizeof acknowledged});
-  incoming_.erase(0, frame_header + length);
-  window_.mark_received(frame_header + length);
+  window_.acknowledge(std::min(header.acknowledgment, window_.next()));
+  while (!outgoing_.empty() && outgoing_.front().end <= window_.oldest()) outgoing_.pop_front();
+  Message message = decode({bytes.data(), bytes.size()});
+  incoming_.erase(0, frame_size);
+  if (incoming_.empty() || frame_size > largest_read) incoming_.shrink_to_fit();
+  window_.mark_received(frame_size);
   handlers_.received(message);
   return true;
 }

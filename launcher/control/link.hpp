@@ -1,9 +1,10 @@
 #pragma once
 
 #include <array>
+#include <deque>
 
 #include "base/sequence_window.hpp"
-#include "launcher/control/messages.hpp"
+#include "launcher/control/sealed_message.hpp"
 #include "launcher/system/event_loop.hpp"
 
 namespace plait {
@@ -36,9 +37,23 @@ class Link {
   void attach(FileDescriptor socket);
   void detach();
   // Never blocks, and never calls a handler.
-  void send(const Message& message);
+  void send(const SealedMessage& message);
+  void send(const Message& message) { send(SealedMessage(message)); }
 
  private:
+  // It goes before a message's bytes, encrypted under the link's key.
+  struct Header {
+    std::uint64_t acknowledgment = 0;
+    SealedMessage::Seal seal;
+  };
+  static constexpr std::size_t header_size = sizeof(Header) + 16;  // with its authenticator
+
+  struct Frame {
+    std::uint64_t end;  // the position after it
+    std::array<unsigned char, header_size> header;
+    SealedMessage message;
+  };
+
   void write_some();
   void receive();
   bool resume();
@@ -51,8 +66,9 @@ class Link {
 
   // Positions count the bytes of one direction from the link's beginning.
   SequenceWindow<std::uint64_t> window_;
-  std::string outgoing_;  // all from the window's oldest position on
-  std::string incoming_;  // all from its expected position on
+  std::uint64_t end_ = 0;       // of all that was given to `send`
+  std::deque<Frame> outgoing_;  // those that are not acknowledged
+  std::string incoming_;        // all from the window's expected position on
 
   FileDescriptor socket_;
   bool resumed_ = false;  // a socket begins with the position that each end wants to read from

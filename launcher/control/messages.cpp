@@ -26,7 +26,8 @@ static auto members(RemoteStart& m) { return std::tie(m.hosts, m.command); }
 static auto members(RankCard& m) { return std::tie(m.rank, m.bytes); }
 
 namespace message {
-static auto members(Setup& m) { return std::tie(m.job, m.host, m.branches); }
+static auto members(Facts& m) { return std::tie(m.job); }
+static auto members(Setup& m) { return std::tie(m.host, m.branches); }
 static auto members(Input& m) { return std::tie(m.bytes); }
 static auto members(BarrierEnded& m) { return std::tie(m.card_table, m.published); }
 static auto members(Note& m) { return std::tie(m.text); }

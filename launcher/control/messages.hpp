@@ -44,8 +44,11 @@ struct Heartbeat {};
 
 // From mpirun.
 
-struct Setup {
+// The first message, and the same for all hosts.
+struct Facts {
   JobFacts job;
+};
+struct Setup {
   HostPlan host;
   std::vector<RemoteStart> branches;  // this host's part of the ssh tree
 };
@@ -125,7 +128,7 @@ using Message =
                  message::Note, message::Warning, message::BranchEnded, message::Output, message::InputTaken,
                  message::BarrierEntered, message::BarrierFilled, message::ReportWanted,
                  message::ReportAnswer, message::Failure, message::RankEnded, message::Finished,
-                 message::InputClosed, message::LeftBehind>;
+                 message::InputClosed, message::LeftBehind, message::Facts>;
 
 using SendMessage = std::function<void(const Message&)>;
 

@@ -1,15 +1,25 @@
 #include "launcher/control/reception.hpp"
 
+#include <netinet/in.h>
+#include <netinet/tcp.h>
+
 #include <cerrno>
 
 #include "base/error.hpp"
 #include "base/port_probe.hpp"
 
 namespace plait {
+namespace {
+
+// Without a limit the kernel would take megabytes of a broadcast for each daemon that is slow to read.
+constexpr int most_unsent_bytes = 32 << 10;
+
+}  // namespace
 
 // A daemon calls on every address at once. The rest of the room is for strangers who say nothing.
 Reception::Reception(EventLoop& loop, PortRange ports, std::size_t daemons, OnDaemon on_daemon)
     : loop_(loop),
+      daemons_(daemons),
       most_callers_(8 * daemons + 256),
       on_daemon_(std::move(on_daemon)),
       listener_(listen_tcp(ports)),
@@ -17,11 +27,13 @@ Reception::Reception(EventLoop& loop, PortRange ports, std::size_t daemons, OnDa
       calling_(loop.when_readable(listener_.get(), [this] { accept_caller(); })) {}
 
 void Reception::accept_caller() {
+  const std::string action = fmt::format("keep a connection to each of {} hosts", daemons_);
   FileDescriptor socket = accept_tcp(listener_.get());
   const bool out_of_descriptors = !socket && is_shortage(errno);
-  if (out_of_descriptors && callers_.empty()) fail_with_errno("accept a daemon's connection");
+  if (out_of_descriptors && callers_.empty()) fail_with_errno(action);
   if (out_of_descriptors || callers_.size() == most_callers_) callers_.pop_front();
   if (!socket) return;
+  set_socket_option(socket.get(), IPPROTO_TCP, TCP_NOTSENT_LOWAT, most_unsent_bytes);
   const auto caller = callers_.insert(callers_.end(), {HandshakeSocket(std::move(socket))});
   caller->readable = loop_.when_readable(caller->socket.descriptor(), [this, caller] {
     caller->greeting ? read_proof(caller) : read_hello(caller);

@@ -33,6 +33,7 @@ class Reception {
 
   EventLoop& loop_;
   Credentials credentials_{Secret::random()};
+  std::size_t daemons_;
   std::size_t most_callers_;
   OnDaemon on_daemon_;
   Callers callers_;  // oldest first

@@ -31,7 +31,8 @@ class Daemon {
  private:
   void receive(Message& message) {
     try {
-      if (ranks_ || std::holds_alternative<message::Setup>(message)) {
+      if (ranks_ || std::holds_alternative<message::Facts>(message) ||
+          std::holds_alternative<message::Setup>(message)) {
         std::visit([this](auto& body) { handle(body); }, message);
       }
     } catch (const Error& error) {
@@ -41,12 +42,14 @@ class Daemon {
     if (std::holds_alternative<message::Dismiss>(message)) over_ = true;
   }
 
+  void handle(message::Facts& facts) { job_ = std::move(facts.job); }
+
   void handle(message::Setup& setup) {
     std::vector<std::string> already_shown;
     name_ = setup.host.name;
-    const Settings settings = Settings::read(setup.job.environment, already_shown);
+    const Settings settings = Settings::read(job_.environment, already_shown);
     uplink_.start_heartbeat(settings.host_timeout);
-    ranks_.emplace(loop_, children_, std::move(setup.job), std::move(setup.host), send_);
+    ranks_.emplace(loop_, children_, std::move(job_), std::move(setup.host), send_);
     if (!setup.branches.empty()) {
       shells_.emplace(loop_, children_, uplink_.token(), ranks_->setup().environment(),
                       ranks_->setup().directory(), OpenSshDefaults(settings.connect_timeout, true),
@@ -86,6 +89,7 @@ class Daemon {
   Children children_{loop_};
   SignalWatcher signals_{
       loop_, {SIGINT, SIGTERM, SIGHUP, keeper_lost_signal}, [this](int signal) { pass_signal_on(signal); }};
+  JobFacts job_;  // until the ranks take it
   std::string name_;
   std::optional<HostRanks> ranks_;
   std::optional<RemoteShells> shells_;

@@ -4,6 +4,7 @@
 #include <sys/socket.h>
 #include <sys/wait.h>
 
+#include <cerrno>
 #include <csignal>
 
 #include "base/error.hpp"
@@ -21,6 +22,18 @@ std::optional<message::Failure> judge_end(int wait_status, PmiServer::Stage stag
                           .text = describe_end(wait_status),
                           .ends_job = stage != PmiServer::Stage::finalized || WIFSIGNALED(wait_status),
                           .is_exit_outside_mpi = stage != PmiServer::Stage::joined && WIFEXITED(wait_status)};
+}
+
+// For a daemon that has run out of them.
+std::string descriptors_needed(std::size_t ranks, std::size_t started) {
+  constexpr std::size_t for_each_rank = 4;
+  constexpr std::size_t for_one_start = 8;
+  rlimit limit{};
+  getrlimit(RLIMIT_NOFILE, &limit);
+  return fmt::format(
+      ". The daemon keeps {} descriptors for each rank, so {} ranks need a hard limit of {}, and it is {}",
+      for_each_rank, ranks, limit.rlim_max + for_each_rank * (ranks - started) + for_one_start,
+      limit.rlim_max);
 }
 
 }  // namespace
@@ -53,6 +66,9 @@ void HostRanks::start() {
     while (ranks_.size() < host_.ranks.size()) start_rank(static_cast<int>(ranks_.size()), users_limit);
   } catch (const StartError& error) {
     report(error.status, error.what());
+  } catch (const Shortage& shortage) {
+    const std::string need = errno == EMFILE ? descriptors_needed(host_.ranks.size(), ranks_.size()) : "";
+    report(126, (shortage.what() + need).c_str());
   } catch (const Error& error) {
     report(126, error.what());
   }

@@ -43,7 +43,8 @@ Hosts::Hosts(EventLoop& loop, const JobPlan& job, const Settings& settings, Hand
       job_(job),
       settings_(settings),
       handlers_(std::move(handlers)),
-      facts_(facts_of(job, current_directory())),
+      directory_(current_directory()),
+      facts_(message::Facts{facts_of(job, directory_)}),
       children_(loop),
       hosts_(job.hosts.size()),
       counts_{job.hosts.size()} {}
@@ -84,14 +85,14 @@ void Hosts::start_remote_daemons() {
   DaemonCommand command{.addresses = own_addresses(reception_->port()),
                         .connect_timeout = settings_.connect_timeout};
   if (needs_token_file(job_)) {
-    command.token_file = token_file_.emplace(reception_->token(), job_.environment, facts_.directory).path();
+    command.token_file = token_file_.emplace(reception_->token(), job_.environment, directory_).path();
   }
   plan_ = plan_start(job_, settings_, own_executable(), command);
   if (job_.environment.contains(no_ssh_tree_variable)) flatten_ssh_tree(plan_);
   std::optional<OpenSshDefaults> ssh;
   if (job_.launcher == LauncherKind::ssh) ssh.emplace(settings_.connect_timeout, false);
   shells_.emplace(
-      loop_, children_, reception_->token(), plan_.environment, facts_.directory, std::move(ssh),
+      loop_, children_, reception_->token(), plan_.environment, directory_, std::move(ssh),
       [this](const RemoteStart& start, const RemoteShells::End& end) { shell_ended(start, end); });
   for (const RemoteStart& start : plan_.direct) {
     if (!stopping_) shells_->run(start);
@@ -110,10 +111,11 @@ void Hosts::welcome(int index, const LinkKeys& keys, FileDescriptor socket) {
     host.link.emplace(loop_, keys,
                       Link::Handlers{[this, index](Message& message) { receive(index, message); },
                                      [this, index](int error) { link_broken(index, error); }});
-    host.link->send(message::Setup{facts_, job_.hosts[index], plan_.branches[index]});
+    host.link->send(facts_);
+    host.link->send(message::Setup{job_.hosts[index], plan_.branches[index]});
     for (const RemoteStart& branch : plan_.branches[index])
       hosts_[branch.hosts.front()].pending_branch = &branch;
-    for (const Message& message : std::exchange(host.backlog, {})) host.link->send(message);
+    for (const SealedMessage& message : std::exchange(host.backlog, {})) host.link->send(message);
     move_to(host, State::running);
     since_last_call_ = {};
   }
@@ -123,7 +125,7 @@ void Hosts::welcome(int index, const LinkKeys& keys, FileDescriptor socket) {
   host.link->attach(std::move(socket));
 }
 
-void Hosts::send(int host, const Message& message) {
+void Hosts::send(int host, const SealedMessage& message) {
   if (hosts_[host].state == State::starting) {
     hosts_[host].backlog.push_back(message);
   } else if (hosts_[host].state != State::gone) {
@@ -132,7 +134,8 @@ void Hosts::send(int host, const Message& message) {
 }
 
 void Hosts::broadcast(const Message& message) {
-  for (int host = 0; host < std::ssize(hosts_); ++host) send(host, message);
+  const SealedMessage sealed(message);
+  for (int host = 0; host < std::ssize(hosts_); ++host) send(host, sealed);
 }
 
 void Hosts::receive(int index, Message& message) {

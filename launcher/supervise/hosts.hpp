@@ -24,7 +24,7 @@ class Hosts {
   void start();
 
   // A message for a host that has not called yet waits for it.
-  void send(int host, const Message& message);
+  void send(int host, const SealedMessage& message);
   void broadcast(const Message& message);
 
   bool all_started() const { return count_in(State::starting) == 0; }
@@ -42,7 +42,7 @@ class Hosts {
     State state = State::starting;
     bool is_forked = false;
     Duration silence{};
-    std::vector<Message> backlog;
+    std::vector<SealedMessage> backlog;
     std::optional<Link> link;
     Subscription awaiting_return;
     // While it is starting, its parent in the ssh tree and mpirun may both be logging in to it.
@@ -70,7 +70,8 @@ class Hosts {
   const JobPlan& job_;
   const Settings& settings_;
   Handlers handlers_;
-  JobFacts facts_;
+  std::string directory_;
+  SealedMessage facts_;
   Children children_;
   std::deque<Host> hosts_;
   std::array<std::size_t, 4> counts_{};  // of hosts in each state

@@ -60,7 +60,7 @@ void JobInput::read_ahead() {
     }
     const auto piece = read_some(STDIN_FILENO);
     if (piece && piece->empty()) continue;
-    const Message input = message::Input{piece.value_or("")};
+    const SealedMessage input(message::Input{piece.value_or("")});
     for (auto& [host, bytes] : in_flight_) {
       send_(host, input);
       if (piece) bytes += piece->size();

@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "launcher/control/messages.hpp"
+#include "launcher/control/sealed_message.hpp"
 #include "launcher/system/event_loop.hpp"
 
 namespace plait {
@@ -10,7 +10,7 @@ namespace plait {
 // Reads mpirun's standard input, some way ahead of the slowest rank that gets it.
 class JobInput {
  public:
-  using SendToHost = std::function<void(int host, const Message&)>;
+  using SendToHost = std::function<void(int host, const SealedMessage&)>;
 
   JobInput(EventLoop& loop, const JobPlan& job, SendToHost send);
 

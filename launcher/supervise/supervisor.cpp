@@ -58,7 +58,7 @@ class Supervisor {
   void start() {
     hosts_.start();
     output_.open_files();
-    input_.emplace(loop_, job_, [this](int host, const Message& piece) { hosts_.send(host, piece); });
+    input_.emplace(loop_, job_, [this](int host, const SealedMessage& piece) { hosts_.send(host, piece); });
     if (job_.timeout != Duration()) timeout_ = loop_.after(job_.timeout, [this] { time_out(); });
   }
 
@@ -110,7 +110,7 @@ class Supervisor {
     if (console_.is_behind() || !std::exchange(owes_for_output_, false)) return;
     for (int host = 0; host < std::ssize(unpaid_output_); ++host) {
       if (unpaid_output_[host] > 0)
-        hosts_.send(host, message::OutputTaken{std::exchange(unpaid_output_[host], 0)});
+        hosts_.send(host, SealedMessage(message::OutputTaken{std::exchange(unpaid_output_[host], 0)}));
     }
   }
 

@@ -33,7 +33,7 @@ ChildChannel socket_to_child(int type) {
 }
 
 std::optional<std::string> read_some(int fd) {
-  char bytes[64 << 10];
+  char bytes[largest_read];
   errno = 0;
   const ssize_t length = read(fd, bytes, sizeof bytes);
   if (length > 0) return std::string(bytes, length);

@@ -17,7 +17,9 @@ ChildChannel pipe_from_child();
 ChildChannel pipe_to_child();
 ChildChannel socket_to_child(int type);
 
-// One read of up to 64 KiB. Empty if nothing is there yet; no value at the end, or on an error.
+inline constexpr std::size_t largest_read = 64 << 10;
+
+// One read. Empty if nothing is there yet; no value at the end, or on an error.
 std::optional<std::string> read_some(int fd);
 
 }  // namespace plait

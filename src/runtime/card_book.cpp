@@ -8,10 +8,13 @@ namespace plait {
 void CardBook::exchange(const Card& own) {
   bootstrap_.exchange(own.write());
   std::unordered_map<std::string_view, int> host_by_key;
+  hosts_.reserve(size());
+  auto host = host_by_key.end();
   for (int peer = 0; peer < size(); ++peer) {
-    const auto [host, is_new] =
-        host_by_key.emplace(Card::read_host_key(bootstrap_.card_of(peer)), host_count());
-    if (is_new) ranks_by_host_.emplace_back();
+    const std::string_view key = Card::read_host_key(bootstrap_.card_of(peer));
+    // Most ranks share the host of the rank before.
+    if (peer == 0 || key != host->first) host = host_by_key.try_emplace(key, host_count()).first;
+    if (host->second == host_count()) ranks_by_host_.emplace_back();
     hosts_.push_back(host->second);
     ranks_by_host_[host->second].push_back(peer);
   }

@@ -76,14 +76,17 @@ TEST_F(LinkPair, HidesTextAndRefusesChangedOrRepeatedFrames) {
   const std::string frame = near.sent();
   EXPECT_EQ(frame.find("password"), std::string::npos);
 
-  std::string changed = frame;
-  changed.back() ^= 1;
-  carry(changed, far);
-  EXPECT_EQ(std::exchange(far.error, std::nullopt), EBADMSG);
-  EXPECT_TRUE(far.received.empty());
+  for (std::size_t place = 0; place < frame.size(); ++place) {
+    std::string changed = frame;
+    changed[place] ^= 1;
+    carry(changed, far);
+    EXPECT_EQ(std::exchange(far.error, std::nullopt), EBADMSG);
+    EXPECT_TRUE(far.received.empty());
+    connect();
+    ASSERT_EQ(near.sent(), frame);
+  }
 
-  connect();
-  carry(near.sent() + frame, far);
+  carry(frame + frame, far);
   EXPECT_EQ(far.error, EBADMSG);
   EXPECT_EQ(far.received, std::vector<std::string>{"a password"});
 }
@@ -104,15 +107,17 @@ TEST(Handshake, GivesKeysOnlyToEndsThatShareTheToken) {
 }
 
 TEST(Messages, AreRefusedWhenCutShort) {
-  std::string bytes;
-  encode(message::Setup{.job = {.programs = {{.arguments = {"a", ""}}}, .environment = {{"A", "b"}}},
-                        .host = {.ranks = {{3, 0}}, .gpus = std::vector<std::string>{"2"}}},
-         bytes);
-  std::string again;
-  encode(decode(bytes), again);
-  EXPECT_EQ(again, bytes);
-  for (std::size_t length = 0; length < bytes.size(); ++length) {
-    EXPECT_THROW(decode(bytes.substr(0, length)), Error) << length;
+  for (const Message& message : std::vector<Message>{
+           message::Facts{{.programs = {{.arguments = {"a", ""}}}, .environment = {{"A", "b"}}}},
+           message::Setup{.host = {.ranks = {{3, 0}}, .gpus = std::vector<std::string>{"2"}}}}) {
+    std::string bytes;
+    encode(message, bytes);
+    std::string again;
+    encode(decode(bytes), again);
+    EXPECT_EQ(again, bytes);
+    for (std::size_t length = 0; length < bytes.size(); ++length) {
+      EXPECT_THROW(decode(bytes.substr(0, length)), Error) << length;
+    }
   }
 }
 
