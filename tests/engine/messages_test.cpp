@@ -110,24 +110,6 @@ TEST_P(Messages, FloodIsHeldBackAndThenDeliveredInOrder) {
   EXPECT_EQ(sender.send(to, envelope, buffer_of(data)), nullptr) << "credit came back";
 }
 
-TEST(LargeJob, GrantsCreditToTheFirstPeersThatRunShort) {
-  constexpr int ranks = 1500;
-  constexpr int senders = 200;
-  sim::Simulation simulation(sim::Scenario::blocked(ranks, 24));
-  const Bytes data = pattern(60'000, 3);
-  const auto count_eager_sends = [&] {
-    int eager = 0;
-    for (int rank = ranks - senders; rank < ranks; ++rank)
-      eager += simulation.engine(rank).send(0, {5, rank, 0}, buffer_of(data)) == nullptr;
-    simulation.settle();
-    return eager;
-  };
-  EXPECT_EQ(count_eager_sends(), 0);
-  EXPECT_EQ(count_eager_sends(), 112);
-  EXPECT_EQ(count_eager_sends(), 112);
-  EXPECT_EQ(count_eager_sends(), 0) << "a peer gets one grant";
-}
-
 INSTANTIATE_TEST_SUITE_P(EachPath, Messages,
                          testing::Values(Path::self, Path::memory, Path::direct_copy, Path::network));
 

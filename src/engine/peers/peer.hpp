@@ -12,7 +12,7 @@ namespace plait {
 // use. A rank is a peer of itself too, whose link never connects.
 struct Peer final : PeerLink {
   Peer(LinkContext& context, const LinkTarget& target, CreditBudget& of_budget)
-      : PeerLink(context, target), credit(of_budget.share()), allowance(credit), budget(of_budget) {}
+      : PeerLink(context, target), credit(of_budget.share), allowance(credit), budget(of_budget) {}
 
   static Peer& of(PeerLink& link) { return static_cast<Peer&>(link); }
 
@@ -30,6 +30,7 @@ struct Peer final : PeerLink {
   bool is_direct_copy_denied = false;
   IntrusiveList<Request> queue;
   CreditBudget& budget;
+  Loan loan{*this};
   std::uint64_t traffic_at_shortage = 0;  // see FailurePath
 };
 
