@@ -14,31 +14,44 @@ namespace plait::shm {
 
 // What one rank of a pair says of itself. Only it writes here.
 struct alignas(2 * cache_line) EndState {
-  std::atomic<bool> has_joined;
+  std::atomic<bool> has_doorbells;
   std::atomic<bool> is_closed;
   alignas(2 * cache_line) std::atomic<bool> writes_peer;  // is inside write_peer
 };
 
-// The memory has a half for each rank, the caller's first: the ring that it writes, and then its EndState.
+// The memory has a half for each rank, the caller's first: its EndState, and then the ring that it writes.
 struct Connection {
-  PendingSocket socket;
-  pid_t process = 0;
+  Connection(pid_t of_peer, std::unique_ptr<Mapping> mapping, bool calls)
+      : process(of_peer), memory(std::move(mapping)), is_caller(calls) {}
+  Connection(Connection&&) = default;
+  // If no rail has taken the memory, this end counts as closed, since the peer may have a rail already.
+  ~Connection();
+
+  pid_t process;
   std::unique_ptr<Mapping> memory;
-  bool is_caller = false;
+  bool is_caller;
 
   // It follows from the size of the memory, which the caller chose.
   RingShape shape() const;
-  std::byte* own_half() const { return half(!is_caller); }
-  std::byte* peers_half() const { return half(is_caller); }
+  EndState& own_state() const { return *reinterpret_cast<EndState*>(half(!is_caller)); }
+  EndState& peers_state() const { return *reinterpret_cast<EndState*>(half(is_caller)); }
+  std::byte* own_ring() const { return half(!is_caller) + sizeof(EndState); }
+  std::byte* peers_ring() const { return half(is_caller) + sizeof(EndState); }
+
+ private:
   std::byte* half(bool second) const {
     return memory->bytes().data() + (second ? memory->bytes().size() / 2 : 0);
   }
 };
 
-// Gives nothing, and holds nothing, if the peer is busy or is calling too; then try again, unless its call
-// has come. Throws a Shortage, or an Error if there is no way.
-std::optional<Connection> call_peer(const TransportHost& host, int peer, std::size_t neighbours);
-
-bool is_hello_of_this_job(const TransportHost& host, const ControlMessage& message);
+// The socket to call with. Empty if the peer is calling just now. Its call may also have come already, so
+// the listener must be emptied between this and call_peer.
+FileDescriptor claim_pair(const TransportHost& host, int peer);
+// Gives nothing, and holds nothing, if the call should be made again later. Throws a Shortage, or an Error if
+// there is no way.
+std::optional<Connection> call_peer(ControlSender& sender, FileDescriptor claim, int peer,
+                                    std::size_t neighbours);
+// Closes the called end of a pair's memory, which need not be mapped for that.
+void refuse_call(const FileDescriptor& memory) noexcept;
 
 }  // namespace plait::shm

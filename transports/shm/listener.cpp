@@ -7,8 +7,8 @@
 namespace plait::shm {
 namespace {
 
-PendingSocket accept_at(int listener) {
-  return PendingSocket(FileDescriptor(accept4(listener, nullptr, nullptr, SOCK_NONBLOCK | SOCK_CLOEXEC)));
+FileDescriptor accept_at(int listener) {
+  return FileDescriptor(accept4(listener, nullptr, nullptr, SOCK_NONBLOCK | SOCK_CLOEXEC));
 }
 
 }  // namespace
@@ -27,10 +27,13 @@ void Listener::pause_unless_done(const Step& step) {
 }
 
 Listener::Listener(const TransportHost& host, Poller& poller, DeferredErrors& errors, std::string_view name,
-                   OnPeer on_peer)
-    : host_(host), poller_(poller), errors_(errors), on_peer_(std::move(on_peer)), socket_(poller, [this] {
-        pause_unless_done([&] { accept_caller(); });
-      }) {
+                   RegionOffers& regions, OnPeer on_peer)
+    : host_(host),
+      poller_(poller),
+      errors_(errors),
+      regions_(regions),
+      on_peer_(std::move(on_peer)),
+      socket_(poller, [this] { pause_unless_done([&] { accept_caller(); }); }) {
   socket_.open(listen_at(name), EPOLLIN);
 }
 
@@ -45,7 +48,7 @@ void Listener::resume() {
   watch_all_for(EPOLLIN);
   for (auto next = callers_.begin(); next != callers_.end() && !paused_until_;) {
     const int caller = next++->first;
-    pause_unless_done([&] { read_hello(caller); });
+    pause_unless_done([&] { read_message(caller); });
   }
 }
 
@@ -54,39 +57,51 @@ void Listener::fail_if_starved() const {
 }
 
 void Listener::accept_caller() {
-  PendingSocket socket = accept_at(socket_.get());
-  if (socket.get() < 0) return fail_if_shortage("accept a local peer");
-  if (!trusted_process_at(socket.get())) return;
-  const int caller = socket.get();
-  const auto on_ready = [this, caller] { pause_unless_done([&] { read_hello(caller); }); };
+  // It holds the caller until the map does, so that refuse_all finds it.
+  newest_ = accept_at(socket_.get());
+  if (!newest_) return fail_if_shortage("accept a local peer");
+  const int caller = newest_.get();
+  if (!trusted_process_at(caller)) return newest_.reset();
+  const auto on_ready = [this, caller] { pause_unless_done([&] { read_message(caller); }); };
   Watched& watched = callers_.try_emplace(caller, poller_, on_ready).first->second;
-  watched.open(socket.release(), EPOLLIN);
-  read_hello(caller);
+  watched.open(std::move(newest_), 0);
+  read_message(caller);
+  if (callers_.contains(caller)) watched.watch_for(EPOLLIN);
 }
 
-void Listener::read_hello(int caller) {
-  const std::optional<ReceivedControl> hello = peek_control(caller);
-  if (!hello) return;
-  if (hello->hung_up || !is_hello_of_this_job(host_, hello->message)) {
-    callers_.erase(caller);
-    return;
+// The message stays in its socket until all has gone well.
+void Listener::read_message(int caller) {
+  const std::optional<ReceivedControl> received = peek_control(caller);
+  if (!received) return;
+  const ControlMessage& message = received->message;
+  if (!received->hung_up && is_of_this_job(host_, message)) {
+    if (message.kind == ControlMessage::Kind::region) {
+      regions_.add(*received);
+    } else {
+      if (received->memory_dropped) fail_for_dropped_descriptor("take shared memory from a local peer");
+      on_peer_(message.from,
+               {*trusted_process_at(caller), std::make_unique<Mapping>(received->memory), false});
+    }
+    pauses_in_a_row_ = 0;
   }
-  if (hello->memory_dropped) fail_for_dropped_descriptor("take shared memory from a local peer");
-  auto memory = std::make_unique<Mapping>(hello->memory);
-  discard_control(caller);
-  pauses_in_a_row_ = 0;
-  const pid_t process = *trusted_process_at(caller);
-  PendingSocket socket(callers_.extract(caller).mapped().release());
-  on_peer_(hello->message.from, {std::move(socket), process, std::move(memory)});
+  callers_.erase(caller);
 }
 
-void Listener::refuse_all() noexcept {
-  // Each PendingSocket refuses as it goes.
-  for (auto& [descriptor, caller] : callers_) const PendingSocket dropped(caller.release());
+void Listener::refuse_all(const WakeSocket& wake_socket) noexcept {
+  const auto refuse = [&](const FileDescriptor& caller) {
+    shutdown(caller.get(), SHUT_RD);  // a message that has not come yet fails at its sender
+    const std::optional<ReceivedControl> received = peek_control(caller.get());
+    if (!received || received->hung_up || received->message.kind != ControlMessage::Kind::hello ||
+        !is_of_this_job(host_, received->message))
+      return;
+    refuse_call(received->memory);
+    errors_.attempt_quietly([&] { wake_socket.wake(host_.address_of(received->message.from)); });
+  };
+  refuse(std::exchange(newest_, {}));
+  for (auto& [descriptor, caller] : callers_) refuse(caller.release());
   callers_.clear();
   shutdown(socket_.get(), SHUT_RD);
-  while (accept_at(socket_.get()).get() >= 0) {
-  }
+  while (const FileDescriptor caller = accept_at(socket_.get())) refuse(caller);
   socket_.release();
 }
 

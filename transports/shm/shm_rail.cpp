@@ -1,8 +1,10 @@
 #include "transports/shm/shm_rail.hpp"
 
-#include <poll.h>
-#include <sys/socket.h>
 #include <sys/uio.h>
+
+#include <thread>
+
+#include "transports/shm/address.hpp"
 
 namespace plait::shm {
 namespace {
@@ -25,22 +27,32 @@ bool copy_between_processes(Copy copy, pid_t process, std::span<const std::byte>
   return true;
 }
 
+bool takes_turn_to_wake(Doorbell& doorbell) {
+  return doorbell.sleeps.load() && doorbell.sleeps.exchange(false);
+}
+
 }  // namespace
 
-ShmRail::ShmRail(Context& context, int peer, RailTraits traits, Connection connection, RingShape shape,
-                 bool writers_fence)
+Context::Context(const TransportHost& of_host)
+    : host(of_host),
+      neighbours(host),
+      address(make_address(neighbours.doorbell_memory())),
+      wake_socket(address) {}
+
+ShmRail::ShmRail(Context& context, int peer, RailTraits traits, Connection connection, RingShape shape)
     : Rail(peer, std::move(traits)),
-      out_(connection.own_half(), shape),
-      in_(connection.peers_half(), shape),
-      writers_fence_(writers_fence),
+      out_(connection.own_ring(), shape),
+      in_(connection.peers_ring(), shape),
+      writers_fence_(!context.host.sleepers_fence_for_all()),
       context_(context),
-      own_state_(*reinterpret_cast<EndState*>(connection.own_half() + shape.memory_size())),
-      peers_state_(*reinterpret_cast<EndState*>(connection.peers_half() + shape.memory_size())),
+      own_state_(connection.own_state()),
+      peers_state_(connection.peers_state()),
       process_(connection.process),
       memory_(std::move(connection.memory)),
-      socket_(context.poller, [this] { read_socket(); }) {
-  socket_.open(connection.socket.release(), EPOLLIN);
-  own_state_.has_joined = true;
+      peers_address_(context.host.address_of(peer)),
+      peers_doorbell_(context.neighbours.doorbell_of(peer)),
+      peers_bit_(context.neighbours.bit_of(peer)) {
+  own_state_.has_doorbells = peers_doorbell_ != nullptr;
 }
 
 std::byte* ShmRail::reserve(std::size_t size) {
@@ -75,46 +87,35 @@ void ShmRail::deliver_frames(TransportHost& host) {
 
 void ShmRail::set_sleeping(bool sleeps) {
   sleeps_ = sleeps;
-  in_.control().reader_sleeps.store(sleeps, std::memory_order_relaxed);
+  update_sleep_flag();
   if (found_full_) out_.control().writer_sleeps.store(sleeps, std::memory_order_relaxed);
 }
 
+// The peer says that it sleeps and then looks at every ring, so one of the two sees the other.
 void ShmRail::wake(std::atomic<bool>& sleeps) noexcept {
-  if (!sleeps.exchange(false, std::memory_order_relaxed)) return;
+  if (!sleeps.exchange(false, std::memory_order_acquire)) return;
+  Doorbell* doorbell = peers_doorbell();
+  if (doorbell != nullptr) doorbell->rung |= context_.neighbours.bit_of(context_.host.rank());
+  if (doorbell == nullptr || takes_turn_to_wake(*doorbell)) send_wake();
+}
+
+void ShmRail::wake_without_news() noexcept {
+  Doorbell* doorbell = peers_doorbell();
+  if (doorbell == nullptr) return wake(out_.control().reader_sleeps);
+  if (takes_turn_to_wake(*doorbell)) send_wake();
+}
+
+void ShmRail::send_wake() noexcept {
   owes_wake_ = true;
-  send_unsent();
+  send_owed_wake();
 }
 
-void ShmRail::offer_region(std::uint64_t key, std::shared_ptr<FileDescriptor> memory) {
-  unsent_.push_back({key, std::move(memory)});
-  send_unsent();
-}
-
-bool ShmRail::send_unsent() noexcept {
-  using Kind = ControlMessage::Kind;
-  const auto send = [&] {
-    // If the socket is full, the sleeper has messages to wake it already.
-    if (owes_wake_) send_control(socket_.get(), {.kind = Kind::wake});
-    owes_wake_ = false;
-    for (; !unsent_.empty(); unsent_.pop_front()) {
-      const auto& [key, memory] = unsent_.front();
-      if (!send_control(socket_.get(), {.kind = Kind::region, .key = key}, memory->get())) return;
-    }
-  };
-  if (Clock::now() >= paused_until_ && !context_.errors.attempt(send))
-    paused_until_ = context_.errors.retry_time();
-  const bool is_done = !owes_wake_ && unsent_.empty();
-  if (!is_done) context_.needs_attention = context_.has_unsent = true;
-  return is_done;
-}
-
-void ShmRail::read_socket() {
-  while (const std::optional<ReceivedControl> received = receive_control(socket_.get())) {
-    // The peer has closed, finalized or died. The launcher deals with a death; the ring stays readable.
-    if (received->hung_up) return socket_.watch_for(0);
-    if (received->message.kind == ControlMessage::Kind::region) context_.regions.add(peer_, *received);
-    refused_ |= received->message.kind == ControlMessage::Kind::refusal;
+void ShmRail::send_owed_wake() noexcept {
+  if (owes_wake_ && (paused_until_ == Instant() || Clock::now() >= paused_until_)) {
+    owes_wake_ = !context_.errors.attempt([&] { context_.wake_socket.wake(peers_address_); });
+    paused_until_ = owes_wake_ ? context_.errors.retry_time() : Instant();
   }
+  if (owes_wake_) context_.needs_attention = context_.owes_wakes = true;
 }
 
 // Once the peer has closed the rail, its memory may hold anything.
@@ -139,14 +140,16 @@ void ShmRail::close() noexcept {
   if (std::exchange(closed_, true)) return;
   own_state_.is_closed = true;
   await_peers_write();
-  unsent_.clear();
-  shutdown(socket_.get(), SHUT_WR);  // which wakes the peer
+  if (Doorbell* doorbell = peers_doorbell())
+    doorbell->rung |= context_.neighbours.bit_of(context_.host.rank());
+  send_wake();
 }
 
-// The kernel cannot take back a copy that has begun. A peer that dies in one hangs up.
+// The kernel cannot take back a copy that has begun. A peer that dies in one loses its socket.
 void ShmRail::await_peers_write() const {
-  pollfd hang_up{.fd = socket_.get(), .events = POLLRDHUP};
-  while (peers_state_.writes_peer && poll(&hang_up, 1, 1) <= 0) {
+  for (bool lives = true; lives && peers_state_.writes_peer;) {
+    std::this_thread::sleep_for(std::chrono::milliseconds(1));
+    context_.errors.attempt_quietly([&] { lives = context_.wake_socket.wake(peers_address_); });
   }
 }
 

@@ -1,29 +1,35 @@
 #pragma once
 
-#include <deque>
 #include <memory>
 
-#include "base/poller.hpp"
+#include "base/deferred_errors.hpp"
 #include "plait/transport.hpp"
 #include "transports/shm/connection.hpp"
-#include "transports/shm/region_offers.hpp"
+#include "transports/shm/neighbours.hpp"
+#include "transports/shm/wake_socket.hpp"
 
 namespace plait::shm {
 
 // What the rails share with their transport.
 struct Context {
+  explicit Context(const TransportHost& of_host);
+
   DeferredErrors errors;
-  Poller poller{errors};  // has the listener and every connection
-  RegionOffers regions;
   bool needs_attention = true;  // the next poll must read the sockets, and serve the peers that have work
-  bool has_unsent = false;      // a rail may have control messages left to send
+  bool owes_wakes = false;      // some rail does
+  const TransportHost& host;
+  Neighbours neighbours;
+  const std::string address;
+  WakeSocket wake_socket;
 };
 
-// The two rings between this rank and one other, and their control socket.
+// The two rings between this rank and one other.
 class ShmRail final : public Rail {
  public:
-  ShmRail(Context& context, int peer, RailTraits traits, Connection connection, RingShape shape,
-          bool writers_fence);
+  // Of the ring that this rank reads. See RailSet.
+  enum class Use : std::uint8_t { recent, none, parking, parked };
+
+  ShmRail(Context& context, int peer, RailTraits traits, Connection connection, RingShape shape);
 
   std::byte* reserve(std::size_t size) override;
   bool commit(std::size_t size) override;
@@ -32,12 +38,9 @@ class ShmRail final : public Rail {
   void close() noexcept override;
 
   bool is_closed() const { return closed_; }
-  bool peer_has_joined() const { return peers_state_.has_joined.load(std::memory_order_relaxed); }
-  bool peer_has_closed() const { return refused_ || peers_state_.is_closed.load(); }
-
-  void offer_region(std::uint64_t key, std::shared_ptr<FileDescriptor> memory);
-  // Returns whether every control message has left.
-  bool send_unsent() noexcept;
+  bool peer_has_closed() const { return peers_state_.is_closed.load(); }
+  bool peer_has_doorbells() const { return peers_state_.has_doorbells.load(std::memory_order_relaxed); }
+  std::uint64_t peers_bit() const { return peers_bit_; }
 
   bool has_frame() const { return in_.has_frame(); }
   void deliver_frames(TransportHost& host);
@@ -47,22 +50,32 @@ class ShmRail final : public Rail {
     if (out_.control().reader_sleeps.load(std::memory_order_relaxed)) [[unlikely]]
       wake(out_.control().reader_sleeps);
   }
+  // The same when there is no frame, so that a parked rail stays so.
+  void wake_peer() {
+    order_store_before_load();
+    if (out_.control().reader_sleeps.load(std::memory_order_relaxed)) [[unlikely]]
+      wake_without_news();
+  }
+  void send_owed_wake() noexcept;
+
   void set_sleeping(bool sleeps);
+  void update_sleep_flag() {
+    in_.control().reader_sleeps.store(sleeps_ || use >= Use::parking, std::memory_order_release);
+  }
+
+  Use use = Use::recent;
 
  private:
-  struct UnsentOffer {
-    std::uint64_t key;
-    std::shared_ptr<FileDescriptor> memory;
-  };
-
   void order_store_before_load() const {
     if (writers_fence_) [[unlikely]]
       std::atomic_thread_fence(std::memory_order_seq_cst);
     std::atomic_signal_fence(std::memory_order_seq_cst);
   }
   void wake(std::atomic<bool>& sleeps) noexcept;
+  void wake_without_news() noexcept;
+  Doorbell* peers_doorbell() const { return peer_has_doorbells() ? peers_doorbell_ : nullptr; }
+  void send_wake() noexcept;
   std::byte* reserve_slowly(std::size_t size);
-  void read_socket();
   void await_peers_write() const;
 
   RingWriter out_;
@@ -71,7 +84,6 @@ class ShmRail final : public Rail {
   bool found_full_ = false;
   bool sleeps_ = false;
   bool closed_ = false;
-  bool refused_ = false;
   bool owes_wake_ = false;
 
   Context& context_;
@@ -79,9 +91,10 @@ class ShmRail final : public Rail {
   const EndState& peers_state_;
   pid_t process_;
   std::unique_ptr<Mapping> memory_;
-  Watched socket_;
-  std::deque<UnsentOffer> unsent_;
-  Instant paused_until_;  // after a shortage in sending
+  std::string_view peers_address_;
+  Doorbell* peers_doorbell_;
+  std::uint64_t peers_bit_;
+  Instant paused_until_;  // after a shortage in waking
 };
 
 }  // namespace plait::shm

@@ -8,6 +8,7 @@
 
 #include "base/error.hpp"
 #include "base/memory_file.hpp"
+#include "transports/shm/address.hpp"
 #include "transports/shm/shm.hpp"
 
 namespace plait::shm {
@@ -19,20 +20,15 @@ constexpr std::size_t largest_frame = (64 << 10) + 128;
 // A peer that polls without sleeping learns this soon that a rail was closed.
 constexpr unsigned polls_per_look_at_rails = 64;
 constexpr int dispatches_per_look = 256;
-
-std::string random_name() {
-  std::array<std::byte, 10> bytes{};
-  fill_random(bytes);
-  return "plait-" + to_hex(bytes);
-}
+constexpr unsigned polls_per_parking = 4096;
 
 }  // namespace
 
 ShmTransport::ShmTransport(TransportHost& host, const Settings& settings)
     : host_(host),
+      context_(host),
       single_copy_(settings.shm_single_copy),
-      name_(random_name()),
-      listener_(host, context_.poller, context_.errors, name_,
+      listener_(host, poller_, context_.errors, listener_name(context_.address), regions_,
                 [this](int peer, Connection connection) { adopt(peer, std::move(connection)); }) {
   make_memory(0);  // where that is forbidden, another transport should take over now
   context_.errors.rethrow();
@@ -42,13 +38,10 @@ ShmTransport::ShmTransport(TransportHost& host, const Settings& settings)
 
 void ShmTransport::learn_neighbours() {
   if (!links_.empty()) return;
-  std::vector<int> local;
-  for (int rank = 0; rank < host_.size(); ++rank) {
-    if (host_.is_local(rank)) local.push_back(rank);
-  }
-  first_neighbour_ = local.front();
-  links_.resize(local.back() - local.front() + 1);
-  neighbours_ = local.size() - 1;
+  context_.neighbours.learn();
+  links_.resize(context_.neighbours.count());
+  if (Doorbell* own = context_.neighbours.doorbell_of(host_.rank())) rails_.use_doorbell(*own);
+  rails_.set_sleeping(sleeps_);
 }
 
 void ShmTransport::connect(int peer) {
@@ -67,10 +60,14 @@ void ShmTransport::add_pending(int peer) {
 // Throws only a Shortage. A busy peer is called again without limit.
 void ShmTransport::call(int peer) {
   Link& link = link_to(peer);
-  if (link.rail || !link.failure.empty()) return;
+  if (link.rail || !link.failure.empty() || Clock::now() < sender_.paused_until()) return;
+  last_news_ = Clock::now();
   try {
-    if (std::optional<Connection> connection = call_peer(host_, peer, neighbours_))
-      return adopt(peer, *std::move(connection));
+    FileDescriptor claim = claim_pair(host_, peer);
+    if (claim && take_waiting_calls() && !link.rail) {
+      if (auto connection = call_peer(sender_, std::move(claim), peer, links_.size() - 1))
+        adopt(peer, *std::move(connection));
+    }
   } catch (const Shortage&) {
     link.next_call = Clock::now() + DeferredErrors::pause;
     throw;
@@ -78,6 +75,15 @@ void ShmTransport::call(int peer) {
     link.failure = error.what();
   }
   link.next_call = Clock::now() + link.redials.next();
+}
+
+// Returns whether none is left. It may run while another thread sleeps, whose wake-up it then takes away.
+bool ShmTransport::take_waiting_calls() {
+  int dispatches = 0;
+  if (!context_.errors.attempt([&] { dispatches = read_sockets(); })) return false;
+  if (dispatches > 0) context_.needs_attention = true;
+  if (dispatches > 0 && sleeps_) context_.wake_socket.wake(context_.address);
+  return dispatches < dispatches_per_look && !listener_.paused_until();
 }
 
 void ShmTransport::adopt(int peer, Connection connection) {
@@ -91,20 +97,14 @@ void ShmTransport::adopt(int peer, Connection connection) {
                     .can_fail = false,
                     .copies_directly = single_copy_,
                     .latency = 200ns};
-  link.rail = std::make_unique<ShmRail>(context_, peer, std::move(traits), std::move(connection), shape,
-                                        !host_.sleepers_fence_for_all());
+  link.rail = std::make_unique<ShmRail>(context_, peer, std::move(traits), std::move(connection), shape);
   link.rail->set_sleeping(sleeps_);
-  link.rail->wake_reader();  // a `wake` may have come before the rail
+  link.rail->wake_peer();  // a `wake` may have come before the rail
   last_news_ = Clock::now();
 }
 
 bool ShmTransport::poll() {
-  bool moved = false;
-  for (ShmRail* rail : rails_) {
-    if (!rail->has_frame()) continue;
-    rail->deliver_frames(host_);
-    moved = true;
-  }
+  const bool moved = rails_.deliver_frames(host_);
   const bool looks_at_rails = ++polls_ % polls_per_look_at_rails == 0;
   const bool may_be_due = looks_at_rails || (expects_messages_ && !moved);
   if (context_.needs_attention || (may_be_due && housekeeping_is_due(looks_at_rails))) [[unlikely]]
@@ -113,18 +113,22 @@ bool ShmTransport::poll() {
 }
 
 // New rails come in bursts, so the sockets are read the less often the longer none has come.
-[[gnu::noinline]] bool ShmTransport::housekeeping_is_due(bool looks_at_rails) const {
-  if (looks_at_rails && std::ranges::any_of(rails_, &ShmRail::peer_has_closed)) return true;
+[[gnu::noinline]] bool ShmTransport::housekeeping_is_due(bool looks_at_rails) {
+  if (polls_ % polls_per_parking == 0) rails_.park_idle();
+  if (looks_at_rails && std::ranges::any_of(rails_.polled(), &ShmRail::peer_has_closed)) return true;
   if (!expects_messages_) return false;
   const Instant now = Clock::now();
   return now - last_look_ > std::clamp<Duration>((now - last_news_) / 8, 5us, 500us);
 }
 
 [[gnu::noinline]] bool ShmTransport::keep_house() {
-  bool moved = false;
+  bool moved = std::exchange(was_woken_, false);
   if (!context_.errors.is_broken()) {
     context_.errors.attempt([&] {
-      moved |= read_sockets();
+      const int dispatches = read_sockets();
+      context_.needs_attention = dispatches == dispatches_per_look;
+      moved |= dispatches > 0;
+      if (!offers_.empty()) offers_.send(sender_, context_.errors);
       moved |= serve_pending();
       moved |= serve_rails();
     });
@@ -134,14 +138,14 @@ bool ShmTransport::poll() {
   return moved;
 }
 
-bool ShmTransport::read_sockets() {
+// Returns how many looks found something.
+int ShmTransport::read_sockets() {
   learn_neighbours();
   last_look_ = Clock::now();
   if (listener_.paused_until() && last_look_ >= *listener_.paused_until()) listener_.resume();
   int dispatches = 0;
-  while (dispatches < dispatches_per_look && context_.poller.dispatch() > 0) ++dispatches;
-  context_.needs_attention = dispatches == dispatches_per_look;
-  return dispatches > 0;
+  while (dispatches < dispatches_per_look && poller_.dispatch() > 0) ++dispatches;
+  return dispatches;
 }
 
 bool ShmTransport::serve_pending() {
@@ -163,13 +167,10 @@ bool ShmTransport::serve(int peer) {
   Link& link = link_to(peer);
   if (last_look_ >= link.next_call) context_.errors.attempt([&] { call(peer); });
   if (!link.rail && link.failure.empty()) return false;
-  for (auto& [key, memory] : std::exchange(link.offers, {})) {
-    if (link.rail) link.rail->offer_region(key, std::move(memory));
-  }
   if (!link.rail) {
     if (std::exchange(link.is_asked_for, false)) host_.unreachable(peer, link.failure);
   } else if (!std::exchange(link.is_announced, true)) {
-    rails_.push_back(link.rail.get());
+    rails_.add(*link.rail);
     host_.rail_up(*link.rail);
   }
   return true;
@@ -177,25 +178,29 @@ bool ShmTransport::serve(int peer) {
 
 bool ShmTransport::serve_rails() {
   bool moved = false;
-  const bool has_unsent = std::exchange(context_.has_unsent, false);
-  std::size_t joined = 0;
-  for (ShmRail* rail : rails_) {
-    if (has_unsent) rail->send_unsent();
-    joined += rail->peer_has_joined();
+  if (std::exchange(context_.owes_wakes, false)) {
+    for (const Link& link : links_) {
+      if (link.rail) link.rail->send_owed_wake();
+    }
+  }
+  for (ShmRail* rail : rails_.all()) {
     if (!rail->peer_has_closed() || rail->is_closed()) continue;
     while (rail->has_frame()) rail->deliver_frames(host_);
     rail->close();
     host_.rail_down(*rail, "the peer has closed the rail, after an error of its own");
     moved = true;
   }
-  retired_ += std::erase_if(rails_, std::mem_fn(&ShmRail::is_closed));
-  expects_messages_ = joined + retired_ < neighbours_ || !pending_.empty() || !context_.poller.watches_all();
+  retired_ += rails_.remove_closed();
+  expects_messages_ = rails_.all().size() + retired_ + 1 < links_.size() || !pending_.empty() ||
+                      !offers_.empty() || !poller_.watches_all();
   return moved;
 }
 
 // A broken transport is never polled again, so no peer must be left to wait for it.
 void ShmTransport::give_up() {
-  listener_.refuse_all();
+  listener_.refuse_all(context_.wake_socket);
+  for (const int peer : pending_)
+    context_.errors.attempt_quietly([&] { context_.wake_socket.wake(host_.address_of(peer)); });
   for (const Link& link : links_) {
     if (link.rail) link.rail->close();
   }
@@ -204,24 +209,30 @@ void ShmTransport::give_up() {
 
 bool ShmTransport::arm(Wakeups& wakeups) {
   set_sleeping(true);
-  wakeups.watch(context_.poller.descriptor(), POLLIN);
+  if (has_neighbours()) {
+    wakeups.watch(poller_.descriptor(), POLLIN);
+    wakeups.watch(context_.wake_socket.descriptor(), POLLIN);
+  }
   const Instant now = Clock::now();
   const auto wake_at = [&](Instant time) { wakeups.wake_after(std::max<Duration>(time - now, 0s)); };
-  for (const int peer : pending_) wake_at(link_to(peer).rail ? now : link_to(peer).next_call);
+  for (const int peer : pending_)
+    wake_at(link_to(peer).rail ? now : std::max(link_to(peer).next_call, sender_.paused_until()));
   if (listener_.paused_until()) wake_at(*listener_.paused_until());
-  if (context_.has_unsent) wakeups.wake_after(1ms);
-  if (!context_.poller.watches_all()) wakeups.wake_after(DeferredErrors::pause);
+  if (context_.owes_wakes || !offers_.empty()) wakeups.wake_after(1ms);
+  if (!poller_.watches_all()) wakeups.wake_after(DeferredErrors::pause);
   std::atomic_thread_fence(std::memory_order_seq_cst);
-  return context_.errors.empty() && std::ranges::none_of(rails_, &ShmRail::has_frame);
+  return context_.errors.empty() && std::ranges::none_of(rails_.all(), &ShmRail::has_frame);
 }
 
 void ShmTransport::disarm() {
   context_.needs_attention = true;
   set_sleeping(false);
+  if (has_neighbours()) was_woken_ |= context_.wake_socket.drain();
 }
 
 void ShmTransport::set_sleeping(bool sleeps) {
   sleeps_ = sleeps;
+  rails_.set_sleeping(sleeps);
   for (const Link& link : links_) {
     if (link.rail) link.rail->set_sleeping(sleeps);
   }
@@ -238,33 +249,30 @@ std::unique_ptr<SharedRegion> ShmTransport::create(std::uint64_t key, std::size_
     if (!link_to(peer).failure.empty())
       fail("cannot share memory with rank {}: {}", peer, link_to(peer).failure);
   }
-  const auto memory = std::make_shared<FileDescriptor>(make_memory(size));
-  auto region = std::make_unique<Mapping>(*memory);
-  for (const int peer : peers) {
-    if (peer == host_.rank()) continue;
-    if (Link& link = link_to(peer); link.rail) {
-      link.rail->offer_region(key, memory);
-    } else {
-      link.offers.emplace_back(key, memory);
-    }
-  }
+  FileDescriptor room_for_a_socket = make_control_socket();
+  FileDescriptor memory = make_memory(size);
+  auto region = std::make_unique<Mapping>(memory);
+  offers_.add(key, std::move(memory), peers, host_.rank());
+  room_for_a_socket.reset();
+  offers_.send(sender_, context_.errors);
+  context_.needs_attention |= !offers_.empty();
   return region;
 }
 
 std::unique_ptr<SharedRegion> ShmTransport::attach(int owner, std::uint64_t key) {
   const RegionOffers::Id id{owner, key};
-  if (std::unique_ptr<SharedRegion> region = context_.regions.take(id)) return region;
+  if (std::unique_ptr<SharedRegion> region = regions_.take(id)) return region;
   learn_neighbours();
   try {
     const ShmRail* rail = link_to(owner).rail.get();
-    if (rail == nullptr) listener_.fail_if_starved();
+    listener_.fail_if_starved();
     if (context_.errors.is_broken() || (rail != nullptr && rail->is_closed()))
       fail("cannot share memory with rank {}: the rail to it is closed", owner);
   } catch (const Error&) {
-    context_.regions.give_up(id);
+    regions_.give_up(id);
     throw;
   }
-  if (context_.regions.note_request(id)) last_news_ = Clock::now();
+  if (regions_.note_request(id)) last_news_ = Clock::now();
   expects_messages_ = true;  // until the next look: the caller may stop asking, and cannot say so
   return nullptr;
 }
@@ -272,7 +280,7 @@ std::unique_ptr<SharedRegion> ShmTransport::attach(int owner, std::uint64_t key)
 void ShmTransport::wake(int peer) {
   ShmRail* rail = links_.empty() ? nullptr : link_to(peer).rail.get();
   if (rail != nullptr) [[likely]]
-    return rail->wake_reader();
+    return rail->wake_peer();
   if (peer != host_.rank()) wake_by_calling(peer);
 }
 
@@ -284,7 +292,6 @@ void ShmTransport::wake(int peer) {
     if (!link_to(peer).failure.empty() || Clock::now() < link_to(peer).next_call) return;
     add_pending(peer);
     call(peer);
-    if (!link_to(peer).rail) read_sockets();
   });
   context_.needs_attention = true;
 }

@@ -7,7 +7,7 @@
 #include "base/backoff.hpp"
 #include "base/settings.hpp"
 #include "transports/shm/listener.hpp"
-#include "transports/shm/shm_rail.hpp"
+#include "transports/shm/rail_set.hpp"
 
 namespace plait::shm {
 
@@ -15,7 +15,7 @@ class ShmTransport final : public Transport, private SharedMemory {
  public:
   ShmTransport(TransportHost& host, const Settings& settings);
 
-  std::string address() const override { return name_; }
+  std::string address() const override { return context_.address; }
   bool may_reach(int peer) const override { return host_.is_local(peer); }
   void connect(int peer) override;
   bool poll() override;
@@ -33,7 +33,6 @@ class ShmTransport final : public Transport, private SharedMemory {
     std::string failure;
     Instant next_call;
     Backoff redials{std::chrono::milliseconds(1), DeferredErrors::pause};
-    std::vector<std::pair<std::uint64_t, std::shared_ptr<FileDescriptor>>> offers;  // regions, by key
   };
 
   std::unique_ptr<SharedRegion> create(std::uint64_t key, std::size_t size,
@@ -42,39 +41,43 @@ class ShmTransport final : public Transport, private SharedMemory {
   void wake(int peer) override;
 
   void learn_neighbours();
-  Link& link_to(int peer) { return links_[peer - first_neighbour_]; }
+  bool has_neighbours() const { return links_.size() != 1; }
+  Link& link_to(int peer) { return links_[context_.neighbours.place_of(peer)]; }
   void add_pending(int peer);
   void call(int peer);
+  bool take_waiting_calls();
   void adopt(int peer, Connection connection);
   void wake_by_calling(int peer) noexcept;
   void set_sleeping(bool sleeps);
 
-  bool housekeeping_is_due(bool looks_at_rails) const;
+  bool housekeeping_is_due(bool looks_at_rails);
+  int read_sockets();
   // These return whether anything moved.
   bool keep_house();
-  bool read_sockets();
   bool serve_pending();
   bool serve_rails();
   bool serve(int peer);
   void give_up();
 
   TransportHost& host_;
-  std::vector<ShmRail*> rails_;   // those that the engine knows to be up
-  bool expects_messages_ = true;  // a neighbour may yet call or refuse, or a region is awaited
+  RailSet rails_;
+  bool expects_messages_ = true;  // a neighbour may yet call, or a region is awaited
   unsigned polls_ = 0;
   Instant last_look_{};
   Instant last_news_{};
   Context context_;
 
   const bool single_copy_;
-  const std::string name_;
+  Poller poller_{context_.errors};  // has the listener and its callers
+  RegionOffers regions_;
+  UnsentOffers offers_;
+  ControlSender sender_{host_};
   Listener listener_;
-  std::size_t neighbours_ = 0;
   std::size_t retired_ = 0;  // rails that were closed
   bool sleeps_ = false;
+  bool was_woken_ = false;  // for new room or a store, which the next poll reports
 
-  std::vector<Link> links_;  // by rank, from first_neighbour_ on
-  int first_neighbour_ = 0;
+  std::vector<Link> links_;   // by place; empty until the neighbours are known
   std::vector<int> pending_;  // peers to call, or to tell the engine of
 };
 
