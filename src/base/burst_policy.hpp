@@ -21,10 +21,12 @@ class BurstPolicy {
   static constexpr std::chrono::microseconds pause_that_ends_burst{50};
   static constexpr std::chrono::microseconds pause_that_ends_stream{200};
 
+  explicit BurstPolicy(std::size_t most_held = most_held_bytes) : most_held_(most_held) {}
+
   // Whether to hold a new frame, which brings what is unsent to `unsent_bytes`.
   template <class Now>
   bool holds(bool is_first_unsent, std::size_t unsent_bytes, std::uint64_t poll, const Now& now) {
-    if (unsent_bytes >= most_held_bytes || (is_first_unsent && begins_burst(poll, now))) return false;
+    if (unsent_bytes >= most_held_ || (is_first_unsent && begins_burst(poll, now))) return false;
     ++frames_held_;
     return true;
   }
@@ -49,6 +51,7 @@ class BurstPolicy {
     return !ended || now() - *ended > pause_that_ends_stream;
   }
 
+  std::size_t most_held_;
   std::uint64_t poll_ = 0;
   std::optional<Instant> last_sent_;
   std::size_t frames_held_ = 0;  // since the last flush

@@ -1,6 +1,5 @@
 #include <filesystem>
 
-#include "base/burst_policy.hpp"
 #include "base/text.hpp"
 #include "tests/tcp/tcp_job.hpp"
 #include "transports/tcp/socket.hpp"
@@ -38,7 +37,7 @@ TEST(Bursts, LeaveOnceTheyAreLarge) {
   TcpJob job;
   ASSERT_TRUE(job.connect(0, 1));
   Rail& rail = job[0].rail_to(1);
-  constexpr std::size_t most_held = BurstPolicy::most_held_bytes / record_size(32);
+  constexpr std::size_t most_held = largest_burst / record_size(32);
   for (std::size_t i = 0; i < 2 * most_held; ++i) is_held(rail);
   job[0].set_habit(TestRank::Habit::computes);
   EXPECT_TRUE(job.run_until([&] { return job[1].frames.size() >= most_held; }));

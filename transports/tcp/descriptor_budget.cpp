@@ -6,7 +6,7 @@
 namespace plait::tcp {
 namespace {
 
-constexpr int standing_descriptors = 16;
+constexpr int standing_descriptors = 20;
 constexpr std::chrono::seconds time_shrunk{10};
 // Closing takes a round trip, so several waiters' worth is done side by side.
 constexpr int most_closed_ahead = 16;
@@ -19,11 +19,9 @@ void DescriptorBudget::Claim::set(Use use, int count) {
   budget_.has_work_ |= budget_.has_waiters() || budget_.held() > budget_.capacity_;
 }
 
-int DescriptorBudget::share_of(std::uint64_t limit, int local_peers) {
+int DescriptorBudget::share_of(std::uint64_t limit) {
   const int spare = int(std::min<std::uint64_t>(limit, 1 << 24)) - standing_descriptors;
-  const int for_program = spare / 4;
-  const int for_shared_memory = std::min(local_peers, spare * 3 / 8);
-  return std::max(spare - for_program - for_shared_memory, least_capacity);
+  return std::max(spare - spare / 4, least_capacity);
 }
 
 void DescriptorBudget::set_share(int share, Instant now) {

@@ -52,8 +52,8 @@ class DescriptorBudget {
     ~Connection() = default;
   };
 
-  // What is left for sockets, beside the rank's standing descriptors, its shared memory and the program.
-  static int share_of(std::uint64_t limit, int local_peers);
+  // What is left for sockets, beside the rank's standing descriptors and a quarter for the program.
+  static int share_of(std::uint64_t limit);
   void set_share(int share, Instant now);
 
   bool has_room() const { return held() < capacity_; }

@@ -110,7 +110,7 @@ class TcpRail final : public Rail, DescriptorBudget::Connection {
   bool is_read_directly_ = false;
   bool is_holding_ = false;
   bool has_traffic_ = false;  // since the last examination
-  BurstPolicy burst_;
+  BurstPolicy burst_{largest_burst};
 
   Route route_;
   int stream_;

@@ -115,7 +115,7 @@ class TcpTransport final : public Transport, ConnectionOwner {
   bool is_draining(const CallDetails& call) override { return peer_of(call.peer).is_draining(call); }
 
   Peer& peer_of(int rank) {
-    if (!local_ranks_) survey_host();
+    if (peers_.empty()) survey_host();
     return peers_.try_emplace(rank, context_, rank).first->second;
   }
 
@@ -129,18 +129,16 @@ class TcpTransport final : public Transport, ConnectionOwner {
       ++count;
       if (!first) first = Endpoint::parse(host.address_of(rank));
     }
-    local_ranks_ = std::max(count, 1);
     if (first) context_.liveness.join(first->path_table);
-    context_.liveness.expect_paths((host.size() / *local_ranks_ - 1) *
+    context_.liveness.expect_paths((host.size() / std::max(count, 1) - 1) *
                                    context_.local_host.endpoint.devices());
-    renew_budget(Clock::now());
   }
 
   // The program may change its limit at any time.
   void renew_budget(Instant now) {
     rlimit limit{};
     getrlimit(RLIMIT_NOFILE, &limit);
-    const int share = DescriptorBudget::share_of(limit.rlim_cur, local_ranks_.value_or(1) - 1);
+    const int share = DescriptorBudget::share_of(limit.rlim_cur);
     context_.descriptors.set_share(context_.limits.descriptors.value_or(share), now);
   }
 
@@ -236,7 +234,6 @@ class TcpTransport final : public Transport, ConnectionOwner {
   Instant last_sweep_;
   Instant last_moved_;
   Instant next_trim_;
-  std::optional<int> local_ranks_;  // known from the first peer on
 };
 
 // Another launcher's range may have been meant for that launcher alone, and so be too narrow for the ranks.

@@ -29,6 +29,8 @@ namespace plait::tcp {
 
 inline constexpr std::size_t max_frame = 64 * 1024 + 128;
 inline constexpr std::size_t max_chunk = std::size_t{1} << 20;
+// A send costs much the same up to the kernel's largest packet, 64 KiB. This leaves room for the last frame.
+inline constexpr std::size_t largest_burst = 48 << 10;
 
 enum class Purpose : std::uint8_t { frames = 1, chunks = 2, reopening = 3 };
 
