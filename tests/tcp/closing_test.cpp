@@ -20,7 +20,7 @@ int open_connections() {
 }
 
 struct LimitedJob : TestJob {
-  LimitedJob(int ranks, const Limits& limits, TestJobOptions options = {})
+  LimitedJob(int ranks, const Limits& limits, const TestJobOptions& options = {})
       : TestJob([&](TransportHost& host,
                     const Settings& settings) { return make_transport(host, settings, limits); },
                 {.ranks = ranks,
@@ -199,7 +199,7 @@ class DenseExchange {
     }
   }
 
-  static inline const Bytes data_ = patterned_bytes(chunk_size, 9);
+  const Bytes data_ = patterned_bytes(chunk_size, 9);
   std::minstd_rand random_;
   std::uint32_t sent_[ranks][ranks] = {};
   std::uint32_t received_[ranks][ranks] = {};

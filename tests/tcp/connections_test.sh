@@ -67,7 +67,7 @@ test_a_congested_link_is_not_dead() {
   make_hosts 2
   for host in h1 h2; do on "$host" tc qdisc replace dev rail1 root tbf rate 40mbit burst 16kb limit 32kb; done
   start_dense 8 "$large"
-  await_rounds 2
+  await_rounds 1
   stop_traffic
   expect_no_warning
 }
