@@ -1,5 +1,6 @@
 #include "transports/shm/shm_transport.hpp"
 
+#include <fcntl.h>
 #include <poll.h>
 #include <sys/prctl.h>
 
@@ -249,8 +250,8 @@ std::unique_ptr<SharedRegion> ShmTransport::create(std::uint64_t key, std::size_
     if (!link_to(peer).failure.empty())
       fail("cannot share memory with rank {}: {}", peer, link_to(peer).failure);
   }
-  FileDescriptor room_for_a_socket = make_control_socket();
   FileDescriptor memory = make_memory(size);
+  FileDescriptor room_for_a_socket(checked(fcntl(memory.get(), F_DUPFD_CLOEXEC, 0), "offer shared memory"));
   auto region = std::make_unique<Mapping>(memory);
   offers_.add(key, std::move(memory), peers, host_.rank());
   room_for_a_socket.reset();
