@@ -48,7 +48,8 @@ TEST_F(Loans, ThatAreTiedUpInUnexpectedMessagesAreNotLentTwice) {
     for (int round = 0; round < 7; ++round) send_round(first, 250, false);
   }
   std::int64_t held = 0;
-  root.for_each_message([&](const Message& message) { held += message.has_payload() ? message.bytes : 0; });
+  root.for_each_message(
+      [&](const Message& message) { held += message.has_payload() ? std::int64_t(message.bytes) : 0; });
   EXPECT_GT(held, CreditBudget::total / 2);
   EXPECT_LE(held, CreditBudget::total);
 }

@@ -22,7 +22,7 @@ struct ControlMessage {
     region,     // with its memory
   };
 
-  Kind kind{};
+  Kind kind = Kind::hello;
   std::int32_t from = 0;
   std::uint64_t key = 0;  // of a region
   Proof proof{};
