@@ -48,7 +48,7 @@ class Verdict {
   Verdict(const Team& team, const std::vector<Claim>& claims) : team_(team), claims_(claims) {}
 
   int name_of(int job_rank) const {
-    return team_.call.comm.is_inter() ? job_rank : team_.state.group.rank_of(job_rank);
+    return team_.call.comm.is_inter() ? job_rank : team_.group().rank_of(job_rank);
   }
 
   // Fails the call unless `describe` says the same of all claims. An empty text fits any.

@@ -2,18 +2,34 @@
 
 namespace plait::coll {
 
-bool choose(const Team& team, Collective collective, TeamState::CallCriteria of_call) {
-  Criteria criteria = team.state.criteria;
+void choose(const Team& team, Collective collective, TeamState::CallCriteria of_call) {
+  const Selector& selector = team.call.collectives.selector();
+  Criteria criteria = team.criteria();
   criteria.bytes = of_call.bytes;
   criteria.shares_memory &= of_call.may_share_memory;
   criteria.even = of_call.even;
   criteria.predefined = of_call.predefined;
   criteria.commutative = of_call.commutative;
-  const Algorithm algorithm = team.call.collectives.selector().choose(collective, criteria);
-  const bool needs_area = algorithm == Algorithm::shared_slots || algorithm == Algorithm::shared_slices;
-  if (needs_area && !(team.state.area && team.state.area->is_open())) return false;
-  team.state.latest[static_cast<std::size_t>(collective)] = {of_call, algorithm};
-  return true;
+  TeamState::Choice& choice = team.state.latest[static_cast<std::size_t>(collective)];
+  choice = {of_call, selector.choose(collective, criteria)};
+  if (!is_shared(choice.algorithm)) return;
+  const bool has_block_for_each = collective == Collective::scatter || collective == Collective::alltoall;
+  const std::size_t slot_bytes = has_block_for_each ? of_call.bytes * (team.size - 1) : of_call.bytes;
+  choice.area = slot_bytes <= least_piece ? AreaSize::small : AreaSize::large;
+}
+
+// Whether there is an area depends on timing, so the bits must not. The shared algorithms sum along the
+// canonical tree, as do all that keep rank order.
+Algorithm choose_by_messages(const Team& team, Collective collective) {
+  TeamState::Choice& choice = team.state.latest[static_cast<std::size_t>(collective)];
+  if (!choice.by_messages) {
+    Criteria criteria = team.criteria();
+    criteria.bytes = choice.of_call.bytes;
+    criteria.predefined = choice.of_call.predefined;
+    criteria.shares_memory = criteria.commutative = false;
+    choice.by_messages = team.call.collectives.selector().choose(collective, criteria);
+  }
+  return *choice.by_messages;
 }
 
 Task send_block(Call& call, int peer, Buffer block) {

@@ -105,21 +105,25 @@ inline Demand demand_of(Collective collective, const Operands& operands) {
   return {collective, operands.bytes, true, &operands};
 }
 
-// Sets the team's latest choice. False if that needs a shared area that is not there yet.
-bool choose(const Team& team, Collective collective, TeamState::CallCriteria of_call);
+// Sets the team's latest choice. The next two are for one whose area the team lacks.
+void choose(const Team& team, Collective collective, TeamState::CallCriteria of_call);
+Algorithm choose_by_messages(const Team& team, Collective collective);
+AreaSize area_to_ask_for(const Team& team, Collective collective);
+// Gives the team such an area on all its ranks, or on none.
+Task open_area(Team team, AreaSize size);
 
-inline Algorithm use_latest_choice(const Team& team, Collective collective) {
-  const auto kind = static_cast<std::size_t>(collective);
-  const Algorithm algorithm = team.state.latest[kind].algorithm;
-  ++team.call.collectives.usage().runs[kind][static_cast<std::size_t>(algorithm)];
+inline Algorithm counted(const Team& team, Collective collective, Algorithm algorithm) {
+  ++team.call.collectives.usage()
+        .runs[static_cast<std::size_t>(collective)][static_cast<std::size_t>(algorithm)];
   return algorithm;
 }
 
 template <class Run>
-Task open_area_and_choose(Team team, Collective collective, TeamState::CallCriteria of_call, Run run) {
-  co_await open_area(team);
-  choose(team, collective, of_call);
-  co_await run(use_latest_choice(team, collective));
+Task open_area_and_run(Team team, Collective collective, AreaSize size, Run run) {
+  co_await open_area(team, size);
+  const TeamState::Choice& choice = team.state.latest[static_cast<std::size_t>(collective)];
+  const bool has_area = team.state.lease.serves(team.call.number, choice.area);
+  co_await run(counted(team, collective, has_area ? choice.algorithm : choose_by_messages(team, collective)));
 }
 
 // Gives run(algorithm). `run` may be called later, so it must capture by value.
@@ -129,11 +133,16 @@ template <class Run>
   const bool commutative = !is_own_function || demand.operands->reduction->operation.is_commutative();
   const TeamState::CallCriteria of_call{demand.bytes, team.call.may_share_memory, demand.even,
                                         !is_own_function, commutative};
-  if (team.state.latest[static_cast<std::size_t>(demand.collective)].of_call != of_call &&
-      !choose(team, demand.collective, of_call)) [[unlikely]] {
-    return open_area_and_choose(team, demand.collective, of_call, run);
+  const TeamState::Choice& choice = team.state.latest[static_cast<std::size_t>(demand.collective)];
+  if (choice.of_call != of_call) [[unlikely]]
+    choose(team, demand.collective, of_call);
+  Algorithm algorithm = choice.algorithm;
+  if (!team.state.lease.serves(team.call.number, choice.area)) [[unlikely]] {
+    if (const AreaSize size = area_to_ask_for(team, demand.collective); size != AreaSize::none)
+      return open_area_and_run(team, demand.collective, size, run);
+    algorithm = choose_by_messages(team, demand.collective);
   }
-  return run(use_latest_choice(team, demand.collective));
+  return run(counted(team, demand.collective, algorithm));
 }
 
 // --- Entering
@@ -151,8 +160,12 @@ struct Signature {
 Task check_agreement(Call& call, Signature signature);
 
 template <class Body>
-Task check_and_enter(Call& call, Signature signature, Body body) {
-  co_await check_agreement(call, signature);
+Task enter_later(Call& call, Signature signature, Body body) {
+  if (call.turn != nullptr) {
+    co_await *call.turn;
+    begin_turn(call);
+  }
+  if (call.collectives.checks_agreement()) co_await check_agreement(call, signature);
   if (!call.failure) co_await body();
 }
 
@@ -163,8 +176,9 @@ template <class Body>
   if (call.tag == any_tag) call.collectives.number_blocking_call(call, signature.collective);
   if (signature.reduction != nullptr)
     call.needs_program_thread = signature.reduction->operation.needs_program_thread();
-  if (call.collectives.checks_agreement()) [[unlikely]]
-    return check_and_enter(call, signature, body);
+  const bool may_begin = call.turn == nullptr || take_turn(call, signature.collective, signature.bytes);
+  if (!may_begin || call.collectives.checks_agreement()) [[unlikely]]
+    return enter_later(call, signature, body);
   return body();
 }
 

@@ -42,7 +42,14 @@ class Blocks {
     return bytes;
   }
 
-  void retain_layouts(std::vector<LayoutPtr>& retained) const;
+  // Those that the blocks refer to.
+  template <class Action>
+  void for_each_layout(const Action& action) const {
+    if (layout_ != nullptr) action(*layout_);
+    for (const Buffer& block : listed_) {
+      if (!block.is_dense()) action(*block.layout);
+    }
+  }
 
  private:
   const void* address_ = nullptr;

@@ -13,6 +13,8 @@
 namespace plait::coll {
 
 class Collectives;
+class Turn;
+struct Sequence;
 
 enum class Form : std::uint8_t { blocking, nonblocking, persistent };
 
@@ -43,12 +45,13 @@ struct Call {
   Form form;
   int tag;  // of all its messages; any_tag until `enter` has numbered a blocking call
   Context context = comm.context(Traffic::collective);
-  std::uint32_t number = 0;         // among the communicator's blocking calls
-  const Group* subgroup = nullptr;  // if only these ranks take part
-  std::optional<Bridge> bridge;     // until the leaders have met
+  std::uint64_t number = 0;          // in its Sequence
+  Sequence* own_sequence = nullptr;  // of a persistent request
+  Turn* turn = nullptr;              // of a nonblocking call
+  const Group* subgroup = nullptr;   // if only these ranks take part
+  std::optional<Bridge> bridge;      // until the leaders have met
 
-  // Shared regions serve one call after another, in the same order on all ranks, as blocking calls come.
-  bool may_share_memory = form == Form::blocking;
+  bool may_share_memory = true;
   bool accepts_short_blocks = false;  // as other MPI libraries do in the v forms, and programs rely on
 
   bool needs_program_thread = false;

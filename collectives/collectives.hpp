@@ -1,13 +1,13 @@
 #pragma once
 
-#include <functional>
 #include <memory>
 #include <string_view>
 #include <type_traits>
 #include <utility>
-#include <vector>
 
+#include "collectives/area_pool.hpp"
 #include "collectives/arguments.hpp"
+#include "collectives/background.hpp"
 #include "collectives/on_failure.hpp"
 #include "collectives/run.hpp"
 #include "collectives/selection.hpp"
@@ -16,8 +16,6 @@
 #include "collectives/team.hpp"
 
 namespace plait::coll {
-
-struct RegionBudget;
 
 // Runs one rank's collectives: any function of operations.hpp or construction.hpp, in any form.
 //
@@ -49,15 +47,17 @@ class Collectives {
   // `prepare` throws, nothing has begun.
   template <class... Parameters>
   Request& start(Comm& comm, Function<Parameters...> function, std::decay_t<Parameters>... arguments) {
-    Request& request = open(comm, Form::nonblocking, keep(function, std::move(arguments)...));
-    launch(request);
+    Request& request = open(std::make_unique<BackgroundCall<Parameters...>>(
+        *this, comm, Form::nonblocking, function, std::move(arguments)...));
+    Background::of(request).launch();
     return request;
   }
 
   // A persistent request, which is done until restart.
   template <class... Parameters>
   Request& prepare(Comm& comm, Function<Parameters...> function, std::decay_t<Parameters>... arguments) {
-    Request& request = open(comm, Form::persistent, keep(function, std::move(arguments)...));
+    Request& request = open(std::make_unique<BackgroundCall<Parameters...>>(
+        *this, comm, Form::persistent, function, std::move(arguments)...));
     engine_.complete(request);
     return request;
   }
@@ -71,10 +71,9 @@ class Collectives {
 
   Run blocking_run(Comm& comm) { return {*this, engine_, memory_, comm, Form::blocking, any_tag}; }
   [[gnu::always_inline]] void number_blocking_call(Call& call, Collective kind) noexcept {
-    const std::uint64_t number = count_blocking_call(call.comm);
-    call.number = static_cast<std::uint32_t>(number);
-    call.tag =
-        blocking_tags.take(engine_, call.context, number) + (checks_agreement_ ? 0 : static_cast<int>(kind));
+    call.number = call.comm.collectives_made.blocking++;
+    call.tag = blocking_tags.take(engine_, call.context, call.number) +
+               (checks_agreement_ ? 0 : static_cast<int>(kind));
   }
 
   Communicators& communicators() const { return communicators_; }
@@ -82,41 +81,12 @@ class Collectives {
   TagUses& tag_uses() { return tag_uses_; }
   Usage& usage() { return usage_; }
   bool checks_agreement() const { return checks_agreement_; }
-  const std::shared_ptr<RegionBudget>& regions() const { return regions_; }
+  AreaPool& areas() { return areas_; }
 
  private:
-  class Background;
-  struct Kept {
-    std::vector<LayoutPtr> layouts;
-    std::function<Task(Call&)> begin;
+  friend class Background;
 
-    void retain(const Buffer& buffer);
-    void retain(const OwnBlock& block) { retain(block.value_or(Buffer{})); }
-    void retain(const Blocks& blocks) { blocks.retain_layouts(layouts); }
-    void retain(const Reduction& reduction);
-    void retain(const auto& /*plain*/) {}
-  };
-
-  template <class... Parameters>
-  static Kept keep(Function<Parameters...> function, std::decay_t<Parameters>&&... arguments) {
-    Kept kept;
-    (kept.retain(std::as_const(arguments)), ...);
-    kept.begin = [function, ... copies = std::move(arguments)](Call& call) {
-      return function(call, copies...);
-    };
-    return kept;
-  }
-
-  // A shared area's steps hold 32 bits of the number.
-  static std::uint64_t count_blocking_call(Comm& comm) noexcept {
-    const std::uint64_t number = comm.collectives_made.blocking++;
-    if (static_cast<std::uint32_t>(number) == 0) [[unlikely]]
-      close_shared_areas(comm);
-    return number;
-  }
-
-  Request& open(Comm& comm, Form form, Kept kept);
-  void launch(Request& request) noexcept;
+  Request& open(std::unique_ptr<Background> background);
   // Takes the communicator's next number of that form.
   std::uint64_t count_call(Comm& comm, Form form) noexcept;
   int take_tag(const Comm& comm, Form form, std::uint64_t number, std::uint64_t run) noexcept;
@@ -126,7 +96,7 @@ class Collectives {
   Selector selector_;
   Usage usage_;
   bool checks_agreement_;
-  std::shared_ptr<RegionBudget> regions_;
+  AreaPool areas_;
   BlockCache memory_;
   TagUses tag_uses_;
 };

@@ -1,6 +1,7 @@
 #include "collectives/construction.hpp"
 
 #include <algorithm>
+#include <climits>
 #include <numeric>
 
 #include "collectives/operations.hpp"
@@ -84,17 +85,16 @@ void check_is_subgroup(const Group& group, const Comm& parent) {
 }
 
 struct SplitEntry {
-  std::int64_t color;  // or `none`
-  std::int64_t key;
-  Context context;  // rank 0's counts
+  int color;  // or `none`
+  int key;
 
-  static constexpr std::int64_t none = INT64_MIN;
+  static constexpr int none = INT_MIN;
 };
 
 // Gives the ranks of the whole team that have this rank's color, in the order of their keys.
 Task exchange_split_entries(Call& call, SplitEntry own, Group* members, Context* context) {
   const Team team = whole_team_of(call);
-  if (team.rank == 0) own.context = call.collectives.communicators().new_context();
+  co_await share_context(team, context);
   std::vector<SplitEntry> entries(team.size);
   entries[team.rank] = own;
   co_await allgather_in(team, bytes_in(entries).base, Partition::even(sizeof(SplitEntry)));
@@ -105,8 +105,7 @@ Task exchange_split_entries(Call& call, SplitEntry own, Group* members, Context*
   }
   std::stable_sort(ranks.begin(), ranks.end(),
                    [&](int left, int right) { return entries[left].key < entries[right].key; });
-  *members = team.state.group.include(ranks);
-  *context = entries[0].context;
+  *members = team.group().include(ranks);
 }
 
 struct GroupHeader {
@@ -123,7 +122,7 @@ Task swap_over(Call& call, Bridge bridge, Buffer outgoing, Buffer incoming) {
 // The leaders swap their groups, and take the context that the one with the lower rank in the job offers.
 Task meet_remote_leader(Team team, Bridge bridge, GroupHeader* other, std::vector<int>* members) {
   Call& call = team.call;
-  const std::vector<int> own_members = team.state.group.job_ranks();
+  const std::vector<int> own_members = team.group().job_ranks();
   const GroupHeader own{team.size, call.collectives.communicators().new_context()};
   co_await swap_over(call, bridge, bytes_in(own), bytes_in(*other));
   members->resize(other->size);
@@ -143,12 +142,12 @@ Task join_remote_group(Team team, int leader, CommRef* made) {
   co_await bcast_in(team, bytes_in(members), leader);
   if (call.failure) co_return;
   const Group remote(std::move(members));
-  const Group both = remote.intersected_with(team.state.group);
+  const Group both = remote.intersected_with(team.group());
   const auto describe_overlap = [&both] {
     return fmt::format("rank {} of the job is in both groups of the intercommunicator", both.job_rank(0));
   };
   if (both.size() != 0) call.fail({ErrorClass::comm, describe_overlap});
-  *made = make_comm(call, other.context, team.state.group, &remote);
+  *made = make_comm(call, other.context, team.group(), &remote);
 }
 
 DistributedGraph graph_around(int rank, const std::vector<std::vector<Edge>>& edges_by_namer, bool weighted) {
@@ -173,7 +172,7 @@ Task give_context(Call& call, const CommRef& copy) {
 Task split_by(Call& call, std::optional<int> color, int key, CommRef* made) {
   Group members;
   Context context = 0;
-  const SplitEntry entry{color ? *color : SplitEntry::none, key, 0};
+  const SplitEntry entry{color.value_or(SplitEntry::none), key};
   co_await exchange_split_entries(call, entry, &members, &context);
   if (call.comm.is_inter()) {
     const Group remote = members.without(call.comm.group());
@@ -186,7 +185,7 @@ Task split_by(Call& call, std::optional<int> color, int key, CommRef* made) {
 Task merge_groups(Call& call, bool high, CommRef* made) {
   Group all;
   Context context = 0;
-  const SplitEntry entry{0, high ? 1 : 0, 0};
+  const SplitEntry entry{0, high ? 1 : 0};
   co_await exchange_split_entries(call, entry, &all, &context);
   *made = make_comm(call, context, std::move(all));
 }

@@ -234,4 +234,8 @@ Algorithm Selector::choose(Collective collective, const Criteria& criteria) cons
       ->algorithm;
 }
 
+bool Selector::is_forced(Collective collective, Algorithm algorithm) const {
+  return std::ranges::count(forced_[static_cast<std::size_t>(collective)], algorithm) != 0;
+}
+
 }  // namespace plait::coll

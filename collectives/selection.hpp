@@ -56,6 +56,15 @@ std::string_view name_of(Algorithm algorithm);
 std::vector<Collective> all_collectives();
 std::vector<Algorithm> algorithms_of(Collective collective);
 
+inline bool is_shared(Algorithm algorithm) {
+  return algorithm == Algorithm::shared_slots || algorithm == Algorithm::shared_slices;
+}
+// Whether any of its algorithms, or of those that they call, may use shared memory.
+inline bool has_shared_steps(Collective collective) {
+  return collective <= Collective::reduce_scatter && collective != Collective::gatherv &&
+         collective != Collective::scatterv && collective != Collective::alltoallv;
+}
+
 // The most ranks that share a region.
 inline constexpr int most_sharers = 1024;
 // The most that one rank puts in a shared region at a time.
@@ -66,7 +75,7 @@ struct Criteria {
   int ranks = 1;
   int hosts = 1;
   std::size_t bytes = 0;      // of the vector, or of one rank's block
-  bool shares_memory = true;  // one host, a transport with shared regions, and a blocking call
+  bool shares_memory = true;  // one host, a transport with shared regions, and a call that may use them
   bool crowded = false;       // some host has more ranks than cores
   bool commutative = true;
   bool predefined = true;  // the operation; another's data cannot be cut, since ranks may type it differently
@@ -83,6 +92,7 @@ class Selector {
   // The first forced algorithm that can run wins, else the table chooses. After `hierarchical`, each level
   // chooses again: with the ranks of one host or package, and with one rank of each.
   Algorithm choose(Collective collective, const Criteria& criteria) const;
+  bool is_forced(Collective collective, Algorithm algorithm) const;
 
  private:
   std::array<std::vector<Algorithm>, collective_kinds> forced_;

@@ -12,39 +12,36 @@ constexpr int looks_in_a_moment = 48;
 
 }  // namespace
 
-SharedArea::SharedArea(const Team& team, std::unique_ptr<SharedRegion> region,
-                       std::shared_ptr<RegionBudget> budget)
-    : segments_(reinterpret_cast<Segment*>(region->bytes().data())),
+SharedArea::SharedArea(const Team& team, AreaSize size, std::uint64_t key,
+                       std::unique_ptr<SharedRegion> region)
+    : header_(reinterpret_cast<Header*>(region->bytes().data())),
+      segments_(reinterpret_cast<Segment*>(header_ + 1)),
+      rings_(region->bytes().data() + rings_offset(team.size)),
+      ring_bytes_(ring_bytes_of(size)),
       rank_(team.rank),
-      looks_(team.state.criteria.crowded ? 0 : looks_in_a_moment),
-      crowded_(team.state.criteria.crowded),
+      looks_(team.criteria().crowded ? 0 : looks_in_a_moment),
+      crowded_(team.criteria().crowded),
       needs_fence_(!team.call.job().address_book().sleepers_fence_for_all()),
       known_finished_(team.size),
-      job_ranks_(team.state.group.job_ranks()),
+      job_ranks_(team.group().job_ranks()),
       memory_(*team.call.engine.shared_memory()),
       region_(std::move(region)),
-      budget_(std::move(budget)) {
-  if (budget_) budget_->live_bytes += region_->bytes().size();
-  segments_[0].has_joined[rank_] = true;
+      size_(size),
+      key_(key),
+      lap_(team.call.number >> step_bits) {}
+
+int SharedArea::missing_rank() const {
+  for (int rank = 0; rank < ranks(); ++rank) {
+    if (!consensus().has_joined(rank)) return job_ranks_[rank];
+  }
+  return no_rank;
 }
 
-SharedArea::~SharedArea() {
-  if (budget_) budget_->live_bytes -= region_->bytes().size();
-}
-
-bool SharedArea::try_to_open() {
-  const auto ranks = std::span(segments_[0].has_joined).first(job_ranks_.size());
-  const auto missing = std::ranges::find(ranks, false, [](const auto& flag) { return flag.load(); });
-  is_open_ = missing == ranks.end();
-  awaited_ = is_open_ ? no_rank : static_cast<int>(missing - ranks.begin());
-  return is_open_;
-}
-
-void SharedArea::skip_rest_of(const Call& call) noexcept {
-  if (std::exchange(waits_for_room_, false)) --segments_[0].writers_waiting;
+void SharedArea::skip_past(std::uint64_t call) noexcept {
+  if (std::exchange(waits_for_room_, false)) --header_->writers_waiting;
   awaited_ = no_rank;
   ring_head_ = outstanding_[(slots_published_ - 1) % cells].ring_end;  // drops a slot that is still open
-  step_ = first_step_of(call) + ((Step{1} << step_bits) - 1);
+  step_ = ((call + 1) << step_bits) - 1;
   try {
     finish(step_);
   } catch (const std::exception&) {
@@ -59,15 +56,15 @@ const Fault* SharedArea::loss_of_awaited(const Call& call) const {
 
 // A slot never wraps.
 std::uint64_t SharedArea::ring_start_for(std::size_t bytes) const {
-  const std::size_t left = ring_bytes - ring_head_ % ring_bytes;
+  const std::size_t left = ring_bytes_ - place_in_ring(ring_head_);
   return bytes <= left ? ring_head_ : ring_head_ + left;
 }
 
 std::byte* SharedArea::open_in_ring(std::size_t bytes) {
   const std::uint64_t start = ring_start_for(bytes);
   ring_head_ = start + Operands::padded(bytes);
-  ring_slot_ = start % ring_bytes;
-  return &segments_[rank_].ring[ring_slot_];
+  ring_slot_ = place_in_ring(start);
+  return ring_of(rank_) + ring_slot_;
 }
 
 void SharedArea::add_outstanding(int reader, bool ends_call) {
@@ -82,7 +79,7 @@ void SharedArea::add_outstanding(int reader, bool ends_call) {
 bool SharedArea::make_room(std::size_t bytes) {
   awaited_ = no_rank;
   const bool has = reclaim_slots(bytes);
-  if (has == waits_for_room_) segments_[0].writers_waiting += has ? -1 : 1;
+  if (has == waits_for_room_) header_->writers_waiting += has ? -1 : 1;
   waits_for_room_ = !has;
   return has;
 }
@@ -92,7 +89,7 @@ bool SharedArea::make_room(std::size_t bytes) {
   const std::uint64_t ring_end = fits_cell(bytes) ? ring_head_ : ring_start_for(bytes) + bytes;
   for (; slots_reclaimed_ != slots_published_; ++slots_reclaimed_) {
     const OutstandingSlot& oldest = outstanding_[slots_reclaimed_ % cells];
-    const bool has = is_cell_free() && ring_end - ring_tail_ <= ring_bytes;
+    const bool has = is_cell_free() && ring_end - ring_tail_ <= ring_bytes_;
     if (!has_been_read(oldest, !has)) return has;
     ring_tail_ = oldest.ring_end;
   }
@@ -100,8 +97,7 @@ bool SharedArea::make_room(std::size_t bytes) {
 }
 
 bool SharedArea::has_been_read(const OutstandingSlot& slot, bool look) {
-  const Span readers = slot.reader == everyone ? Span{0, static_cast<int>(job_ranks_.size())}
-                                               : Span{slot.reader, slot.reader + 1};
+  const Span readers = slot.reader == everyone ? Span{0, ranks()} : Span{slot.reader, slot.reader + 1};
   for (int reader = readers.first; reader < readers.end; ++reader) {
     Step& known = known_finished_[reader];
     if (known < slot.step && look) known = segments_[reader].finished.load(std::memory_order_acquire);
@@ -122,7 +118,7 @@ void SharedArea::wake(int rank) {
 // The reader goes on, with bytes that mean nothing.
 const std::byte* SharedArea::refuse(Call& call, int writer, std::uint64_t given, std::size_t expected) const {
   call.fail_for_size(job_ranks_[writer], given == failed ? std::nullopt : std::optional(given), expected);
-  return segments_[rank_].ring.data();
+  return ring_of(rank_);
 }
 
 }  // namespace plait::coll

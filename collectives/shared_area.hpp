@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "base/processor.hpp"
+#include "collectives/area_consensus.hpp"
 #include "collectives/shapes.hpp"
 #include "collectives/slot_copier.hpp"
 #include "collectives/team.hpp"
@@ -17,16 +18,10 @@ namespace plait::coll {
 
 inline constexpr int everyone = -4;  // in place of a rank
 
-// The regions that one rank has made and still holds.
-struct RegionBudget {
-  std::size_t live_bytes = 0;
-};
-
 // A call's data is never cut into pieces shorter than this.
 inline constexpr std::size_t least_piece = 4 << 10;
 
-// The memory that the ranks of a team share. Every line of it but `writers_waiting` has one writer, once it
-// is open.
+// The memory that the ranks of a team share. Every line of it but the header's has one writer.
 //
 // All ranks count the same steps. In each, a rank may publish one slot, and it says when it has finished with
 // the slots of the others. A small slot lies in the cache line of its stamp, and a larger one in the writer's
@@ -38,15 +33,21 @@ class SharedArea {
  public:
   using Step = std::uint64_t;  // the call's number, and below that the step's within the call
 
-  static std::size_t bytes_for(int ranks) { return ranks * sizeof(Segment); }
+  static std::size_t bytes_for(int ranks, AreaSize size) {
+    return rings_offset(ranks) + ranks * ring_bytes_of(size);
+  }
 
-  // `budget` is null except on the rank that made the region.
-  SharedArea(const Team& team, std::unique_ptr<SharedRegion> region, std::shared_ptr<RegionBudget> budget);
-  ~SharedArea();
+  SharedArea(const Team& team, AreaSize size, std::uint64_t key, std::unique_ptr<SharedRegion> region);
 
-  // It opens when all ranks have made theirs, and then does so for all.
-  bool is_open() const { return is_open_; }
-  bool try_to_open();
+  AreaSize size() const { return size_; }
+  std::size_t bytes() const { return region_->bytes().size(); }
+  std::uint64_t key() const { return key_; }
+  int rank() const { return rank_; }
+  int ranks() const { return static_cast<int>(job_ranks_.size()); }
+  const std::vector<int>& job_ranks() const { return job_ranks_; }
+  AreaConsensus& consensus() const { return header_->consensus; }
+  // For reports: a rank of the job that has not joined, or no_rank.
+  int missing_rank() const;
   // A rank of the team, or everyone else.
   void wake(int rank);
 
@@ -56,8 +57,14 @@ class SharedArea {
     return crowded_ ? largest_slot : std::clamp(bytes / 4 / 64 * 64, least_piece, largest_slot / 2);
   }
 
-  Step begin_step(const Call& call) { return step_ = std::max(step_ + 1, first_step_of(call)); }
-  void skip_rest_of(const Call& call) noexcept;
+  // Steps hold only the low bits of a call's number, so an area serves one lap of them.
+  std::uint64_t end_of_lap() const { return (lap_ + 1) << step_bits; }
+  bool can_count(std::uint64_t call) const { return call >> step_bits == lap_; }
+
+  Step begin_step(const Call& call) { return step_ = std::max(step_ + 1, call.number << step_bits); }
+  Step step() const { return step_; }
+  bool is_between_exchanges() const { return segments_[rank_].finished == step_; }
+  void skip_past(std::uint64_t call) noexcept;
   // For reports: a rank of the job that this one is waiting for here, or no_rank.
   int awaited() const { return awaited_ == no_rank ? no_rank : job_ranks_[awaited_]; }
 
@@ -109,13 +116,13 @@ class SharedArea {
     const Cell& cell = cell_of(step, writer);
     if (cell.total != total) [[unlikely]]
       return refuse(call, writer, cell.total, total);
-    return fits_cell(bytes) ? cell.payload.data() : &segments_[writer].ring[cell.ring_offset()];
+    return fits_cell(bytes) ? cell.payload.data() : ring_of(writer) + cell.ring_offset();
   }
   void finish(Step step) {
     segments_[rank_].finished.store(step, std::memory_order_release);
     if (needs_fence_) std::atomic_thread_fence(std::memory_order_seq_cst);
     std::atomic_signal_fence(std::memory_order_seq_cst);
-    if (segments_[0].writers_waiting.load(std::memory_order_relaxed) != 0) [[unlikely]]
+    if (header_->writers_waiting.load(std::memory_order_relaxed) != 0) [[unlikely]]
       wake(everyone);
   }
 
@@ -123,8 +130,6 @@ class SharedArea {
   static constexpr int step_bits = 32;
   // The first steps of calls take one half of the cells in turn, and the further steps the other half.
   static constexpr std::size_t cells = 256;
-  // At least four: a writer may hold two slots, with padding, and a slot never wraps.
-  static constexpr std::size_t ring_bytes = 8 * largest_slot;
   static constexpr std::uint64_t failed = ~std::uint64_t{0};   // in place of a total
   static constexpr std::uint32_t in_cell = ~std::uint32_t{0};  // in place of an offset in the ring
 
@@ -139,12 +144,14 @@ class SharedArea {
     std::uint64_t total;
     std::array<std::byte, 48> payload;  // or the offset in the ring
   };
+  // The region has this, then a segment for each rank, and then a ring for each.
+  struct Header {
+    alignas(128) std::atomic<int> writers_waiting;  // for room
+    alignas(128) AreaConsensus consensus;
+  };
   struct Segment {
     alignas(128) std::atomic<Step> finished;
-    alignas(128) std::atomic<int> writers_waiting;  // for room; the first segment counts them all
-    alignas(128) std::array<std::atomic<bool>, most_sharers> has_joined;  // likewise
     alignas(128) std::array<Cell, cells> cell;
-    alignas(4096) std::array<std::byte, ring_bytes> ring;
   };
   // A slot of this rank that may still be read.
   struct OutstandingSlot {
@@ -154,7 +161,16 @@ class SharedArea {
   };
 
   static bool fits_cell(std::size_t bytes) { return bytes <= sizeof(Cell::payload); }
-  static Step first_step_of(const Call& call) { return Step{call.number} << step_bits; }
+  // At least four slots: a writer may hold two, with padding, and a slot never wraps.
+  static std::size_t ring_bytes_of(AreaSize size) {
+    return 8 * (size == AreaSize::small ? least_piece : largest_slot);
+  }
+  static std::size_t rings_offset(int ranks) {
+    constexpr std::size_t page = 4 << 10;
+    return (sizeof(Header) + ranks * sizeof(Segment) + page - 1) / page * page;
+  }
+  std::byte* ring_of(int writer) const { return rings_ + writer * ring_bytes_; }
+  std::size_t place_in_ring(std::uint64_t position) const { return position & (ring_bytes_ - 1); }
   static std::size_t cell_index(Step step) {
     constexpr std::size_t half = cells / 2;
     constexpr std::size_t call_stride = 17;  // past as many slots of a long call as the ring holds
@@ -183,12 +199,14 @@ class SharedArea {
   [[gnu::cold]] const std::byte* refuse(Call& call, int writer, std::uint64_t given,
                                         std::size_t expected) const;
 
+  Header* header_;
   Segment* segments_;
+  std::byte* rings_;
+  std::size_t ring_bytes_;
   int rank_;
   int looks_;
   bool crowded_;
   bool needs_fence_;  // between a store and the look at who waits for it
-  bool is_open_ = false;
   bool waits_for_room_ = false;
   int awaited_ = no_rank;
   std::uint32_t ring_slot_ = in_cell;  // of the open slot; readers poll the cell, so that gets it last
@@ -202,13 +220,11 @@ class SharedArea {
   std::vector<int> job_ranks_;
   SharedMemory& memory_;
   std::unique_ptr<SharedRegion> region_;
-  std::shared_ptr<RegionBudget> budget_;
+  AreaSize size_;
+  std::uint64_t key_;
+  std::uint64_t lap_;
   std::array<OutstandingSlot, cells> outstanding_{};
   std::array<std::uint64_t, cells> cell_free_after_{};  // so many slots have been reclaimed
 };
-
-// Gives the team an open area, or else settles that it shares no memory. All its ranks get the same outcome.
-// A rank whose call is aborted first goes on from there in its next call.
-Task open_area(Team team);
 
 }  // namespace plait::coll

@@ -28,7 +28,7 @@ class SlicedReduction {
  public:
   SlicedReduction(const Team& team, const Operands& operands, int root)
       : team_(team),
-        area_(*team.state.area),
+        area_(team.state.lease.area()),
         operands_(operands),
         root_(root),
         grain_(std::lcm<std::size_t>(operands.unit(), 64)),
@@ -105,7 +105,7 @@ class SlicedReduction {
 // A round waits once, for the slots of the round before.
 Task reduce_by_slices(Team team, Operands operands, int root) {
   Call& call = team.call;
-  SharedArea& area = *team.state.area;
+  SharedArea& area = team.state.lease.area();
   SlicedReduction sliced(team, operands, root);
   const bool owns = sliced.owners().contains(team.rank);
 

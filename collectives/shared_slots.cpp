@@ -10,7 +10,7 @@ namespace {
 struct Roles {
   Roles(const Team& team, int of_writer, int of_reader, std::size_t total_bytes)
       : call(team.call),
-        area(*team.state.area),
+        area(team.state.lease.area()),
         rank(team.rank),
         size(team.size),
         writer(of_writer),

@@ -3,24 +3,12 @@
 #include <algorithm>
 
 #include "base/fault.hpp"
+#include "comm/hash.hpp"
 
 namespace plait::coll {
-namespace {
-
-// A step of SplitMix64.
-std::uint64_t hash_with(std::uint64_t hash, int value) {
-  hash += 0x9e3779b97f4a7c15 + static_cast<std::uint32_t>(value);
-  hash = (hash ^ hash >> 30) * 0xbf58476d1ce4e5b9;
-  hash = (hash ^ hash >> 27) * 0x94d049bb133111eb;
-  return hash ^ hash >> 31;
-}
-
-}  // namespace
 
 std::optional<int> TagUses::take_for_group(Context context, int tag, const Group& group) noexcept {
-  std::uint64_t hash = hash_with(0, tag);
-  for (int rank = 0; rank < group.size(); ++rank) hash = hash_with(hash, group.job_rank(rank));
-  return take({context, hash});
+  return take({context, hash_with(group.hash(), tag)});
 }
 
 std::optional<int> TagUses::take_for_pair(Context context, int tag, int job_rank,

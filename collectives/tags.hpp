@@ -53,11 +53,4 @@ inline int take_persistent_tag(Engine& engine, Context context, std::uint64_t re
   return ring.take(engine, context, run);
 }
 
-enum class Refuser : std::uint8_t { leader, member };
-
-// No message has it. A rank revokes it to say that a team will have no shared region.
-inline int tag_for_refusal(int team_number, Refuser refuser) {
-  return INT32_MAX - 2 * team_number - static_cast<int>(refuser);
-}
-
 }  // namespace plait::coll

@@ -1,119 +1,51 @@
 #include "collectives/team.hpp"
 
-#include <algorithm>
-#include <numeric>
-#include <unordered_map>
-
 #include "collectives/collectives.hpp"
-#include "collectives/shared_area.hpp"
 
 namespace plait::coll {
 namespace {
 
-// Gives each distinct key the next number.
-class Numbering {
- public:
-  int number_of(int key) {
-    if (numbers_.empty() || key != latest_key_) latest_ = numbers_.try_emplace(key, size()).first->second;
-    latest_key_ = key;
-    return latest_;
-  }
-  int size() const { return static_cast<int>(numbers_.size()); }
-
- private:
-  std::unordered_map<int, int> numbers_;
-  int latest_key_ = 0;
-  int latest_ = 0;
-};
-
-std::unique_ptr<Levels> make_levels(const PeerDirectory& peers, const TeamState& state) {
-  const Group& group = state.group;
-  auto levels = std::make_unique<Levels>();
-  Numbering numbering;
-  std::vector<int> domain_of(group.size());
-  std::vector<int> leaders;
-  for (int rank = 0; rank < group.size(); ++rank) {
-    const int member = group.job_rank(rank);
-    domain_of[rank] =
-        numbering.number_of(state.criteria.hosts > 1 ? peers.host_of(member) : peers.package_of(member));
-    if (numbering.size() > std::ssize(leaders)) leaders.push_back(member);
-  }
-
-  std::vector<Count>& starts = levels->starts;
-  starts.resize(leaders.size() + 1);
-  for (const int domain : domain_of) ++starts[domain + 1];
-  std::partial_sum(starts.begin(), starts.end(), starts.begin());
-  std::vector<Count> next = starts;
-  std::vector<int> order(group.size());
-  for (int rank = 0; rank < group.size(); ++rank) order[next[domain_of[rank]]++] = rank;
-  levels->is_blocked = std::is_sorted(order.begin(), order.end());
-
-  const int own = domain_of[state.rank];
-  std::vector<int> mates;
-  for (Count at = starts[own]; at < starts[own + 1]; ++at) mates.push_back(group.job_rank(order[at]));
-  levels->order = Group(std::move(order));
-  levels->local =
-      std::make_unique<TeamState>(peers, Group(std::move(mates)), levels->place_of(state.rank).rank);
-  levels->local->number = state.number + 2;
-  levels->leaders = std::make_unique<TeamState>(peers, Group(std::move(leaders)), own);
-  levels->leaders->criteria.shares_memory = false;  // a root may take any leader's place
-  return levels;
-}
-
 const Levels& levels_of(const Team& team) {
-  if (!team.state.levels) {
+  TeamState& state = team.state;
+  std::unique_ptr<Levels>& levels = state.roster.levels;
+  if (!levels) {
     const SetupTimer timer(team.call);
-    team.state.levels = make_levels(team.call.engine.peers(), team.state);
+    levels = std::make_unique<Levels>(team.call.engine.peers(), state.roster);
   }
-  return *team.state.levels;
+  if (!state.leaders) {
+    state.local = std::make_unique<TeamState>(*levels->local);
+    state.local->number = state.number + 2;
+    state.leaders = std::make_unique<TeamState>(*levels->leaders);
+  }
+  return *levels;
 }
 
-// All that may share memory.
 template <class Action>
-void for_each_team(Comm& comm, const Action& action) {
-  const auto* kept = static_cast<const CommState*>(comm.collective_state.get());
-  if (kept == nullptr) return;
-  for (TeamState* state : {kept->own.get(), kept->both.get()}) {
-    for (; state != nullptr; state = state->levels ? state->levels->local.get() : nullptr) action(*state);
+void for_each_lease(const Sequence& sequence, const Action& action) {
+  for (TeamState* state : {sequence.own.get(), sequence.both.get()}) {
+    for (; state != nullptr; state = state->local.get()) action(state->lease);
   }
+}
+
+std::unique_ptr<Roster> make_roster(Call& call, Group members) {
+  const SetupTimer timer(call);
+  const int rank = members.rank_of(call.job().rank());
+  return std::make_unique<Roster>(call.engine.peers(), std::move(members), rank);
+}
+
+// Calls in line do not overlap. Between hosts that would cost small ones more than shared memory saves.
+bool gains_from_line(Call& call, Collective collective, std::size_t bytes) {
+  constexpr std::size_t least_between_hosts = 64 << 10;
+  if (call.comm.is_inter() || !has_shared_steps(collective)) return false;
+  const Criteria& criteria = team_of(call).criteria();
+  if (criteria.hosts == 1) return criteria.shares_memory;
+  return criteria.hosts < criteria.ranks && bytes >= least_between_hosts;
 }
 
 }  // namespace
 
-TeamState::TeamState(const PeerDirectory& peers, Group members, int own_rank)
-    : group(std::move(members)), rank(own_rank) {
-  Numbering hosts;
-  for (int each = 0; each < group.size(); ++each) {
-    const int known = hosts.size();
-    const int host = hosts.number_of(peers.host_of(group.job_rank(each)));
-    if (host == known) criteria.crowded |= peers.is_crowded(group.job_rank(each));
-    if (host < known - 1) criteria.hosts_in_order = false;
-  }
-  criteria.ranks = group.size();
-  criteria.hosts = hosts.size();
-  criteria.shares_memory = hosts.size() == 1 && group.size() > 1;
-  if (hosts.size() > 1) return;
-
-  Numbering packages;
-  bool all_bound = true;
-  for (const int member : group.job_ranks()) {
-    criteria.shares_memory &= peers.shares_memory(member);
-    all_bound &= peers.package_of(member) >= 0;
-    packages.number_of(peers.package_of(member));
-  }
-  if (all_bound) criteria.packages = packages.size();
-}
-
-TeamState::~TeamState() = default;
-
-Levels::Place Levels::place_of(int rank) const {
-  const int position = order.rank_of(rank);
-  const auto start = std::upper_bound(starts.begin(), starts.end(), position) - 1;
-  return {static_cast<int>(start - starts.begin()), static_cast<int>(position - *start)};
-}
-
 Subteams::Subteams(const Team& team, int root)
-    : levels(levels_of(team)), local(team.call, *levels.local), leaders(team.call, *levels.leaders) {
+    : levels(levels_of(team)), local(team.call, *team.state.local), leaders(team.call, *team.state.leaders) {
   const Levels::Place place = levels.place_of(root);
   leaders.replaced = leaders_root = place.domain;
   leaders.replacement = team.job_rank(root);
@@ -121,47 +53,74 @@ Subteams::Subteams(const Team& team, int root)
   leads = local.rank == local_root;
 }
 
-int TeamState::awaited() const {
-  if (awaits_region) return group.job_rank(0);
-  if (area && area->awaited() != no_rank) return area->awaited();
-  return levels ? levels->local->awaited() : no_rank;
+void Sequence::skip_past(std::uint64_t call_number) const noexcept {
+  for_each_lease(*this, [call_number](AreaLease& lease) { lease.skip_past(call_number); });
 }
 
-void skip_shared_steps(const Call& call) noexcept {
-  for_each_team(call.comm, [&call](TeamState& state) {
-    state.awaits_region = false;
-    if (state.area) state.area->skip_rest_of(call);
-  });
-}
-
-void close_shared_areas(Comm& comm) noexcept {
-  for_each_team(comm, [](TeamState& state) {
-    state.area.reset();
-    state.latest = {};
-  });
+int Sequence::awaited() const {
+  int rank = no_rank;
+  for_each_lease(*this, [&rank](const AreaLease& lease) { rank = std::max(rank, lease.awaited()); });
+  return rank;
 }
 
 std::unique_ptr<TeamState> make_team(Call& call, Group members) {
-  const SetupTimer timer(call);
-  const int rank = members.rank_of(call.job().rank());
-  return std::make_unique<TeamState>(call.engine.peers(), std::move(members), rank);
+  return std::make_unique<TeamState>(make_roster(call, std::move(members)));
 }
 
 TeamState& make_own_team(Call& call) {
-  return *(state_of(call.comm).own = make_team(call, call.comm.group()));
+  std::unique_ptr<CommExtension>& roster = call.comm.membership().roster;
+  if (!roster) roster = make_roster(call, call.comm.group());
+  Sequence& sequence = sequence_of(call);
+  if (call.form == Form::persistent) state_of(call.comm).persistent.push_back(sequence);
+  return *(sequence.own = std::make_unique<TeamState>(static_cast<Roster&>(*roster)));
 }
 
 Team whole_team_of(Call& call) {
   if (!call.comm.is_inter()) return team_of(call);
-  std::unique_ptr<TeamState>& both = state_of(call.comm).both;
-  if (!both) {
+  Sequence& sequence = sequence_of(call);
+  if (!sequence.both) {
+    if (call.form == Form::persistent) state_of(call.comm).persistent.push_back(sequence);
     const Group& own = call.comm.group();
     const Group& other = call.comm.peers();
-    both = make_team(call,
-                     own.job_rank(0) < other.job_rank(0) ? own.united_with(other) : other.united_with(own));
-    both->number = 1;
+    sequence.both = make_team(
+        call, own.job_rank(0) < other.job_rank(0) ? own.united_with(other) : other.united_with(own));
+    sequence.both->number = 1;
   }
-  return {call, *both};
+  return {call, *sequence.both};
+}
+
+bool take_turn(Call& call, Collective collective, std::size_t bytes) {
+  call.may_share_memory = call.may_share_memory && gains_from_line(call, collective, bytes);
+  if (!call.may_share_memory) return true;
+  call.turn->take(state_of(call.comm).line);
+  begin_turn(call);
+  return call.turn->has_come();
+}
+
+void begin_turn(const Call& call) noexcept {
+  if (!call.turn->has_come()) return;
+  const auto& state = static_cast<const CommState&>(*call.comm.collective_state);
+  if (state.has_gaps) state.nonblocking.skip_past(call.number - 1);
+}
+
+void skip_shared_steps(const Call& call) noexcept {
+  if (call.own_sequence != nullptr) return call.own_sequence->skip_past(call.number);
+  auto* state = static_cast<CommState*>(call.comm.collective_state.get());
+  if (state == nullptr) return;
+  if (call.form == Form::blocking) state->blocking.skip_past(call.number);
+  if (call.form != Form::nonblocking) return;
+  // While an earlier call has the areas, the skipping is left to a later one.
+  state->has_gaps = true;
+  if (call.turn != nullptr && call.turn->has_come()) state->nonblocking.skip_past(call.number);
+}
+
+int awaited_in_shared_memory(const Comm& comm) {
+  const auto* state = static_cast<const CommState*>(comm.collective_state.get());
+  if (state == nullptr) return no_rank;
+  if (const int rank = state->blocking.awaited(); rank != no_rank) return rank;
+  int rank = state->nonblocking.awaited();
+  for (const Sequence& sequence : state->persistent) rank = std::max(rank, sequence.awaited());
+  return rank;
 }
 
 }  // namespace plait::coll

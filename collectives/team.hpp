@@ -2,21 +2,21 @@
 
 #include <array>
 #include <memory>
-#include <vector>
+#include <optional>
 
-#include "collectives/selection.hpp"
+#include "collectives/area_lease.hpp"
+#include "collectives/roster.hpp"
 #include "collectives/transfer.hpp"
+#include "collectives/turn.hpp"
 
 namespace plait::coll {
-
-class SharedArea;
-struct Levels;
 
 // What lasts from call to call for a set of ranks that run collectives together: a communicator's group, or
 // one level of it.
 struct TeamState {
-  TeamState(const PeerDirectory& peers, Group members, int own_rank);
-  ~TeamState();
+  explicit TeamState(Roster& of_roster) : roster(of_roster) {}
+  // For ranks that are no communicator's group.
+  explicit TeamState(std::unique_ptr<Roster> own) : roster(*own), own_roster(std::move(own)) {}
 
   // The part of the Criteria that differs from call to call.
   struct CallCriteria {
@@ -31,45 +31,29 @@ struct TeamState {
   struct Choice {
     CallCriteria of_call;
     Algorithm algorithm{};
+    AreaSize area = AreaSize::none;        // that it needs
+    std::optional<Algorithm> by_messages;  // in its place, while there is none
   };
 
-  // For reports: a rank of the job that this one waits for in shared memory, or no_rank.
-  int awaited() const;
-
-  Group group;
-  int rank;
-  int number = 0;  // below 8; tells a communicator's teams on one rank apart
-  bool awaits_region = false;
-  Criteria criteria;  // as far as it is the same for all calls
+  Roster& roster;
+  int rank = roster.rank;
+  int size = roster.group.size();
+  int number = 0;  // tells a sequence's teams on one rank apart
+  AreaLease lease;
   std::array<Choice, collective_kinds> latest{};
-  std::unique_ptr<Levels> levels;    // made on first use
-  std::unique_ptr<SharedArea> area;  // likewise
-};
-
-// A team's ranks by domain: by host, or by package if there is one host. Domains are in the order of their
-// lowest ranks, which lead them.
-struct Levels {
-  struct Place {
-    int domain;
-    int rank;  // in the domain
-  };
-
-  int domains() const { return static_cast<int>(starts.size()) - 1; }
-  Place place_of(int rank) const;
-
-  Group order;                // lists the team's ranks, one domain after another
-  std::vector<Count> starts;  // of each domain in that list, and its end
-  bool is_blocked = false;    // the list is in rank order
-  std::unique_ptr<TeamState> local;
-  std::unique_ptr<TeamState> leaders;  // its `rank` is this rank's domain
+  std::unique_ptr<TeamState> local;  // these two are made on first use
+  std::unique_ptr<TeamState> leaders;
+  std::unique_ptr<Roster> own_roster;
 };
 
 // A set of ranks at work on one call. Algorithms name peers by their ranks in it.
 struct Team {
   Team(Call& for_call, TeamState& of_state)
-      : call(for_call), state(of_state), rank(state.rank), size(state.group.size()) {}
+      : call(for_call), state(of_state), rank(state.rank), size(state.size) {}
 
-  int job_rank(int peer) const { return peer == replaced ? replacement : state.group.job_rank(peer); }
+  const Group& group() const { return state.roster.group; }
+  const Criteria& criteria() const { return state.roster.criteria; }
+  int job_rank(int peer) const { return peer == replaced ? replacement : group().job_rank(peer); }
   // Counted round the ring. `distance` is at most the size, either way.
   int ahead(int distance) const { return (rank + distance + size) % size; }
 
@@ -100,10 +84,25 @@ struct Subteams {
   bool leads = false;
 };
 
-// What the collectives keep with a communicator, from its first one on.
-struct CommState final : CommExtension {
+// Calls that all ranks make in one order, and that can therefore pass through the same shared areas: a
+// communicator's blocking calls, its nonblocking calls, or the runs of one persistent request.
+struct Sequence : ListHook<> {
+  // Puts this rank at the end of that call in each area, for when it has not gone through all the steps.
+  void skip_past(std::uint64_t call_number) const noexcept;
+  // For reports: a rank of the job that this one waits for in shared memory, or no_rank.
+  int awaited() const;
+
   std::unique_ptr<TeamState> own;
   std::unique_ptr<TeamState> both;  // of an intercommunicator
+};
+
+// What the collectives keep with a communicator, from its first one on.
+struct CommState final : CommExtension {
+  Sequence blocking;
+  Sequence nonblocking;
+  IntrusiveList<Sequence> persistent;  // the requests own them
+  Turn::Line line;                     // the nonblocking calls that may use shared memory, oldest first
+  bool has_gaps = false;               // some nonblocking call was aborted
   std::unique_ptr<Neighbors> neighbors;
 };
 
@@ -113,21 +112,30 @@ inline CommState& state_of(Comm& comm) {
   return static_cast<CommState&>(*comm.collective_state);
 }
 
+[[gnu::always_inline]] inline Sequence& sequence_of(Call& call) {
+  if (call.form == Form::blocking) return state_of(call.comm).blocking;
+  return call.form == Form::nonblocking ? state_of(call.comm).nonblocking : *call.own_sequence;
+}
+
 std::unique_ptr<TeamState> make_team(Call& call, Group members);
-[[gnu::cold]] TeamState& make_own_team(Call& call);
+[[gnu::noinline]] TeamState& make_own_team(Call& call);
 
 // The communicator's local group.
 [[gnu::always_inline]] inline Team team_of(Call& call) {
-  const auto* state = static_cast<const CommState*>(call.comm.collective_state.get());
-  return {call, state != nullptr && state->own ? *state->own : make_own_team(call)};
+  TeamState* own = sequence_of(call).own.get();
+  return {call, own != nullptr ? *own : make_own_team(call)};
 }
 
 // That too, or both groups of an intercommunicator, in an order that both sides agree on.
 Team whole_team_of(Call& call);
 
-// Puts this rank at the end of an aborted call in each of the communicator's shared areas.
+// Settles whether a nonblocking call may use shared memory, and if so puts it in line. False if it must await
+// its turn, and then call `begin_turn`.
+bool take_turn(Call& call, Collective collective, std::size_t bytes);
+void begin_turn(const Call& call) noexcept;
+// Leaves the shared areas of an aborted call fit for the next.
 void skip_shared_steps(const Call& call) noexcept;
-// All ranks must do it between the same two calls. The next one opens new areas.
-void close_shared_areas(Comm& comm) noexcept;
+// As Sequence::awaited, for any of the communicator's calls.
+int awaited_in_shared_memory(const Comm& comm);
 
 }  // namespace plait::coll

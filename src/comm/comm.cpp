@@ -5,13 +5,17 @@
 
 namespace plait {
 
-Comm::Comm(Communicators& owner, std::uint32_t id, Group group, int rank, const Group* remote)
+Membership::~Membership() { owner_.memberships_.erase(group); }
+
+Comm::Comm(Communicators& owner, std::uint32_t id, Members local, int rank, Members remote)
     : rank_(rank),
-      peers_(remote != nullptr ? *remote : group),
-      group_(std::move(group)),
+      peers_((remote ? remote : local)->group),
+      group_(local->group),
       is_inter_(remote != nullptr),
       id_(id),
-      owner_(owner) {}
+      owner_(owner),
+      membership_(std::move(local)),
+      remote_membership_(std::move(remote)) {}
 
 Likeness Comm::compare(const Comm& other) const {
   if (this == &other) return Likeness::identical;
@@ -49,6 +53,24 @@ const Comm* Communicators::find_by_context(Context context) const {
 }
 
 CommRef Communicators::make(Group group, const Group* remote) {
+  Comm::Members local = membership_of(std::move(group));
+  return add(std::move(local), remote != nullptr ? membership_of(*remote) : nullptr);
+}
+
+CommRef Communicators::make_like(const Comm& original) {
+  CommRef copy = add(original.membership_, original.remote_membership_);
+  copy->topology = original.topology;
+  return copy;
+}
+
+Comm::Members Communicators::membership_of(Group group) {
+  if (const auto known = memberships_.find(group); known != memberships_.end()) return known->second.lock();
+  auto membership = std::make_shared<Membership>(*this, std::move(group));
+  memberships_.emplace(membership->group, membership);
+  return membership;
+}
+
+CommRef Communicators::add(Comm::Members local, Comm::Members remote) {
   if (free_ids_.empty()) {
     // With room for every id, destroying a communicator cannot fail.
     free_ids_.reserve(std::bit_ceil(comms_.size() + 1));
@@ -56,16 +78,10 @@ CommRef Communicators::make(Group group, const Group* remote) {
     free_ids_.push_back(comms_.size() - 1);
   }
   const std::uint32_t id = free_ids_.back();
-  const int rank = group.rank_of(job_rank_);
-  comms_[id].reset(new Comm(*this, id, std::move(group), rank, remote));
+  const int rank = local->group.rank_of(job_rank_);
+  comms_[id].reset(new Comm(*this, id, std::move(local), rank, std::move(remote)));
   free_ids_.pop_back();
   return CommRef(*comms_[id]);
-}
-
-CommRef Communicators::make_like(const Comm& original) {
-  CommRef copy = make(original.group(), original.is_inter() ? &original.peers() : nullptr);
-  copy->topology = original.topology;
-  return copy;
 }
 
 }  // namespace plait

@@ -4,6 +4,7 @@
 #include <functional>
 #include <memory>
 #include <string>
+#include <unordered_map>
 #include <utility>
 #include <vector>
 
@@ -20,6 +21,20 @@ class Communicators;
 class CommExtension {
  public:
   virtual ~CommExtension() = default;
+};
+
+// What a rank's communicators share if their groups are equal.
+class Membership {
+ public:
+  Membership(Communicators& owner, Group members) : group(std::move(members)), owner_(owner) {}
+  Membership(const Membership&) = delete;
+  ~Membership();
+
+  const Group group;
+  std::unique_ptr<CommExtension> roster;  // the collectives'
+
+ private:
+  Communicators& owner_;
 };
 
 // All ranks count alike, even a call that has no memory for anything else.
@@ -46,6 +61,7 @@ class Comm {
   bool is_inter() const { return is_inter_; }
   // Those whom a message may name: the remote group of an intercommunicator, else group().
   const Group& peers() const { return peers_; }
+  Membership& membership() const { return *membership_; }  // of group()
 
   Likeness compare(const Comm& other) const;
 
@@ -62,7 +78,9 @@ class Comm {
   friend class Communicators;
   friend class CommRef;
 
-  Comm(Communicators& owner, std::uint32_t id, Group group, int rank, const Group* remote);
+  using Members = std::shared_ptr<Membership>;
+
+  Comm(Communicators& owner, std::uint32_t id, Members local, int rank, Members remote);
 
   Context context_ = 0;
   int rank_;
@@ -72,6 +90,8 @@ class Comm {
   bool is_inter_;
   std::uint32_t id_;
   Communicators& owner_;
+  Members membership_;
+  Members remote_membership_;
 };
 
 // A counted reference. The count is not atomic: like the engine, it is for one thread at a time.
@@ -138,9 +158,18 @@ class Communicators {
 
  private:
   friend class CommRef;
+  friend class Membership;
+
+  struct GroupHash {
+    std::size_t operator()(const Group& group) const noexcept { return group.hash(); }
+  };
+
+  Comm::Members membership_of(Group group);
+  CommRef add(Comm::Members local, Comm::Members remote);
 
   int job_rank_;
   ContextSource contexts_;
+  std::unordered_map<Group, std::weak_ptr<Membership>, GroupHash> memberships_;
   std::vector<std::unique_ptr<Comm>> comms_;
   std::vector<std::uint32_t> free_ids_;
 };

@@ -4,12 +4,14 @@
 #include <numeric>
 
 #include "base/error.hpp"
+#include "comm/hash.hpp"
 
 namespace plait {
 
 struct Group::Table {
   std::vector<int> job_ranks;
   std::vector<int> by_job_rank;  // ranks, sorted by their job ranks; empty if that is their order anyway
+  std::uint64_t hash = 0;
 };
 
 Group::Group(std::vector<int> job_ranks) : size_(static_cast<int>(job_ranks.size())) {
@@ -20,6 +22,7 @@ Group::Group(std::vector<int> job_ranks) : size_(static_cast<int>(job_ranks.size
 
   auto table = std::make_shared<Table>(Table{.job_ranks = std::move(job_ranks)});
   listed_ = table->job_ranks.data();
+  table->hash = std::accumulate(listed_, listed_ + size_, std::uint64_t{0}, hash_with);
   if (!std::is_sorted(listed_, listed_ + size_)) {
     std::vector<int>& index = table->by_job_rank;
     index.resize(size_);
@@ -32,7 +35,7 @@ Group::Group(std::vector<int> job_ranks) : size_(static_cast<int>(job_ranks.size
 
 Group Group::consecutive(int first_job_rank, int size) {
   Group group;
-  group.first_ = first_job_rank;
+  group.first_ = size > 0 ? first_job_rank : 0;
   group.size_ = size;
   return group;
 }
@@ -127,6 +130,16 @@ Likeness Group::compare(const Group& other) const {
     likeness = Likeness::similar;
   }
   return likeness;
+}
+
+// Members that are evenly spaced are never listed.
+bool Group::operator==(const Group& other) const {
+  if (size_ != other.size_ || first_ != other.first_ || stride_ != other.stride_) return false;
+  return table_ == other.table_ || (table_ && other.table_ && table_->job_ranks == other.table_->job_ranks);
+}
+
+std::uint64_t Group::hash() const {
+  return table_ ? table_->hash : hash_with(hash_with(hash_with(0, first_), stride_), size_);
 }
 
 }  // namespace plait

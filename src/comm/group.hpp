@@ -42,6 +42,10 @@ class Group {
 
   // Never congruent.
   Likeness compare(const Group& other) const;
+  // The same members, in the same order.
+  bool operator==(const Group& other) const;
+  // All ranks get the same for equal groups.
+  std::uint64_t hash() const;
 
  private:
   struct Table;

@@ -71,11 +71,7 @@ void WaitReader::add_collective(const Comm& comm, std::vector<Awaited>& awaited)
       awaited.push_back(awaited_for(*request));
   }
   Awaited step{.kind = Awaited::Kind::collective, .context = comm.context()};
-  if (const auto* state = static_cast<const coll::CommState*>(comm.collective_state.get())) {
-    for (const coll::TeamState* team : {state->own.get(), state->both.get()}) {
-      if (team != nullptr && team->awaited() != no_rank) step.peer = team->awaited();
-    }
-  }
+  if (const int peer = coll::awaited_in_shared_memory(comm); peer != no_rank) step.peer = peer;
   if (step.peer != Awaited::any || awaited.size() == before) awaited.push_back(step);
 }
 

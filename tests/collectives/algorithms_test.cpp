@@ -15,10 +15,6 @@ bool has_root(Collective collective) {
          (collective >= Collective::bcast && collective <= Collective::scatterv);
 }
 
-bool is_shared(Algorithm algorithm) {
-  return algorithm == Algorithm::shared_slots || algorithm == Algorithm::shared_slices;
-}
-
 class TrialMaker {
  public:
   Trial make(Collective collective, int count, int root) {
@@ -66,7 +62,6 @@ class EachAlgorithm : public testing::TestWithParam<Forced> {
   Trial plain_trial(int count, int root) {
     Trial trial = maker_.make(GetParam().collective, count, root);
     trial.reducer = Trial::Reducer::sum;
-    if (is_shared(GetParam().algorithm)) trial.form = Form::blocking;
     return trial;
   }
 

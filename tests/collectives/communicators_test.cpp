@@ -12,17 +12,6 @@
 namespace plait::coll {
 namespace {
 
-SimJob::Comms duplicate_world(SimJob& job, Form form = Form::blocking) {
-  SimJob::Comms copies(job.size());
-  job.run(
-      [&](Call& call) {
-        CommRef& copy = copies[call.comm.rank()] = call.collectives.communicators().make_like(call.comm);
-        return duplicate(call, copy);
-      },
-      form);
-  return copies;
-}
-
 TEST(Contexts, OfDifferentRanksAndJobsNeverMeet) {
   std::map<Context, Context> ranges{{0, ContextSource::self}};  // the first and last of each maker
   for (const auto& [job, size] :
@@ -51,26 +40,26 @@ TEST(Contexts, AreRefusedPastTheLimits) {
   EXPECT_THROW(source.next(), Error);
 }
 
-TEST(Communicators, HoldSharedMemoryOnlyFromTheirFirstCollectiveToTheirEnd) {
-  SimJob job(sim::Scenario::blocked(3, 3));
-  std::vector<SimJob::Comms> live(10'000);
-  for (SimJob::Comms& comms : live) comms = duplicate_world(job);
-  EXPECT_EQ(job.simulation.shared_bytes(), 0U);
-  carry_out(job, live.back(), {.collective = Collective::allreduce});
-  EXPECT_GT(job.simulation.shared_bytes(), 0U);
-  live.pop_back();
-  EXPECT_EQ(job.simulation.shared_bytes(), 0U);
-}
-
-TEST(Communicators, FallBackToMessagesWhenManyAreInUse) {
-  SimJob job(sim::Scenario::blocked(4, 4));
-  std::vector<SimJob::Comms> live(400);
-  for (SimJob::Comms& comms : live) {
-    comms = duplicate_world(job, Form::nonblocking);
-    carry_out(job, comms, {.collective = Collective::allreduce});
-  }
-  EXPECT_LE(job.simulation.shared_bytes(), std::size_t{512} << 20);
-  EXPECT_GT(job.runs(Collective::allreduce, Algorithm::recursive_doubling), 0U);
+TEST(Communicators, WithEqualGroupsShareTheirTablesUntilTheLastIsFreed) {
+  SimJob job(placed(7, Placement::scattered));
+  const auto shuffled = [&job](int factor) {
+    SimJob::Comms comms(job.size());
+    job.run(
+        [&](Call& call) { return split(call, 0, call.comm.rank() * factor % 7, &comms[call.comm.rank()]); });
+    return comms;
+  };
+  const auto tables_made_for = [&job](const SimJob::Comms& comms, Form form) {
+    const std::uint64_t before = job.collectives(0).usage().setups;
+    job.run(comms, barrier, form);
+    return job.collectives(0).usage().setups - before;
+  };
+  SimJob::Comms first = shuffled(3);
+  EXPECT_EQ(tables_made_for(first, Form::blocking), 2U);  // the roster and its levels
+  EXPECT_EQ(tables_made_for(shuffled(3), Form::nonblocking), 0U);
+  EXPECT_EQ(tables_made_for(shuffled(2), Form::blocking), 2U);
+  EXPECT_EQ(tables_made_for(duplicate_world(job), Form::persistent), 0U);
+  first.clear();
+  EXPECT_EQ(tables_made_for(shuffled(3), Form::blocking), 2U);
 }
 
 TEST(Communicators, SplitByColorInTheOrderOfTheKeys) {

@@ -29,8 +29,7 @@ TEST_P(EachCollective, SurvivesAnyFailedAllocationInEachAlgorithm) {
   int variant = static_cast<int>(GetParam());
   for (const Algorithm algorithm : algorithms_of(GetParam())) {
     SCOPED_TRACE(name_of(algorithm));
-    const bool is_shared = algorithm == Algorithm::shared_slots || algorithm == Algorithm::shared_slices;
-    Sweep plan{on_hosts(is_shared ? std::vector{0, 0, 0, 0} : std::vector{0, 0, 1, 0, 1})};
+    Sweep plan{on_hosts(is_shared(algorithm) ? std::vector{0, 0, 0, 0} : std::vector{0, 0, 1, 0, 1})};
     plan.scenario.settings.algorithms = {fmt::format("{}={}", name_of(GetParam()), name_of(algorithm))};
     int failed_runs = 0;
     // A leader or the root, and one that is neither.
@@ -38,7 +37,7 @@ TEST_P(EachCollective, SurvivesAnyFailedAllocationInEachAlgorithm) {
       ++variant;
       plan.victim = victim;
       plan.scenario.seed = variant;
-      plan.form = is_shared || algorithm == Algorithm::hierarchical ? Form::blocking : Form(variant % 3);
+      plan.form = algorithm == Algorithm::hierarchical ? Form::blocking : Form(variant % 3);
       plan.make_part = parts_of({.collective = GetParam(),
                                  .root = 1,
                                  .in_place = variant % 4 == 0,
@@ -94,8 +93,8 @@ TEST(Faults, InEachFormBetweenHostsAndUnderTheCheck) {
   }
 }
 
-// One failure makes a rank refuse the region, and the next aborts the call before all have heard of that.
-TEST(Faults, WhileARegionIsRefused) {
+// One failure keeps a rank out of the area, and the next aborts the call before all have heard of that.
+TEST(Faults, WhileAnAreaOpens) {
   for (const int victim : {0, 2}) {
     for (const long failures : {2, 3, 5}) {
       Sweep plan{on_hosts({0, 0, 0, 1}), victim};
@@ -103,6 +102,41 @@ TEST(Faults, WhileARegionIsRefused) {
       plan.make_part = parts_of({.collective = Collective::allreduce, .gaps = true});
       EXPECT_GT(sweep(plan), 0);
     }
+  }
+}
+
+// The victim starts its calls first, so a later one fails while an earlier one still has the area. Together
+// they fill the root's ring, which needs the room of the slot that the victim never reads.
+TEST(Faults, OfANonblockingCallThatIsInLine) {
+  constexpr int victim = 1;
+  sim::Scenario scenario = on_hosts({0, 0, 0});
+  scenario.settings.algorithms = {"bcast=shared_slots"};
+  const std::array trials{Trial{.collective = Collective::allreduce, .gaps = true},
+                          Trial{.collective = Collective::bcast, .count = 1'000, .form = Form::nonblocking},
+                          Trial{.collective = Collective::bcast, .count = 3, .root = 2}};
+  bool has_struck = true;
+  for (long successes = 0; has_struck && !HasFailure(); ++successes) {
+    SCOPED_TRACE(successes);
+    SimJob job(scenario);
+    connect_all(job);
+    const SimJob::Comms worlds = job.worlds();
+    carry_out(job, worlds, trials[1]);
+    std::deque<PartCall> calls;
+    for (const int rank : {victim, 0, 2}) {
+      for (const int index : {0, 1, 1, 1, 1, 1, 1, 1, 1, 2})
+        calls.emplace_back(job, *worlds[rank], trials[index], Form::nonblocking);
+    }
+    {
+      const sim::AllocationFault fault(victim, successes);
+      for (PartCall& each : calls) each.call.start();
+      job.simulation.settle();
+      has_struck = fault.has_struck();
+    }
+    for (const PartCall& each : calls) {
+      ASSERT_TRUE(each.call.has_ended) << "rank " << each.call.rank() << " waits for ever";
+      if (!each.call.failure) each.part->verify();
+    }
+    if (!has_lost_peers(job)) carry_out(job, worlds, trials[1]);
   }
 }
 

@@ -62,6 +62,18 @@ TEST(FloatingPointSums, HaveTheSameBitsOnEveryRankAndInEveryRun) {
   }
 }
 
+// The blocking call has a shared area from the start, and the nonblocking one has not earned one.
+TEST(FloatingPointSums, HaveTheSameBitsWithAndWithoutASharedArea) {
+  for (const int count : {1, 900, 6'000, 90'000}) {
+    SimJob job(placed(count < 10'000 ? 23 : 5, Placement::one_host));
+    for (const Collective collective : {Collective::allreduce, Collective::reduce}) {
+      EXPECT_TRUE(sums_in(job, collective, count).back() ==
+                  sums_in(job, collective, count, Form::nonblocking).back())
+          << name_of(collective) << " of " << count;
+    }
+  }
+}
+
 TEST(FloatingPointSums, DependOnThePlacementUnlessReproducible) {
   SimJob together(placed(11, Placement::one_host));
   SimJob apart(placed(11, Placement::scattered));

@@ -123,6 +123,15 @@ void SimJob::run(const Comms& comms, const Body& body, Form form) {
   }
 }
 
+SimJob::Comms duplicate_world(SimJob& job) {
+  SimJob::Comms copies(job.size());
+  job.run([&](Call& call) {
+    CommRef& copy = copies[call.comm.rank()] = call.collectives.communicators().make_like(call.comm);
+    return duplicate(call, copy);
+  });
+  return copies;
+}
+
 SimJob::Comms join_sides(SimJob& job, int first_side) {
   const SimJob::Comms worlds = job.worlds();
   SimJob::Comms sides(job.size());

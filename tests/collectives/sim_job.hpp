@@ -91,6 +91,7 @@ class SimCall final : Waiter {
   Request* request_ = nullptr;
 };
 
+SimJob::Comms duplicate_world(SimJob& job);
 // An intercommunicator between the job's first ranks and the rest.
 SimJob::Comms join_sides(SimJob& job, int first_side);
 

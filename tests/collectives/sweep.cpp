@@ -36,9 +36,9 @@ int Rounds::failures_in(int turn) const {
   }));
 }
 
-bool Rounds::has_lost_peers() const {
-  for (int rank = 0; rank < job_.size(); ++rank) {
-    if (std::ranges::any_of(job_.simulation.engine(rank).peers().known(), &Peer::is_lost)) return true;
+bool has_lost_peers(SimJob& job) {
+  for (int rank = 0; rank < job.size(); ++rank) {
+    if (std::ranges::any_of(job.simulation.engine(rank).peers().known(), &Peer::is_lost)) return true;
   }
   return false;
 }
@@ -61,7 +61,7 @@ void Rounds::check(const Member& member) const {
   const Engine& engine = job_.simulation.engine(rank);
   engine.for_each_open_request([rank](Request&) { ADD_FAILURE() << "rank " << rank << " left a transfer"; });
   EXPECT_FALSE(engine.has_background_work()) << "on rank " << rank;
-  if (!has_lost_peers()) {
+  if (!has_lost_peers(job_)) {
     EXPECT_EQ(engine.matcher().oldest_unexpected(), nullptr) << "on rank " << rank;
   }
 }
@@ -75,7 +75,7 @@ int sweep(const Sweep& plan) {
     const SimJob::Comms comms = plan.make_comms(job);
     Rounds rounds(job, comms, plan.form, plan.make_part);
     const bool has_struck = rounds.play_with_fault(plan.victim, successes, plan.failures);
-    if (!rounds.has_lost_peers()) {
+    if (!has_lost_peers(job)) {
       EXPECT_EQ(rounds.failures_in(1) + rounds.failures_in(2), 0) << "later calls must work";
     }
     if (!has_struck) {

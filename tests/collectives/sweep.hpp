@@ -25,7 +25,6 @@ class Rounds {
 
   int failures_in(int turn) const;
   const std::optional<Error>& first_outcome(int rank) const { return members_[rank].failures.at(0); }
-  bool has_lost_peers() const;
 
  private:
   struct Member {
@@ -45,6 +44,16 @@ class Rounds {
   bool has_struck_ = false;
 };
 
+// One rank's call of a trial.
+struct PartCall {
+  PartCall(SimJob& job, Comm& comm, const Trial& trial, Form form)
+      : part(part_in(trial, comm)), call(job, comm, body, form) {}
+
+  std::unique_ptr<Part> part;
+  SimJob::Body body = [this](Call& own) { return part->begin(own); };
+  SimCall call;
+};
+
 struct Sweep {
   sim::Scenario scenario;
   int victim = 0;
@@ -59,6 +68,7 @@ struct Sweep {
 int sweep(const Sweep& plan);
 
 sim::Scenario on_hosts(std::vector<int> hosts);
+bool has_lost_peers(SimJob& job);
 // Without this, most allocations of a first call are the engine's, and cost a peer.
 void connect_all(SimJob& job);
 // The second call has another root and size, so a stray message or slot of the first would show.

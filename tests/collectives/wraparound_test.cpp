@@ -37,14 +37,17 @@ TEST(Tags, OfALatePersistentRequestStayRevoked) {
 }
 
 TEST(SharedAreas, AreOpenedAnewWhenTheirStepsRunOut) {
-  SimJob job(on_hosts({0, 0, 0}));
-  set_counts(job, {.blocking = (1ULL << 32) - 2});
-  Rounds rounds(job, job.worlds(), Form::blocking,
-                parts_of({.collective = Collective::bcast, .count = 5'000}));
-  rounds.play();
-  EXPECT_EQ(rounds.failures_in(0) + rounds.failures_in(1) + rounds.failures_in(2), 0);
-  EXPECT_EQ(job.runs(Collective::bcast, Algorithm::shared_slots), 3U);
-  EXPECT_EQ(job.collectives(0).usage().setups, 3U);  // the team, and two areas
+  for (const Form form : {Form::blocking, Form::nonblocking}) {
+    sim::Scenario scenario = on_hosts({0, 0, 0});
+    scenario.settings.algorithms = {"bcast=shared_slots"};
+    SimJob job(scenario);
+    set_counts(job, {.blocking = (1ULL << 32) - 2, .nonblocking = (1ULL << 32) - 2});
+    Rounds rounds(job, job.worlds(), form, parts_of({.collective = Collective::bcast, .count = 5'000}));
+    rounds.play();
+    EXPECT_EQ(rounds.failures_in(0) + rounds.failures_in(1) + rounds.failures_in(2), 0);
+    EXPECT_EQ(job.runs(Collective::bcast, Algorithm::shared_slots), 3U);
+    EXPECT_EQ(job.collectives(0).usage().setups, 3U);  // the roster, and two areas
+  }
 }
 
 }  // namespace
