@@ -10,7 +10,7 @@ void choose(const Team& team, Collective collective, TeamState::CallCriteria of_
   criteria.even = of_call.even;
   criteria.predefined = of_call.predefined;
   criteria.commutative = of_call.commutative;
-  TeamState::Choice& choice = team.state.latest[static_cast<std::size_t>(collective)];
+  TeamState::Choice& choice = latest_choice(team, collective);
   choice = {of_call, selector.choose(collective, criteria)};
   if (!is_shared(choice.algorithm)) return;
   const bool has_block_for_each = collective == Collective::scatter || collective == Collective::alltoall;
@@ -21,7 +21,7 @@ void choose(const Team& team, Collective collective, TeamState::CallCriteria of_
 // Whether there is an area depends on timing, so the bits must not. The shared algorithms sum along the
 // canonical tree, as do all that keep rank order.
 Algorithm choose_by_messages(const Team& team, Collective collective) {
-  TeamState::Choice& choice = team.state.latest[static_cast<std::size_t>(collective)];
+  TeamState::Choice& choice = latest_choice(team, collective);
   if (!choice.by_messages) {
     Criteria criteria = team.criteria();
     criteria.bytes = choice.of_call.bytes;

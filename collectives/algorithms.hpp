@@ -105,12 +105,16 @@ inline Demand demand_of(Collective collective, const Operands& operands) {
   return {collective, operands.bytes, true, &operands};
 }
 
-// Sets the team's latest choice. The next two are for one whose area the team lacks.
+inline TeamState::Choice& latest_choice(const Team& team, Collective collective) {
+  return team.state.latest[static_cast<std::size_t>(collective)];
+}
+
+// Sets the team's latest choice. The next three are for one whose area the team lacks.
 void choose(const Team& team, Collective collective, TeamState::CallCriteria of_call);
 Algorithm choose_by_messages(const Team& team, Collective collective);
-AreaSize area_to_ask_for(const Team& team, Collective collective);
-// Gives the team such an area on all its ranks, or on none.
-Task open_area(Team team, AreaSize size);
+// If so, all its ranks must await `seek_area`, which gives an area to all or to none.
+bool must_seek_area(const Team& team, Collective collective);
+Task seek_area(Team team, Collective collective);
 
 inline Algorithm counted(const Team& team, Collective collective, Algorithm algorithm) {
   ++team.call.collectives.usage()
@@ -119,9 +123,9 @@ inline Algorithm counted(const Team& team, Collective collective, Algorithm algo
 }
 
 template <class Run>
-Task open_area_and_run(Team team, Collective collective, AreaSize size, Run run) {
-  co_await open_area(team, size);
-  const TeamState::Choice& choice = team.state.latest[static_cast<std::size_t>(collective)];
+Task seek_area_and_run(Team team, Collective collective, Run run) {
+  co_await seek_area(team, collective);
+  const TeamState::Choice& choice = latest_choice(team, collective);
   const bool has_area = team.state.lease.serves(team.call.number, choice.area);
   co_await run(counted(team, collective, has_area ? choice.algorithm : choose_by_messages(team, collective)));
 }
@@ -133,13 +137,12 @@ template <class Run>
   const bool commutative = !is_own_function || demand.operands->reduction->operation.is_commutative();
   const TeamState::CallCriteria of_call{demand.bytes, team.call.may_share_memory, demand.even,
                                         !is_own_function, commutative};
-  const TeamState::Choice& choice = team.state.latest[static_cast<std::size_t>(demand.collective)];
+  const TeamState::Choice& choice = latest_choice(team, demand.collective);
   if (choice.of_call != of_call) [[unlikely]]
     choose(team, demand.collective, of_call);
   Algorithm algorithm = choice.algorithm;
   if (!team.state.lease.serves(team.call.number, choice.area)) [[unlikely]] {
-    if (const AreaSize size = area_to_ask_for(team, demand.collective); size != AreaSize::none)
-      return open_area_and_run(team, demand.collective, size, run);
+    if (must_seek_area(team, demand.collective)) return seek_area_and_run(team, demand.collective, run);
     algorithm = choose_by_messages(team, demand.collective);
   }
   return run(counted(team, demand.collective, algorithm));

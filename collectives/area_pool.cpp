@@ -26,7 +26,7 @@ bool AreaPool::admits(AreaLease& lease, AreaSize size, int ranks) noexcept {
   drop_unclaimed();
   review();
   const std::uint64_t last_asked_at = std::exchange(lease.asked_at_, clock_);
-  if (clock_ < refuses_until_) return false;
+  if (clock_ < refuses_until_[static_cast<std::size_t>(size)]) return false;
   if (has_room(size, SharedArea::bytes_for(ranks, size))) {
     leases_.push_back(lease);
     return true;
@@ -37,8 +37,9 @@ bool AreaPool::admits(AreaLease& lease, AreaSize size, int ranks) noexcept {
   return false;
 }
 
-void AreaPool::note_failure(const Fault& cause) noexcept {
-  if (std::exchange(refuses_until_, clock_ + refusals_after_failure) != 0) return;
+void AreaPool::note_failure(AreaSize size, const Fault& cause) noexcept {
+  refuses_until_[static_cast<std::size_t>(size)] = clock_ + refusals_after_failure;
+  if (std::exchange(has_warned_, true)) return;
   unless_out_of_memory([&] {
     engine_.job().warn(fmt::format("a communicator's collectives will be slower: {}", cause.message()));
   });

@@ -28,8 +28,8 @@ class AreaPool final : public Protocol {
 
   // Whether the lease may take such an area. If not, a later request may find room.
   bool admits(AreaLease& lease, AreaSize size, int ranks) noexcept;
-  // An area could not be made or mapped, so the next requests are refused.
-  void note_failure(const Fault& cause) noexcept;
+  // An area could not be made or mapped, so the next requests for that size are refused.
+  void note_failure(AreaSize size, const Fault& cause) noexcept;
   // An offer that is never taken would stay mapped.
   void note_unclaimed(const Offer& offer) noexcept;
 
@@ -40,9 +40,10 @@ class AreaPool final : public Protocol {
   void evict(AreaLease& lease) noexcept;
   void park_arrived(Peer& from, const ParkFrame& frame, Frame rest);
 
-  IntrusiveList<AreaLease> leases_;  // those that have an area, or have asked for one lately
-  std::uint64_t clock_ = 0;          // counts requests
-  std::uint64_t refuses_until_ = 0;
+  IntrusiveList<AreaLease> leases_;               // those that have an area, or have asked for one lately
+  std::uint64_t clock_ = 0;                       // counts requests
+  std::array<std::uint64_t, 3> refuses_until_{};  // by size
+  bool has_warned_ = false;
   std::array<std::optional<Offer>, 16> unclaimed_;
   std::size_t offers_noted_ = 0;
 };

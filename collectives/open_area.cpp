@@ -86,7 +86,7 @@ class AreaOpening {
     try {
       step();
     } catch (...) {
-      pool_.note_failure(Fault::of_current_exception());
+      pool_.note_failure(size_, Fault::of_current_exception());
     }
   }
 
@@ -130,22 +130,6 @@ Task await_area(Team team, AreaOpening& opening, bool& is_offered) {
       call, [area] { return area->consensus().is_settled(area->ranks()); }, obstacle);
 }
 
-}  // namespace
-
-// It depends on no count but the call's number, so ranks agree even after one has missed a call.
-AreaSize area_to_ask_for(const Team& team, Collective collective) {
-  constexpr std::uint64_t first_calls = 8;
-  const Call& call = team.call;
-  const TeamState::Choice& choice = team.state.latest[static_cast<std::size_t>(collective)];
-  const bool is_first_use_of_world =
-      call.number < first_calls && call.form == Form::blocking && call.comm.id() == Communicators::world_id;
-  const bool is_due = is_first_use_of_world ||
-                      is_drawn(call.number, calls_to_pay_for_area(choice.of_call.bytes)) ||
-                      call.collectives.selector().is_forced(collective, choice.algorithm);
-  if (!is_due || !team.state.lease.note_request(call.number)) return AreaSize::none;
-  return is_first_use_of_world ? AreaSize::large : choice.area;
-}
-
 // The first rank offers a region, and says whether it has. Each of the others joins if it can, and answers.
 // Then the first rank settles the outcome.
 Task open_area(Team team, AreaSize size) {
@@ -157,6 +141,50 @@ Task open_area(Team team, AreaSize size) {
   } else {
     co_await await_area(team, opening, is_offered);
   }
+}
+
+// It depends on no count but the call's number, so ranks agree even after one has missed a call.
+AreaSize area_to_ask_for(const Team& team, Collective collective) {
+  constexpr std::uint64_t first_calls = 8;
+  const Call& call = team.call;
+  if (call.number < first_calls && call.form == Form::blocking && call.comm.id() == Communicators::world_id)
+    return AreaSize::large;
+  const TeamState::Choice& choice = latest_choice(team, collective);
+  const bool is_due = is_drawn(call.number, calls_to_pay_for_area(choice.of_call.bytes)) ||
+                      call.collectives.selector().is_forced(collective, choice.algorithm);
+  return is_due ? choice.area : AreaSize::none;
+}
+
+// For a call that is too large for the team's area. A rank that takes it for a small one uses the area, and
+// would never meet this one's messages.
+Task compare_sizes(Team team, std::size_t bytes) {
+  Call& call = team.call;
+  SharedArea& area = team.state.lease.area();
+  const SharedArea::Step step = area.begin_step(call);
+  co_await area.room(call, 0);
+  area.open(0);
+  area.publish(call, bytes, everyone, true);
+  co_await area.agreement(call, step, bytes);
+  if (const int rank = area.dissenter(step, bytes); rank != no_rank) {
+    area.slot(call, step, rank, 0, bytes);
+    call.abort(call.failure);
+  }
+  area.finish(step);
+}
+
+}  // namespace
+
+bool must_seek_area(const Team& team, Collective collective) {
+  AreaLease& lease = team.state.lease;
+  return lease.note_request(team.call.number) && (area_to_ask_for(team, collective) != AreaSize::none ||
+                                                  lease.serves(team.call.number, AreaSize::small));
+}
+
+Task seek_area(Team team, Collective collective) {
+  if (team.state.lease.serves(team.call.number, AreaSize::small))
+    co_await compare_sizes(team, latest_choice(team, collective).of_call.bytes);
+  if (const AreaSize size = area_to_ask_for(team, collective); size != AreaSize::none)
+    co_await open_area(team, size);
 }
 
 }  // namespace plait::coll

@@ -37,6 +37,15 @@ int SharedArea::missing_rank() const {
   return no_rank;
 }
 
+int SharedArea::dissenter(Step step, std::size_t total) const {
+  for (int rank = 0; rank < ranks(); ++rank) {
+    const Cell& cell = cell_of(step, rank);
+    if (cell.stamp.load(std::memory_order_acquire) == step && cell.total != total && cell.total != failed)
+      return rank;
+  }
+  return no_rank;
+}
+
 void SharedArea::skip_past(std::uint64_t call) noexcept {
   if (std::exchange(waits_for_room_, false)) --header_->writers_waiting;
   awaited_ = no_rank;

@@ -112,6 +112,14 @@ class SharedArea {
       return awaited_ == no_rank;
     });
   }
+  // Likewise for all ranks, or until one has published another total. That is the dissenter, or else no_rank.
+  auto agreement(Call& call, Step step, std::size_t total) {
+    return until(call, [this, step, total, writers = Span{0, ranks()}]() mutable {
+      awaited_ = have_arrived(step, writers) || dissenter(step, total) != no_rank ? no_rank : writers.first;
+      return awaited_ == no_rank;
+    });
+  }
+  int dissenter(Step step, std::size_t total) const;
   const std::byte* slot(Call& call, Step step, int writer, std::size_t bytes, std::size_t total) const {
     const Cell& cell = cell_of(step, writer);
     if (cell.total != total) [[unlikely]]

@@ -92,5 +92,17 @@ TEST_F(Disagreement, OnASmallSizeFailsEveryRankThatDependsOnItWithoutTheCheck) {
   }
 }
 
+TEST_F(Disagreement, OnWhetherACallFitsTheSmallAreaIsCaught) {
+  sim::Scenario scenario = sim::Scenario::blocked(6, 6);
+  scenario.settings.algorithms = {"bcast=shared_slots"};
+  SimJob job(scenario);
+  run(job, {Collective::bcast}, {Collective::bcast}, Form::nonblocking);
+  const SimJob::Outcomes outcomes =
+      run(job, {Collective::bcast}, {.collective = Collective::bcast, .count = 9'000}, Form::nonblocking);
+  ASSERT_TRUE(outcomes[odd_rank]);
+  EXPECT_EQ(outcomes[odd_rank]->error_class(), ErrorClass::count);
+  carry_out(job, job.worlds(), {.collective = Collective::bcast, .form = Form::nonblocking});
+}
+
 }  // namespace
 }  // namespace plait::coll

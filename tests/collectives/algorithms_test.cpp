@@ -6,6 +6,7 @@
 #include <random>
 
 #include "tests/collectives/trial.hpp"
+#include "tests/engine/traffic.hpp"
 
 namespace plait::coll {
 namespace {
@@ -71,8 +72,11 @@ class EachAlgorithm : public testing::TestWithParam<Forced> {
 TEST_P(EachAlgorithm, MeetsTheReferenceOnUpTo33RanksWithEveryRoot) {
   const Collective collective = GetParam().collective;
   for (int ranks = 1; ranks <= 33; ++ranks) {
+    // The larger counts vary only the arithmetic, so a sanitizer gets a sample of them.
+    const bool is_sampled = test::is_sanitized && ranks > 9;
+    if (is_sampled && ranks % 16 > 1) continue;
     SimJob job(scenario_for(ranks));
-    for (int root = 0; root < (has_root(collective) ? ranks : 1); ++root) {
+    for (int root = 0; root < (has_root(collective) ? ranks : 1); root += is_sampled ? 8 : 1) {
       carry_out(job, job.worlds(), plain_trial(1 + maker_.pick(has_root(collective) ? 40 : 8), root));
     }
     if (ranks > 4) {

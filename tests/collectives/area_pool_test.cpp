@@ -84,12 +84,12 @@ TEST(SharedAreas, AreEarnedByEachPersistentRequest) {
 TEST(SharedAreas, StayBoundedAndGoFromIdleCommunicatorsToBusyOnes) {
   SimJob job(asking_always(sim::Scenario::blocked(24, 24)));
   std::vector<SimJob::Comms> idle(40);
-  for (SimJob::Comms& comms : idle) {
-    comms = duplicate_world(job);
-    for (const int count : {1, large})
+  for (SimJob::Comms& comms : idle) comms = duplicate_world(job);
+  for (const int count : {1, large}) {
+    for (const SimJob::Comms& comms : idle)
       carry_out(job, comms, {.collective = Collective::bcast, .count = count});
-    ASSERT_LT(job.simulation.shared_bytes(), std::size_t{104} << 20);
   }
+  EXPECT_LT(job.simulation.shared_bytes(), std::size_t{104} << 20);
   // The other ranks of the idle ones make no call, and still let them go.
   const SimJob::Comms busy = comm_of(job, 0xfff);
   EXPECT_EQ(calls_until_shared(job, busy, large), 2);

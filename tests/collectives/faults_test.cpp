@@ -143,7 +143,7 @@ TEST(Faults, OfANonblockingCallThatIsInLine) {
 TEST(Faults, OnAnIntercommunicator) {
   for (const Collective kind :
        {Collective::barrier, Collective::bcast, Collective::allreduce, Collective::reduce_scatter}) {
-    Sweep plan{on_hosts({0, 0, 0, 1, 1}), static_cast<int>(kind) % 5};
+    Sweep plan{on_hosts({0, 0, 0, 1, 1}), (static_cast<int>(kind) + 1) % 5};
     plan.make_comms = [](SimJob& job) { return join_sides(job, 2); };
     plan.make_part = parts_of({.collective = kind, .root = 1});
     EXPECT_GT(sweep(plan), 0) << name_of(kind);

@@ -55,6 +55,7 @@ test_calls_that_never_wait_still_make_progress() {
 test_limits() {
   expect_cases_pass 2 mpi-cases limits/{a_message_over_4_gib,strided_data_is_never_copied_whole} \
     limits/{a_waiting_rank_leaves_its_core,ten_thousand_communicators}
+  expect_cases_pass 5 mpi-cases limits/busy_communicators_share_bounded_memory
 }
 
 # Each has a job to itself, since a process has only one peak of memory.

@@ -87,6 +87,7 @@ test_denied_system_calls() {
 test_a_low_limit_on_file_sizes() {
   ulimit -f 1000
   expect_cases_pass
+  expect_success mpirun -n 2 mpi-cases limits/busy_communicators_share_bounded_memory
   expect_line 'warning.*ulimit -f'
   PLAIT_TRANSPORTS=shm expect_cases_pass
   cd "$(mktemp -d)"

@@ -109,6 +109,30 @@ CASE_FOR(on_request, ten_thousand_communicators) {
   for (int i = 0; i < count; ++i) MPI_Comm_free(&comms[i]);
 }
 
+// Enough calls of each size to earn shared memory.
+static void use_for_a_while(MPI_Comm comm) {
+  static int sums[40000];
+  for (int call = 0; call < 140; ++call) {
+    const int count = call % 8 == 7 ? LENGTH(sums) : 1;
+    sums[0] = sums[count - 1] = call;
+    MPI_Allreduce(MPI_IN_PLACE, sums, count, MPI_INT, MPI_SUM, comm);
+    CHECK(sums[0] == call * size_of(comm) && sums[count - 1] == sums[0]);
+  }
+}
+
+CASE_FOR(on_request, busy_communicators_share_bounded_memory) {
+  MPI_Comm comms[40];
+  use_for_a_while(world);
+  const long shared_before = shared_kibibytes();
+  for (int i = 0; i < LENGTH(comms); ++i) {
+    MPI_Comm_split(world, i % 2 == 0 && rank == i / 2 % size, (rank + i) % size, &comms[i]);
+    use_for_a_while(comms[i]);
+    CHECK(shared_kibibytes() - shared_before < 104 << 10);
+  }
+  CHECK(shared_kibibytes() > shared_before);
+  for (int i = 0; i < LENGTH(comms); ++i) MPI_Comm_free(&comms[(i + rank) % LENGTH(comms)]);
+}
+
 // The file is sparse, and takes a few pages.
 CASE_FOR(on_request, a_view_of_a_billion_blocks) {
   enum { blocks = 1000000000 };

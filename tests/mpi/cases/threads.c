@@ -91,6 +91,33 @@ CASE_FOR(with_threads, communicators_and_collectives_side_by_side) {
   for (int i = 0; i < threads; ++i) MPI_Comm_free(&own_comms[i]);
 }
 
+#if MPI_VERSION >= 4
+// Often enough for each form to earn shared memory. The ranks start the persistent one at different points.
+static void reduce_in_every_form(int thread) {
+  int sums[4];
+  MPI_Request requests[3];
+  MPI_Comm comm = own_comms[thread];
+  MPI_Allreduce_init(MPI_IN_PLACE, &sums[0], 1, MPI_INT, MPI_SUM, comm, MPI_INFO_NULL, &requests[0]);
+  for (int round = 0; round < 100; ++round) {
+    for (int i = 0; i < 4; ++i) sums[i] = 4 * round + i + thread;
+    if (rank % 2 == 0) MPI_Start(&requests[0]);
+    for (int i = 1; i < 3; ++i)
+      MPI_Iallreduce(MPI_IN_PLACE, &sums[i], 1, MPI_INT, MPI_SUM, comm, &requests[i]);
+    MPI_Allreduce(MPI_IN_PLACE, &sums[3], 1, MPI_INT, MPI_SUM, comm);
+    if (rank % 2 != 0) MPI_Start(&requests[0]);
+    MPI_Waitall(3, requests, MPI_STATUSES_IGNORE);
+    for (int i = 0; i < 4; ++i) CHECK_EQUAL(sums[i], size * (4 * round + i + thread));
+  }
+  MPI_Request_free(&requests[0]);
+}
+
+CASE_FOR(with_threads, all_forms_of_a_collective_side_by_side) {
+  for (int i = 0; i < threads; ++i) MPI_Comm_dup(world, &own_comms[i]);
+  on_all_threads(reduce_in_every_form);
+  for (int i = 0; i < threads; ++i) MPI_Comm_free(&own_comms[i]);
+}
+#endif
+
 static MPI_Request shared_requests[threads / 2];
 
 static void wait_or_cancel(int thread) {
