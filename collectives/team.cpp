@@ -33,10 +33,11 @@ std::unique_ptr<Roster> make_roster(Call& call, Group members) {
   return std::make_unique<Roster>(call.engine.peers(), std::move(members), rank);
 }
 
-// Calls in line do not overlap. Between hosts that would cost small ones more than shared memory saves.
+// Calls in line do not overlap. Between hosts that would cost small ones more than shared memory saves. One
+// that needs the program's thread would hold up those that the progress thread can run.
 bool gains_from_line(Call& call, Collective collective, std::size_t bytes) {
-  constexpr std::size_t least_between_hosts = 64 << 10;
-  if (call.comm.is_inter() || !has_shared_steps(collective)) return false;
+  constexpr std::size_t least_between_hosts = 256 << 10;
+  if (call.comm.is_inter() || call.needs_program_thread || !has_shared_steps(collective)) return false;
   const Criteria& criteria = team_of(call).criteria();
   if (criteria.hosts == 1) return criteria.shares_memory;
   return criteria.hosts < criteria.ranks && bytes >= least_between_hosts;
