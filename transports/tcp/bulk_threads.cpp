@@ -7,12 +7,17 @@
 #include "base/deferred_errors.hpp"
 #include "base/error.hpp"
 #include "base/fault.hpp"
+#include "base/text.hpp"
 
 namespace plait::tcp {
 namespace {
 
 constexpr std::size_t least_chunk_for_thread = 64 * 1024;
 constexpr std::size_t least_transfer_for_thread = std::size_t{1} << 20;
+
+bool is_worth_two_wake_ups(const ChunkHeader& header) {
+  return header.size >= least_chunk_for_thread && header.offset + header.size >= least_transfer_for_thread;
+}
 
 FileDescriptor make_signal() {
   return FileDescriptor(checked(eventfd(0, EFD_NONBLOCK | EFD_CLOEXEC), "create an eventfd"));
@@ -114,11 +119,17 @@ BulkThread::Progress BulkThread::advance(WorkItem& item) {
 }
 
 BulkThreads::BulkThreads(TransportHost& host, Poller& poller)
-    : host_(host), ended_signal_(poller, [this] { collect(); }) {}
+    : host_(host), ended_signal_(poller, [this] { collect(); }) {
+  if (!parse_number<int>(host.setting("PLAIT_PROGRESS_THREADS"))) tuner_.emplace();
+}
 
 bool BulkThreads::should_take(const ChunkHeader& header) const {
-  return header.size >= least_chunk_for_thread && header.offset + header.size >= least_transfer_for_thread &&
-         host_.bulk_threads() > 0;
+  return is_worth_two_wake_ups(header) && are_in_use();
+}
+
+void BulkThreads::note_complete(const ChunkCopy& chunk, bool by_thread) {
+  if (tuner_ && is_worth_two_wake_ups(chunk.header()))
+    tuner_->chunk_ended(by_thread, chunk.header().size, chunk.began(), Clock::now());
 }
 
 BulkThread* BulkThreads::assign(bool outgoing) {

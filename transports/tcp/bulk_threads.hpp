@@ -8,9 +8,11 @@
 #include <list>
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <vector>
 
 #include "base/poller.hpp"
+#include "transports/tcp/bulk_tuner.hpp"
 #include "transports/tcp/chunk_copy.hpp"
 
 namespace plait::tcp {
@@ -69,8 +71,11 @@ class BulkThreads {
  public:
   BulkThreads(TransportHost& host, Poller& poller);
 
-  // Whether a thread is to be had, and the chunk is worth the two wake-ups.
+  // Whether threads are to be had, and help for now.
+  bool are_in_use() const { return host_.bulk_threads() > 0 && (!tuner_ || tuner_->uses_threads()); }
   bool should_take(const ChunkHeader& header) const;
+  // For each chunk that has passed through a lane.
+  void note_complete(const ChunkCopy& chunk, bool by_thread);
   // The thread for one more connection. Senders and receivers get different ones where there are two. Null if
   // it cannot start; the rank then does that copying itself from now on.
   BulkThread* assign(bool outgoing);
@@ -84,6 +89,7 @@ class BulkThreads {
   TransportHost& host_;
   Watched ended_signal_;
   std::vector<std::unique_ptr<BulkThread>> threads_;  // each null until it is needed
+  std::optional<BulkTuner> tuner_;                    // none if the user has said how many threads to use
   int senders_ = 0;
   int receivers_ = 0;
   bool may_start_ = true;

@@ -17,7 +17,7 @@ Moved discard_some(int socket, std::size_t most) {
 ChunkCopy ChunkCopy::outgoing(const ChunkHeader& header, const std::byte* body) {
   ChunkCopy copy;
   copy.header_ = header;
-  copy.body_ = const_cast<std::byte*>(body);
+  copy.place_body(const_cast<std::byte*>(body));
   copy.outgoing_ = true;
   return copy;
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/clock.hpp"
 #include "plait/transport.hpp"
 
 namespace plait::tcp {
@@ -16,9 +17,14 @@ class ChunkCopy {
   std::size_t bytes_left() const { return sizeof header_ + header_.size - position_; }
   bool is_complete() const { return bytes_left() == 0; }
   int error() const { return error_; }
+  // When the transport got an outgoing chunk, or the header of an incoming one.
+  Instant began() const { return began_; }
 
   // Says where an incoming body goes, once the header is there. Without a place it is discarded.
-  void place_body(std::byte* body) { body_ = body; }
+  void place_body(std::byte* body) {
+    body_ = body;
+    began_ = Clock::now();
+  }
   bool has_place() const { return body_ != nullptr; }
 
   // Makes one system call, and returns how many bytes it moved.
@@ -34,6 +40,7 @@ class ChunkCopy {
   ChunkHeader header_;
   std::byte* body_ = nullptr;
   std::size_t position_ = 0;
+  Instant began_;
   int error_ = 0;
   bool outgoing_ = false;
 };

@@ -83,7 +83,10 @@ Post OutgoingLane::send(const ChunkHeader& header, const std::byte* data) {
   ChunkCopy chunk = ChunkCopy::outgoing(header, data);
   if (socket() >= 0 && queue_.empty() && work_items_.empty() && !suits_thread(header)) {
     chunk.advance(socket());
-    if (chunk.is_complete()) return Post::done;
+    if (chunk.is_complete()) {
+      context_.bulk_threads.note_complete(chunk, false);
+      return Post::done;
+    }
   }
   queue_.push_back(chunk);
   if (is_overdue_) context_.alarm.ring_now();
@@ -97,15 +100,17 @@ bool OutgoingLane::suits_thread(const ChunkHeader& header) {
   return thread_ != nullptr;
 }
 
-// Decides who goes on with the queue. While the thread has the socket, it gets small chunks too.
+// Decides who goes on with the queue. While the thread has the socket, it gets small chunks too. Once threads
+// have stopped helping, the queue waits for it to give the socket back.
 void OutgoingLane::schedule() {
   if (socket() < 0) return;
-  while (!queue_.empty() && (!work_items_.empty() || suits_thread(queue_.front().header()))) {
+  while (!queue_.empty() &&
+         (work_items_.empty() ? suits_thread(queue_.front().header()) : context_.bulk_threads.are_in_use())) {
     work_items_.push_back(std::make_shared<WorkItem>(socket(), queue_.front(), [this] { on_work_ended(); }));
     queue_.pop_front();
     thread_->give(work_items_.back());
   }
-  socket_.watch_for(queue_.empty() ? 0U : EPOLLOUT);
+  socket_.watch_for(queue_.empty() || !work_items_.empty() ? 0U : EPOLLOUT);
 }
 
 void OutgoingLane::on_room() {
@@ -113,6 +118,7 @@ void OutgoingLane::on_room() {
   chunk.advance(socket());
   if (chunk.error() != 0) return rail_.fail(failure_text(chunk.error()));
   if (!chunk.is_complete()) return;
+  context_.bulk_threads.note_complete(chunk, false);
   const ChunkHeader header = chunk.header();
   queue_.pop_front();
   schedule();
@@ -123,6 +129,8 @@ void OutgoingLane::on_work_ended() {
   const ChunkCopy chunk = work_items_.front()->copy;
   work_items_.pop_front();
   if (chunk.error() != 0) return rail_.fail(failure_text(chunk.error()));
+  context_.bulk_threads.note_complete(chunk, true);
+  schedule();
   context_.host.chunk_sent(rail_, chunk.header());
 }
 
@@ -155,7 +163,7 @@ void IncomingLane::on_bytes() {
   }
   if (!chunk_.is_complete()) chunk_.advance(socket());
   await_batch();
-  finish();
+  finish(false);
 }
 
 // A reader that takes each packet as it comes is woken too often if it sleeps, and holds the socket's lock
@@ -192,16 +200,18 @@ void IncomingLane::hand_over() {
   work_item_ = std::make_shared<WorkItem>(socket(), chunk_, [this] {
     chunk_ = std::exchange(work_item_, nullptr)->copy;
     socket_.watch_for(EPOLLIN);
-    finish();
+    finish(true);
   });
   thread_->give(work_item_);
 }
 
-void IncomingLane::finish() {
+void IncomingLane::finish(bool by_thread) {
   if (chunk_.error() != 0) return rail_.fail(failure_text(chunk_.error()));
   if (!chunk_.is_complete()) return;
   const ChunkCopy chunk = std::exchange(chunk_, ChunkCopy::incoming());
-  if (chunk.has_place()) context_.host.chunk_landed(rail_, chunk.header());
+  if (!chunk.has_place()) return;
+  context_.bulk_threads.note_complete(chunk, by_thread);
+  context_.host.chunk_landed(rail_, chunk.header());
 }
 
 }  // namespace plait::tcp

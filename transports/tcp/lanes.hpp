@@ -67,7 +67,7 @@ class IncomingLane {
   void await_batch();
   bool suits_thread();
   void hand_over();
-  void finish();
+  void finish(bool by_thread);
 
   Context& context_;
   TcpRail& rail_;
