@@ -165,6 +165,15 @@ test_says_why_ports_do_not_match() {
   expect_line "no ports match: here is lo .*only within its host"
 }
 
+if [[ $plugin == ucx ]]; then
+  test_hosts_with_different_segments_use_the_next_transport() {
+    make_hosts 2
+    expect_traffic --host h1 -n 1 fabric_traffic : --host h2 -n 1 env UCX_TCP_RX_SEG_SIZE=64k fabric_traffic
+    expect_line "no ports match: .*UCX_TCP_RX_SEG_SIZE=64k"
+    expect_bulk_on tcp
+  }
+fi
+
 test_small_messages_take_the_near_port() {
   make_hosts 2 --rails 2
   cd "$scratch" && mkdir -p near far/device

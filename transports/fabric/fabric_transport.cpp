@@ -219,25 +219,8 @@ void FabricTransport::ring_doorbell() {
   if (armed_ && !std::exchange(doorbell_rang_, true)) eventfd_write(doorbell_.get(), 1);
 }
 
-bool FabricTransport::poll() {
-  const auto held = lock();
-  bool moved = false;
-  if (!errors_.is_broken()) errors_.attempt([&] { moved = poll_unguarded(); });
-  errors_.rethrow();
-  return moved;
-}
-
-bool FabricTransport::poll_unguarded() {
-  if (polls_++ == 0) warn_of_locked_memory();
-  last_poll_ = Clock::now();
-  polling_host_ = &host_;
-  const bool ticks = last_poll_ >= next_tick_;
-  const bool moved = progress(last_poll_, std::exchange(has_slept_, false) || ticks);
-  if (ticks) tick();
-  return report_unreachable() || moved;
-}
-
-bool FabricTransport::progress(Instant now, bool thorough) {
+// Each return after a system call is mispredicted, so few calls lie between `poll` and the library.
+[[gnu::always_inline]] inline bool FabricTransport::progress(Instant now, bool thorough) {
   bool moved = false;
   for (const auto& port : ports_) {
     moved |= port->poll_messages(*this, now, thorough || port.get() == frame_port_);
@@ -248,6 +231,24 @@ bool FabricTransport::progress(Instant now, bool thorough) {
         port->poll_chunks(now, thorough || std::any_of(scheduled_.begin(), scheduled_.end(), has_chunks));
   }
   return serve_scheduled(now) || moved;
+}
+
+[[gnu::always_inline]] inline bool FabricTransport::poll_unguarded() {
+  if (polls_++ == 0) warn_of_locked_memory();
+  last_poll_ = Clock::now();
+  polling_host_ = &host_;
+  const bool ticks = last_poll_ >= next_tick_;
+  const bool moved = progress(last_poll_, std::exchange(has_slept_, false) || ticks);
+  if (ticks) tick();
+  return report_unreachable() || moved;
+}
+
+bool FabricTransport::poll() {
+  const auto held = lock();
+  bool moved = false;
+  if (!errors_.is_broken()) errors_.attempt([&] { moved = poll_unguarded(); });
+  errors_.rethrow();
+  return moved;
 }
 
 bool FabricTransport::serve_scheduled(Instant now) {
@@ -287,9 +288,9 @@ void FabricTransport::check_descriptors() {
 }
 
 bool FabricTransport::report_unreachable() {
-  const auto unreachable = std::exchange(unreachable_, {});
-  for (const auto& [rank, cause] : unreachable) host_.unreachable(rank, cause);
-  return !unreachable.empty();
+  if (unreachable_.empty()) return false;
+  for (const auto& [rank, cause] : std::exchange(unreachable_, {})) host_.unreachable(rank, cause);
+  return true;
 }
 
 void FabricTransport::respond() {

@@ -88,7 +88,7 @@ void Port::destroy_chunk_endpoint() {
   ++chunk_generation_;
 }
 
-std::span<const Completion> Port::Lane::poll(Instant now, bool thorough) {
+[[gnu::always_inline]] inline std::span<const Completion> Port::Lane::poll(Instant now, bool thorough) {
   if (!thorough && now - last_used > stays_warm_for && now - last_polled < cold_poll_interval) return {};
   last_polled = now;
   const std::span<const Completion> completions = endpoint->poll();

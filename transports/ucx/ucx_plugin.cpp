@@ -14,6 +14,8 @@ namespace {
 constexpr std::string_view shared_memory_device = "memory";
 constexpr std::size_t rdma_message_size = 8192;     // one of UCX's segments
 constexpr std::size_t socket_message_size = 65664;  // 64 KiB and the headers
+constexpr const char* segment_variable = "UCX_TCP_RX_SEG_SIZE";
+constexpr const char* socket_segment_size = "262272";  // 256 KiB and the headers
 
 UcxHandle<ucp_context> make_context(const TransportHost& host, const std::string& device = {}) {
   const std::string_view subject = device.empty() ? "this host" : std::string_view(device);
@@ -96,8 +98,17 @@ void set_ucx_defaults(const std::string& device) {
   setenv("UCX_KEEPALIVE_INTERVAL", "inf", 0);
   // By default UCX would block in connect, for minutes behind a firewall.
   if (is_interface(device)) setenv("UCX_TCP_CONN_NB", "y", 0);
+  // Each segment of a chunk is a system call. UCX would put a chunk in one piece only on connections that do
+  // not report their failure, and those cannot be closed in mid-transfer.
+  if (is_interface(device)) setenv(segment_variable, socket_segment_size, 0);
   // Without it UCX refuses shared memory to connections that report their failure.
   if (device == shared_memory_device) setenv("UCX_MM_ERROR_HANDLING", "y", 0);
+}
+
+// UCX does not check that a peer's segments fit its own buffers.
+std::string protocol_of(const std::string& device) {
+  const char* const segment_size = is_interface(device) ? std::getenv(segment_variable) : nullptr;
+  return segment_size != nullptr ? fmt::format("ucx with {}={}", segment_variable, segment_size) : "ucx";
 }
 
 std::unique_ptr<Device> open_ucx_device(TransportHost& host, const std::string& name) {
@@ -108,7 +119,7 @@ std::unique_ptr<Device> open_ucx_device(TransportHost& host, const std::string& 
   return std::make_unique<UcxDevice>(
       host, make_context(host, name),
       Device::Traits{.name = name,
-                     .protocol = "ucx",
+                     .protocol = protocol_of(name),
                      .max_message = rdma ? rdma_message_size : socket_message_size,
                      .max_transfer = SIZE_MAX,
                      .locks_memory = rdma,
