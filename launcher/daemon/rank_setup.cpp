@@ -3,6 +3,8 @@
 #include <sched.h>
 #include <sys/stat.h>
 
+#include <set>
+
 #include "base/error.hpp"
 #include "base/network.hpp"
 #include "base/number_ranges.hpp"
@@ -26,6 +28,14 @@ std::vector<int> allowed_cpu_numbers() {
     if (CPU_ISSET_S(cpu, bytes, mask.data())) cpus.push_back(cpu);
   }
   return cpus;
+}
+
+// Where helper threads may go. A job that was given a list of CPUs keeps to those that its ranks got.
+std::vector<int> cpus_for_helpers(const BindingRequest& request, const HostResources& resources) {
+  if (request.allowed.empty() && request.excluded.empty()) return allowed_cpu_numbers();
+  std::set<int> cpus;
+  for (const RankResources& rank : resources.ranks) cpus.insert(rank.cpus.begin(), rank.cpus.end());
+  return cpus.empty() ? allowed_cpu_numbers() : std::vector(cpus.begin(), cpus.end());
 }
 
 // A daemon that ssh or srun has started knows its own host best. One made by fork has mpirun's variables
@@ -86,8 +96,8 @@ RankSetup::RankSetup(const JobFacts& job, const HostPlan& host, SendMessage send
       environment_(environment_on_host(job, host)),
       directory_(directory_on_host(job, environment_)),
       interfaces_(chosen_interfaces(host)),
-      host_cpus_(number_ranges(allowed_cpu_numbers())),
       resources_(assign_resources(host, job.binding, environment_)) {
+  host_cpus_ = number_ranges(cpus_for_helpers(job.binding, resources_));
   umask(job.file_mask);
   for (const std::string& warning : resources_.warnings) send_(message::Note{warning});
   if (!resources_.thread_note.empty())
@@ -140,6 +150,8 @@ ProcessSpec RankSetup::spec_of(int local_rank) {
   set({"MPI_LOCALNRANKS", "OMPI_COMM_WORLD_LOCAL_SIZE"}, host_.ranks.size());
   set({"OMPI_UNIVERSE_SIZE"}, job_.slots);
   spec.environment["PLAIT_JOB_HOST_CPUS"] = host_cpus_;
+  // A rank that finds another mask knows that a wrapper has set it.
+  spec.environment["PLAIT_JOB_BOUND_CPUS"] = spec.cpus.empty() ? host_cpus_ : number_ranges(spec.cpus);
   return spec;
 }
 

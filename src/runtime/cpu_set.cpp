@@ -61,6 +61,9 @@ std::string CpuSet::list() const {
   return text;
 }
 
+bool CpuSet::operator==(const CpuSet& other) const {
+  return hwloc_bitmap_isequal(bits_.get(), other.bits_.get()) != 0;
+}
 bool CpuSet::includes(const CpuSet& other) const {
   return hwloc_bitmap_isincluded(other.bits_.get(), bits_.get()) != 0;
 }

@@ -16,6 +16,7 @@ class CpuSet {
 
   std::string list() const;
   int count() const;
+  bool operator==(const CpuSet& other) const;
   bool includes(const CpuSet& other) const;
   void add(const CpuSet& other);
   void remove(const CpuSet& other);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <csignal>
+#include <cstdlib>
 
 #include "base/fault.hpp"
 
@@ -35,26 +36,34 @@ CpuSet settle_on(CpuSet claimed) {
   return claimed;
 }
 
+// Only a rank that still has the mask that mpirun gave it may put threads outside it.
+CpuSet cpus_for_threads(const std::string& host_cpus) {
+  CpuSet cpus = CpuSet::of_this_thread();
+  const char* const bound = std::getenv("PLAIT_JOB_BOUND_CPUS");
+  if (bound != nullptr && CpuSet(bound) == cpus) cpus.add(CpuSet(host_cpus));
+  return cpus;
+}
+
 }  // namespace
 
 ThreadPlacement::ThreadPlacement(const std::string& host_cpus, const std::string& claimed_cpus,
                                  std::optional<int> threads)
-    : threads_(threads), own_cpus_(settle_on(CpuSet(claimed_cpus))), host_cpus_(host_cpus) {
-  host_cpus_.add(own_cpus_);
-}
+    : threads_(threads),
+      own_cpus_(settle_on(CpuSet(claimed_cpus))),
+      allowed_cpus_(cpus_for_threads(host_cpus)) {}
 
 void ThreadPlacement::learn_neighbours(int ranks, const CpuSet& their_cpus, double quota) {
   ranks_on_host_ = ranks;
   quota_ = quota;
   is_short_of_quota_ = quota < std::min(ranks, their_cpus.count());
-  spare_cpus_.add(host_cpus_);
+  spare_cpus_.add(allowed_cpus_);
   spare_cpus_.remove(their_cpus);
 }
 
 int ThreadPlacement::bulk_threads() const {
   if (threads_) return std::max(*threads_ - 1, 0);
   if (ranks_on_host_ == 0) return 0;
-  const int cpus = static_cast<int>(std::min<double>(host_cpus_.count(), quota_));
+  const int cpus = static_cast<int>(std::min<double>(allowed_cpus_.count(), quota_));
   return std::clamp((cpus - ranks_on_host_) / ranks_on_host_, 0, most_automatic_bulk_threads);
 }
 
@@ -63,8 +72,9 @@ std::thread ThreadPlacement::start(std::function<void()> body) const {
   const SignalsBlocked blocked;
   return std::thread([this, has_spare, body = std::move(body)] {
     pthread_setname_np(pthread_self(), "plait");
-    unless_out_of_memory(
-        [&] { (has_spare ? spare_cpus_ : host_cpus_).bind_this_thread(has_spare ? &own_cpus_ : nullptr); });
+    unless_out_of_memory([&] {
+      (has_spare ? spare_cpus_ : allowed_cpus_).bind_this_thread(has_spare ? &own_cpus_ : nullptr);
+    });
     body();
   });
 }

@@ -9,7 +9,8 @@
 
 namespace plait {
 
-// How many helper threads a rank may have, and on which processors they run.
+// How many helper threads a rank may have, and on which processors they run. They stay inside the rank's CPU
+// mask, unless that is the one that Plait's mpirun set.
 class ThreadPlacement {
  public:
   // `host_cpus` lists all that the job may use here, and `claimed_cpus` the rank's own core if it may run on
@@ -29,8 +30,8 @@ class ThreadPlacement {
  private:
   const std::optional<int> threads_;
   const CpuSet own_cpus_;
-  CpuSet host_cpus_;
-  CpuSet spare_cpus_;  // those of the host's to which no rank is bound
+  const CpuSet allowed_cpus_;  // for helper threads
+  CpuSet spare_cpus_;          // those of them to which no rank is bound
   int ranks_on_host_ = 0;
   double quota_ = no_cpu_quota;
   bool is_short_of_quota_ = false;
