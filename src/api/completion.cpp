@@ -1,4 +1,5 @@
 // Every wait and test.
+#include "api/completion_watch.hpp"
 #include "api/errors.hpp"
 #include "api/requests.hpp"
 
@@ -146,6 +147,21 @@ bool is_ready(MPI_Request handle) {
   return request != nullptr && is_active(*request) && is_complete(*request);
 }
 
+// Another thread may have to evaluate the condition of this one's wait, so that must not scan a long array.
+// The caller's own scan follows, which also does the waiting if there is no memory for this.
+void await_one_of_many(Handles handles) {
+  constexpr std::size_t most_to_scan = 8;
+  if (handles.size() <= most_to_scan || !process.driver->has_many_threads()) return;
+  if (std::ranges::any_of(handles, is_ready)) return;
+  unless_out_of_memory([&] {
+    CompletionWatch watch;
+    for (MPI_Request handle : handles) {
+      if (const Request* request = active_request(handle)) watch.add(*request);
+    }
+    process.driver->wait_until([&] { return watch.has_seen_one(); });
+  });
+}
+
 bool complete_all(Manner manner, Handles handles, MPI_Status* statuses) {
   std::size_t next = 0;
   const auto are_complete = [&] {
@@ -169,6 +185,7 @@ void complete_any(Manner manner, Handles handles, int& which, int& flag, MPI_Sta
     process.engine->flush();
     return store_empty_status(status);
   }
+  if (manner == Manner::wait) await_one_of_many(handles);
   flag = await(manner, [&] {
     for (std::size_t index = 0; index < handles.size(); ++index) {
       if (!is_ready(handles[index])) continue;
@@ -180,50 +197,81 @@ void complete_any(Manner manner, Handles handles, int& which, int& flag, MPI_Sta
   if (flag) finish(manner, find_request(handles[which]), handles[which], status);
 }
 
-void complete_some(Manner manner, Handles handles, int& outcount, int* indices, MPI_Status* statuses) {
-  const std::span ready = array_of(indices, Count(handles.size()), "array_of_indices");
+void complete_some(Manner manner, Handles handles, int& outcount, std::span<int> ready,
+                   MPI_Status* statuses) {
   outcount = MPI_UNDEFINED;
   process.engine->flush();
   if (!has_active(handles)) return;
-  // Even if some are ready: a server that calls this in a loop must not starve a client.
-  process.engine->progress();
-  await(manner, [&] {
+  const auto list_ready = [&] {
     outcount = 0;
     for (std::size_t index = 0; index < handles.size(); ++index) {
       if (is_ready(handles[index])) ready[outcount++] = int(index);
     }
     return outcount != 0;
-  });
+  };
+  // It polls even if some are ready: a server that calls this in a loop must not starve a client.
+  if (manner == Manner::wait) {
+    process.engine->progress();
+    await_one_of_many(handles);
+    process.driver->wait_until(list_ready);
+  } else {
+    process.driver->poll();
+    list_ready();
+  }
   complete_each(outcount, statuses, [&](std::size_t index) {
     MPI_Request& handle = handles[ready[index]];
     finish(manner, active_request(handle), handle, status_at(statuses, index));
   });
 }
 
-// Programs call the tests in their innermost loops, and mostly in vain. This settles that case, if every
-// request is null or a plain send or receive.
-[[gnu::always_inline]] inline bool is_test_in_vain(const char* function, Handles handles) {
-  bool is_any_pending = false;
-  for (MPI_Request handle : handles) {
-    if (handle == MPI_REQUEST_NULL) continue;
-    const Request* request = find_request(handle);
-    if (request == nullptr || activity_of(*request) != nullptr || request->done()) return false;
-    is_any_pending = true;
-  }
-  if (!is_any_pending) return false;
-  const Awaiting awaiting(function, handles);
-  process.engine->flush();
-  return !process.driver->poll();
+[[gnu::always_inline]] inline bool is_open_transfer(MPI_Request handle) {
+  const Request* request = find_request(handle);
+  return request != nullptr && activity_of(*request) == nullptr && !request->done();
 }
 
-int all_call(const char* function, Manner manner, int count, const MPI_Request* requests, int* flag,
-             MPI_Status* statuses) {
-  return engine_call({function}, [&] {
-    int& are_complete = required(flag, "flag");
-    are_complete = true;  // also if one of them has failed
+// Whether there is a request, and each is an open send or receive.
+[[gnu::always_inline]] inline bool are_open_transfers(Handles handles) {
+  bool has_request = false;
+  for (MPI_Request handle : handles) {
+    if (handle == MPI_REQUEST_NULL) continue;
+    if (!is_open_transfer(handle)) [[unlikely]]
+      return false;
+    has_request = true;
+  }
+  return has_request;
+}
+
+[[gnu::always_inline]] inline bool begins_with_open_transfer(Handles handles) {
+  for (MPI_Request handle : handles) {
+    if (handle != MPI_REQUEST_NULL) return is_open_transfer(handle);
+  }
+  return false;
+}
+
+// Programs call the tests in their innermost loops, and mostly in vain. This settles that case, for a test
+// that cannot succeed unless something moves.
+[[gnu::always_inline]] inline bool polls_in_vain() {
+  if (!process.driver->is_in_quick_loop()) [[unlikely]]
+    return false;
+  process.engine->flush();
+  return !process.driver->poll_in_quick_loop();
+}
+
+// The rest of a call, out of the way of that case.
+template <class Rest>
+[[gnu::noinline]] void go_on(const char* function, Handles handles, const Rest& rest) {
+  const Awaiting awaiting(function, handles);
+  rest();
+}
+
+[[gnu::always_inline]] inline int all_call(const char* function, Manner manner, int count,
+                                           const MPI_Request* requests, int* flag, MPI_Status* statuses) {
+  return hot_call({function}, [=]() PLAIT_INLINE {
+    required(flag, "flag") = false;
     const Handles handles = handles_of(requests, count);
-    const Awaiting awaiting(function, handles);
-    are_complete = complete_all(manner, handles, statuses);
+    if (begins_with_open_transfer(handles) && polls_in_vain()) return;
+    *flag = true;  // also if one of them has failed
+    go_on(function, handles, [=] { *flag = complete_all(manner, handles, statuses); });
   });
 }
 
@@ -234,30 +282,31 @@ int all_call(const char* function, Manner manner, int count, const MPI_Request* 
     const Handles handles = handles_of(requests, count);
     required(which, "index") = MPI_UNDEFINED;
     required(flag, "flag") = false;
-    if (manner == Manner::test && is_test_in_vain(function, handles)) return;
-    const Awaiting awaiting(function, handles);
-    complete_any(manner, handles, *which, *flag, status);
+    if (manner != Manner::wait && are_open_transfers(handles) && polls_in_vain()) return;
+    go_on(function, handles, [=] { complete_any(manner, handles, *which, *flag, status); });
   });
 }
 
-int some_call(const char* function, Manner manner, int count, const MPI_Request* requests, int* outcount,
-              int* indices, MPI_Status* statuses) {
-  return engine_call({function}, [&] {
+[[gnu::always_inline]] inline int some_call(const char* function, Manner manner, int count,
+                                            const MPI_Request* requests, int* outcount, int* indices,
+                                            MPI_Status* statuses) {
+  return hot_call({function}, [=]() PLAIT_INLINE {
     const Handles handles = handles_of(requests, count);
-    const Awaiting awaiting(function, handles);
-    complete_some(manner, handles, required(outcount, "outcount"), indices, statuses);
+    required(outcount, "outcount") = 0;
+    const std::span ready = array_of(indices, Count(handles.size()), "array_of_indices");
+    if (manner != Manner::wait && are_open_transfers(handles) && polls_in_vain()) return;
+    go_on(function, handles, [=] { complete_some(manner, handles, *outcount, ready, statuses); });
   });
 }
 
 [[gnu::always_inline]] inline int one_call(const char* function, Manner manner, MPI_Request* request,
                                            int* flag, MPI_Status* status) {
   return hot_call({function}, [=]() PLAIT_INLINE {
-    const Handles handles(&required(request, "request"), 1);
-    int& is_done = required(flag, "flag");
-    is_done = !is_test_in_vain(function, handles);  // also if it has failed
-    if (!is_done) return;
-    const Awaiting awaiting(function, handles);
-    is_done = complete_one(manner, *request, status);
+    MPI_Request handle = required(request, "request");
+    required(flag, "flag") = false;
+    if (is_open_transfer(handle) && polls_in_vain()) return;
+    *flag = true;  // also if it has failed
+    go_on(function, {request, 1}, [=] { *flag = complete_one(manner, *request, status); });
   });
 }
 

@@ -150,8 +150,9 @@ PLAIT_API(Request_free) {
 PLAIT_API(Grequest_start) {
   return engine_call({function}, [&] {
     MPI_Request& handle = required(request, "request");
-    handle =
-        request_handle(hold(std::make_unique<GeneralizedRequest>(query_fn, free_fn, cancel_fn, extra_state)));
+    Request& holder = hold(std::make_unique<GeneralizedRequest>(query_fn, free_fn, cancel_fn, extra_state));
+    process.engine->reopen(holder);  // so that it can tell a waiter of its end
+    handle = request_handle(holder);
   });
 }
 
@@ -160,6 +161,7 @@ PLAIT_API(Grequest_complete) {
     Request& holder = request_of(request);
     auto* generalized = dynamic_cast<GeneralizedRequest*>(activity_of(holder));
     if (generalized == nullptr) fail(ErrorClass::request, "request is not from MPI_Grequest_start");
+    process.engine->complete(holder);
     if (generalized->complete()) process.engine->release(holder);
   });
 }

@@ -107,6 +107,8 @@ class EngineCore {
 
   // Moves whatever can move, without waiting. Returns whether anything did.
   bool progress() noexcept;
+  // The same, but it polls only the preferred transport.
+  bool progress_on_preferred_transport() noexcept;
   // The part of it that delivers what has arrived.
   bool poll_transports() noexcept;
   // Sends frames that are held for a burst.
@@ -183,6 +185,7 @@ class EngineCore {
 
   template <class Call>
   void for_each_transport(const Call& call) noexcept;
+  bool follow_up(bool moved) noexcept;
   bool advance_active() noexcept;
   void flush_active() noexcept;
   bool resume_waiters() noexcept;
@@ -190,6 +193,7 @@ class EngineCore {
 
   Job& job_;
   std::vector<Carrier*> polled_;
+  Transport* preferred_ = nullptr;  // that of the last of them
   IntrusiveList<Waiter, Waiter> resumable_;
   IntrusiveList<Waiter, Waiter> watched_;
   Instant alarm_ = Instant::max();

@@ -24,6 +24,7 @@ Transport& EngineCore::attach(Domain& domain, std::string name, const TransportF
   domain.carriers.push_back(&carrier);
   // The preferred transport is polled last, so that no other poll delays the call that its frame completes.
   polled_.insert(polled_.begin(), &carrier);
+  preferred_ = polled_.back()->transport;
   if (shared_memory_ == nullptr && &domain == &peers_.own_domain())
     shared_memory_ = carrier.transport->shared_memory();
   return *carrier.transport;
@@ -32,6 +33,7 @@ Transport& EngineCore::attach(Domain& domain, std::string name, const TransportF
 void EngineCore::stop_polling(Carrier& carrier) noexcept {
   carrier.is_broken = true;
   std::erase(polled_, &carrier);
+  if (!polled_.empty()) preferred_ = polled_.back()->transport;
 }
 
 template <class Call>
@@ -53,9 +55,8 @@ bool EngineCore::poll_transports() noexcept {
   return moved;
 }
 
-bool EngineCore::progress() noexcept {
-  bool moved = false;
-  for_each_transport([&](Transport& transport) { moved |= transport.poll(); });
+// What progress does after the polls.
+[[gnu::always_inline]] inline bool EngineCore::follow_up(bool moved) noexcept {
   if (!peers_.links.active.empty()) moved |= advance_active();
   if (!peers_.links.troubled.empty() || peers_.owes_records() || has_failures_to_tell_) [[unlikely]] {
     failures_.review();
@@ -64,6 +65,23 @@ bool EngineCore::progress() noexcept {
   if (!resumable_.empty() || !watched_.empty()) moved |= resume_waiters();
   if constexpr (checks_invariants) check_invariants_now_and_then();
   return moved;
+}
+
+bool EngineCore::progress() noexcept {
+  bool moved = false;
+  for_each_transport([&](Transport& transport) { moved |= transport.poll(); });
+  return follow_up(moved);
+}
+
+bool EngineCore::progress_on_preferred_transport() noexcept {
+  bool moved = false;
+  try {
+    if (!polled_.empty()) [[likely]]
+      moved = preferred_->poll();
+  } catch (...) {
+    failures_.transport_threw(*polled_.back());
+  }
+  return follow_up(moved);
 }
 
 bool EngineCore::advance_active() noexcept {

@@ -50,8 +50,10 @@ void Driver::leave_slowly() noexcept {
   if (!holds_lock_) return note_departure(how);
 
   // This thread may have done what another waits for, or have added to what a sleeper must watch.
-  wake_followers();
-  if (std::exchange(poller_sleeps_, false)) sleep_.interrupt();
+  const std::uint32_t turns = own_turns_.load(std::memory_order_relaxed);
+  const bool has_polled = std::exchange(turns_at_departure_, turns) != turns;
+  if (!waiting_.empty()) waiting_.note_departure(has_polled);
+  interrupt_sleeper();
   if (--guards_ == 0) note_departure(how);
   holds_lock_ = always_locks_;
   mutex_.unlock();
@@ -59,6 +61,7 @@ void Driver::leave_slowly() noexcept {
 
 void Driver::watch_rails_from_now() {
   const Guard guard(*this);
+  uses_network_ = true;
   if (options_.progress_thread && start_progress_thread()) progress_thread_->note_rails();
 }
 

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <atomic>
-#include <condition_variable>
 #include <cstdint>
 #include <memory>
 #include <mutex>
@@ -12,6 +11,7 @@
 #include "runtime/sleep.hpp"
 #include "runtime/stall.hpp"
 #include "runtime/wait_backoff.hpp"
+#include "runtime/waiting_threads.hpp"
 
 namespace plait {
 
@@ -66,13 +66,21 @@ class Driver {
   }
 
   // One round of progress, for the calls that test and probe. Returns whether anything moved.
-  bool poll() {
+  bool poll() { return is_in_quick_loop() ? poll_in_quick_loop() : poll_and_report(); }
+
+  // Whether the program tests in vain so often that the observer does not want to hear of the next poll.
+  bool is_in_quick_loop() const { return unreported_polls_ != 0; }
+  // In a job without a network the other transports are only a fallback, and wait for a reported poll.
+  [[gnu::always_inline]] bool poll_in_quick_loop() {
     note_own_turn();
-    if (engine_.progress()) return true;
-    if (--tests_until_report_ == 0) [[unlikely]]
-      report_idle_tests();
-    return false;
+    --unreported_polls_;
+    if (!(uses_network_ ? engine_.progress() : engine_.progress_on_preferred_transport())) [[likely]]
+      return false;
+    end_long_stride();
+    return true;
   }
+
+  bool has_many_threads() const { return options_.many_threads; }
 
   // Runs the program's code, which may call MPI, as if outside the Guard.
   void call_program(FunctionRef<void> code);
@@ -91,15 +99,6 @@ class Driver {
   // The low bits of `presence_` say where the program is; the rest counts its entries.
   enum Presence : std::uint32_t { inside = 0, away = 1, away_with_work = 2, away_in_service = 3 };
   static constexpr std::uint32_t presence_mask = 3;
-
-  // A thread that waits while another polls for both.
-  struct Follower : ListHook<> {
-    explicit Follower(FunctionRef<bool> condition) : done(condition) {}
-
-    FunctionRef<bool> done;
-    bool is_done = false;
-    std::condition_variable woken;
-  };
 
   void enter() {
     note_arrival();
@@ -135,12 +134,14 @@ class Driver {
   bool start_progress_thread() noexcept;
   void hand_work_over() noexcept;
 
-  void report_idle_tests();
+  bool poll_and_report();
+  void end_long_stride();
   void wait(FunctionRef<bool> done);
   void wait_alone(FunctionRef<bool> done);
   void wait_among_threads(FunctionRef<bool> done);
-  void poll_for_all(FunctionRef<bool> done, Stall& stall);
-  void wake_followers();
+  bool poll_for_all(WaitingThreads::Wait& self, FunctionRef<bool> done, Stall& stall, bool gives_way);
+  bool sleep_for_all(FunctionRef<bool> done, Stall& stall);
+  void interrupt_sleeper();
   bool prepare_to_sleep(Stall& stall);
 
   Engine& engine_;
@@ -156,17 +157,20 @@ class Driver {
   WaitBackoff backoff_;
   Sleep sleep_;
   unsigned waits_begun_ = 0;
-  unsigned tests_until_report_ = 1;
-  unsigned reports_of_tests_ = 0;
+  bool uses_network_ = false;
+  unsigned unreported_polls_ = 0;
+  unsigned stride_ = 1;  // what the observer last asked for; 1 after something has moved
+  unsigned polls_since_yield_ = 0;
   unsigned polls_ = 0;
   insight::WaitObserver* observer_ = nullptr;
 
   std::mutex mutex_;
   std::atomic<int> contenders_ = 0;  // threads that wait for the mutex
   int guards_ = 0;                   // threads in a Guard that took the mutex, waiting ones too
-  bool has_poller_ = false;
-  bool poller_sleeps_ = false;
-  IntrusiveList<Follower> followers_;
+  WaitingThreads waiting_;
+  std::uint32_t turns_at_departure_ = 0;
+  bool has_sleeper_ = false;  // a thread has `sleep_`, and the engine is armed for it
+  bool sleeper_is_interrupted_ = false;
   std::unique_ptr<ProgressThread> progress_thread_;
   Backoff thread_attempts_{std::chrono::milliseconds(100), std::chrono::seconds(10)};
   Instant next_thread_attempt_{};

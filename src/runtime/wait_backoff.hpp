@@ -64,8 +64,8 @@ class WaitBackoff {
     return before - idle_since_ < yielding;
   }
 
-  const bool crowded_;
-  const bool short_of_quota_;
+  bool crowded_;
+  bool short_of_quota_;
   bool core_is_shared_;
   bool yields_ = false;
   unsigned idle_polls_ = 0;

@@ -9,16 +9,28 @@ namespace plait {
 namespace {
 
 // A program that tests in a loop may be keeping its peer from a core that they share.
-constexpr unsigned reports_per_yield = 64;
+constexpr unsigned polls_per_yield = 4096;
+constexpr unsigned most_reports_per_yield = 64;
 constexpr Duration longest_sleep = std::chrono::seconds(1);
 
 }  // namespace
 
-void Driver::report_idle_tests() {
+bool Driver::poll_and_report() {
+  note_own_turn();
+  if (engine_.progress()) {
+    end_long_stride();
+    return true;
+  }
+  uses_network_ |= engine_.has_rails_that_can_fail();
   unsigned stride = 1;
   if (observer_ != nullptr) unless_out_of_memory([&] { stride = observer_->polled_in_vain(); });
-  tests_until_report_ = options_.crowded ? 1 : stride;
-  if (++reports_of_tests_ % reports_per_yield != 0 && !options_.crowded) return;
+  if (!options_.crowded) {
+    // A loop that is still quick, and has found nothing, is sampled the more rarely.
+    unreported_polls_ = stride * std::min(std::exchange(stride_, stride), stride) - 1;
+    polls_since_yield_ += std::max(unreported_polls_, polls_per_yield / most_reports_per_yield);
+    if (polls_since_yield_ < polls_per_yield) return false;
+    polls_since_yield_ = 0;
+  }
   Stall stall(observer_, polls_);
   stall.paused(true);
   if (options_.many_threads) {
@@ -27,6 +39,12 @@ void Driver::report_idle_tests() {
     sched_yield();
   }
   stall.paused(true);
+  return false;
+}
+
+// The loop may be over, and the next tests far apart.
+void Driver::end_long_stride() {
+  unreported_polls_ = std::min(unreported_polls_, std::exchange(stride_, 1) - 1);
 }
 
 void Driver::wait(FunctionRef<bool> done) {
@@ -88,73 +106,64 @@ void Driver::wait_for_outsider(int descriptor, FunctionRef<bool> done) {
 
 void Driver::wait_among_threads(FunctionRef<bool> done) {
   Stall stall(observer_, polls_);
-  Follower self(done);
-  if (has_poller_) {
+  WaitingThreads::Wait self(waiting_, done);
+  interrupt_sleeper();
+  // One that takes over again may have been woken on the core of the thread that has just left.
+  for (bool has_followed = false; !poll_for_all(self, done, stall, has_followed); has_followed = true) {
     stall.report();
-    wake_followers();
-    if (std::exchange(poller_sleeps_, false)) sleep_.interrupt();
-    followers_.push_back(self);
-    std::unique_lock held(mutex_, std::adopt_lock);
-    self.woken.wait(held, [&] { return self.is_done || !has_poller_; });
-    held.release();
-    self.unlink();
+    const bool is_done = self.follow(mutex_);
     stall.report();
-  }
-  // Whoever leaves passes the polling on, even after an error.
-  struct Succession {
-    ~Succession() {
-      if (polled) driver.has_poller_ = false;
-      if (!driver.has_poller_ && !driver.followers_.empty()) driver.followers_.front().woken.notify_one();
-    }
-    Driver& driver;
-    bool polled;
-  };
-  const Succession succession{*this, !self.is_done};
-  if (!self.is_done) poll_for_all(done, stall);
-}
-
-void Driver::poll_for_all(FunctionRef<bool> done, Stall& stall) {
-  has_poller_ = true;
-  backoff_.renew();
-  while (true) {
-    const bool moved = engine_.progress();
-    wake_followers();
-    if (done()) return;
-    stall.polled(moved);
-    stall.paused(backoff_.yields());
-    // A follower that was woken, or a thread at the door, may need this very core.
-    const bool is_in_the_way = contenders_.load(std::memory_order_relaxed) != 0 ||
-                               std::ranges::any_of(followers_, &Follower::is_done);
-    mutex_.unlock();
-    if (moved) backoff_.renew();
-    if (is_in_the_way) sched_yield();
-    const bool stays_awake = backoff_.pause();
-    mutex_.lock();
-    stall.paused(backoff_.yields());
-    if (stays_awake) continue;
-
-    const bool may_sleep = prepare_to_sleep(stall);
-    wake_followers();
-    const bool is_done = done();
-    if (may_sleep && !is_done) {
-      poller_sleeps_ = true;
-      mutex_.unlock();
-      sleep_.sleep();
-      mutex_.lock();
-      poller_sleeps_ = false;
-    }
-    stall.report(!may_sleep);
-    engine_.disarm();
     if (is_done) return;
   }
 }
 
-void Driver::wake_followers() {
-  for (Follower& follower : followers_) {
-    if (follower.is_done || !follower.done()) continue;
-    follower.is_done = true;
-    follower.woken.notify_one();
+// Returns false if another thread has taken the polling over.
+bool Driver::poll_for_all(WaitingThreads::Wait& self, FunctionRef<bool> done, Stall& stall, bool gives_way) {
+  WaitBackoff backoff = backoff_;  // a copy, since it is used without the mutex
+  backoff.renew();
+  while (self.polls()) {
+    const bool moved = engine_.progress();
+    if (!self.polls()) break;  // a user operation has let other threads in
+    // After a yield the next poll may be a time slice away.
+    backoff.yields() ? waiting_.check_all_followers() : waiting_.check_some_followers();
+    if (done()) return true;
+    stall.polled(moved);
+    stall.paused(backoff.yields());
+    // A follower that was woken, or a thread at the door, may need this very core.
+    const bool is_in_the_way = (gives_way && !backoff.yields()) || has_sleeper_ || waiting_.has_leavers() ||
+                               contenders_.load(std::memory_order_relaxed) != 0;
+    mutex_.unlock();
+    if (moved) backoff.renew();
+    if (is_in_the_way) sched_yield();
+    const bool stays_awake = backoff.pause();
+    lock();
+    backoff_ = backoff;
+    stall.paused(backoff.yields());
+    if (!stays_awake && self.polls() && !has_sleeper_ && sleep_for_all(done, stall)) return true;
   }
+  return false;
+}
+
+// Returns whether the last look before the sleep ended the wait.
+bool Driver::sleep_for_all(FunctionRef<bool> done, Stall& stall) {
+  has_sleeper_ = true;
+  sleeper_is_interrupted_ = false;
+  const bool may_sleep = prepare_to_sleep(stall);  // never after a user operation
+  if (may_sleep) waiting_.check_all_followers();
+  const bool is_done = may_sleep && done();
+  if (may_sleep && !is_done) {
+    mutex_.unlock();
+    sleep_.sleep();
+    lock();
+  }
+  has_sleeper_ = false;
+  stall.report(!may_sleep);
+  engine_.disarm();
+  return is_done;
+}
+
+void Driver::interrupt_sleeper() {
+  if (has_sleeper_ && !std::exchange(sleeper_is_interrupted_, true)) sleep_.interrupt();
 }
 
 }  // namespace plait

@@ -5,10 +5,13 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <cstdint>
 #include <cstdio>
+#include <filesystem>
 #include <fstream>
 #include <map>
 #include <string>
+#include <thread>
 #include <vector>
 
 namespace {
@@ -72,6 +75,21 @@ bool overlap_between_calls() {
     usleep(100);
   }
   return MPI_Wait(&request, MPI_STATUS_IGNORE) == MPI_SUCCESS;
+}
+
+// After transfers that need the helper threads, says where each may run.
+bool helper_cpus() {
+  if (!overlap()) return false;
+  for (const auto& task : std::filesystem::directory_iterator("/proc/self/task")) {
+    std::ifstream status(task.path() / "status");
+    std::string line;
+    if (!std::getline(status, line) || line != "Name:\tplait") continue;
+    while (status >> line && line != "Cpus_allowed_list:") {
+    }
+    status >> line;
+    std::printf("helper on %s\n", line.c_str());
+  }
+  return true;
 }
 
 // The last messages of a burst leave although no call follows them.
@@ -189,6 +207,85 @@ bool idle_window() {
   return true;
 }
 
+void send_tag(int tag) { MPI_Send(nullptr, 0, MPI_INT, 1 - rank, tag, MPI_COMM_WORLD); }
+void receive_tag(int tag) { MPI_Recv(nullptr, 0, MPI_INT, 1 - rank, tag, MPI_COMM_WORLD, MPI_STATUS_IGNORE); }
+
+// Enough calls in a row that the rank's other threads stop polling.
+void trade_messages() {
+  for (int i = 0; i < 50; ++i) {
+    send_tag(0);
+    receive_tag(0);
+  }
+}
+
+// Threads of rank 0 are parked in probes, and one in a wait for any of many requests. Each time, one kind of
+// request completes after the main thread has had the engine and left it.
+bool parked() {
+  enum Kind : std::uint8_t { plain = 1, persistent, two_parts, barrier, generalized, partitioned, kinds };
+  constexpr int probers = 9;
+  int number = 0;
+  std::vector<int> large(1 << 20);
+  std::vector<MPI_Request> requests(100, MPI_REQUEST_NULL);
+  if (rank == 1) {
+    MPI_Precv_init(&number, 1, 1, MPI_INT, 0, 0, MPI_COMM_WORLD, MPI_INFO_NULL, &requests[partitioned]);
+    MPI_Start(&requests[partitioned]);
+    for (int kind = plain; kind < kinds; ++kind) {
+      trade_messages();
+      compute_until(std::to_string(kind).c_str());
+      if (kind == two_parts)
+        MPI_Recv(large.data(), int(large.size()), MPI_INT, 0, kind, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+      if (kind <= two_parts) send_tag(kind);
+      if (kind == barrier) MPI_Ibarrier(MPI_COMM_WORLD, &requests[kind]);
+      MPI_Wait(&requests[kind], MPI_STATUS_IGNORE);
+    }
+    MPI_Request_free(&requests[partitioned]);
+    compute_until("last");
+    for (int tag = kinds; tag < int(requests.size()) + probers; ++tag) send_tag(tag);
+    return true;
+  }
+
+  MPI_Recv_init(nullptr, 0, MPI_INT, 1, persistent, MPI_COMM_WORLD, &requests[persistent]);
+  MPI_Psend_init(&number, 1, 1, MPI_INT, 1, 0, MPI_COMM_WORLD, MPI_INFO_NULL, &requests[partitioned]);
+  for (const Kind kind : {persistent, partitioned}) MPI_Start(&requests[kind]);
+  MPI_Isendrecv(large.data(), int(large.size()), MPI_INT, 1, two_parts, nullptr, 0, MPI_INT, 1, two_parts,
+                MPI_COMM_WORLD, &requests[two_parts]);
+  MPI_Ibarrier(MPI_COMM_WORLD, &requests[barrier]);
+  MPI_Grequest_start(nullptr, nullptr, nullptr, nullptr, &requests[generalized]);
+  const int count = int(requests.size());
+  for (int tag = plain; tag < count; ++tag) {
+    if (requests[tag] == MPI_REQUEST_NULL)
+      MPI_Irecv(nullptr, 0, MPI_INT, 1, tag, MPI_COMM_WORLD, &requests[tag]);
+  }
+  std::vector<std::jthread> threads;
+  threads.reserve(probers);
+  for (int tag = count; tag < count + probers; ++tag) {
+    threads.emplace_back([tag] {
+      MPI_Probe(1, tag, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+      receive_tag(tag);
+    });
+  }
+
+  std::vector<int> ended(count);
+  for (int kind = plain; kind < kinds; ++kind) {
+    MPI_Request request = requests[kind];
+    int how_many = 1;
+    std::thread waiter([&] {
+      if (kind % 2 == 0) MPI_Waitany(count, requests.data(), ended.data(), MPI_STATUS_IGNORE);
+      if (kind % 2 != 0) MPI_Waitsome(count, requests.data(), &how_many, ended.data(), MPI_STATUSES_IGNORE);
+    });
+    trade_messages();
+    announce(std::to_string(kind).c_str());
+    if (kind == generalized) MPI_Grequest_complete(request);
+    if (kind == partitioned) MPI_Pready(0, request);
+    waiter.join();
+    if (how_many != 1 || ended[0] != kind) MPI_Abort(MPI_COMM_WORLD, 3);
+  }
+  announce("last");
+  MPI_Waitall(count, requests.data(), MPI_STATUSES_IGNORE);
+  for (const Kind kind : {persistent, partitioned}) MPI_Request_free(&requests[kind]);
+  return true;
+}
+
 // Leaves rings and a collective's shared area in use, for the test to kill.
 bool linger() {
   std::vector<int> numbers(1 << 18, 1);
@@ -205,13 +302,16 @@ bool linger() {
 int main(int argc, char** argv) {
   const std::map<std::string, bool (*)()> scenes{
       {"overlap", [] { return overlap() && overlap_between_calls(); }},
+      {"helper_cpus", helper_cpus},
+      {"parked", parked},
       {"burst", burst},
       {"flood", flood},
       {"busy_target", [] { return busy_target(true, "created") && busy_target(false, "allocated"); }},
       {"window_flood", window_flood},
       {"idle_window", idle_window},
       {"linger", linger}};
-  MPI_Init(&argc, &argv);
+  int level = scenes.at(argv[1]) == parked ? MPI_THREAD_MULTIPLE : MPI_THREAD_SINGLE;
+  MPI_Init_thread(&argc, &argv, level, &level);
   MPI_Comm_rank(MPI_COMM_WORLD, &rank);
   if (!scenes.at(argv[1])()) MPI_Abort(MPI_COMM_WORLD, 3);
   MPI_Finalize();
