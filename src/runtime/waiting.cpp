@@ -9,7 +9,7 @@ namespace plait {
 namespace {
 
 // A program that tests in a loop may be keeping its peer from a core that they share.
-constexpr unsigned polls_per_yield = 4096;
+constexpr unsigned polls_per_yield = 2048;
 constexpr unsigned most_reports_per_yield = 64;
 constexpr Duration longest_sleep = std::chrono::seconds(1);
 
@@ -26,9 +26,10 @@ bool Driver::poll_and_report() {
   if (observer_ != nullptr) unless_out_of_memory([&] { stride = observer_->polled_in_vain(); });
   if (!options_.crowded) {
     // A loop that is still quick, and has found nothing, is sampled the more rarely.
-    unreported_polls_ = stride * std::min(std::exchange(stride_, stride), stride) - 1;
+    const unsigned factor = options_.many_threads ? 1 : std::min(std::exchange(stride_, stride), stride);
+    unreported_polls_ = stride * factor - 1;
     polls_since_yield_ += std::max(unreported_polls_, polls_per_yield / most_reports_per_yield);
-    if (polls_since_yield_ < polls_per_yield) return false;
+    if (polls_since_yield_ < polls_per_yield && !waiting_.has_leavers()) return false;
     polls_since_yield_ = 0;
   }
   Stall stall(observer_, polls_);
@@ -44,7 +45,7 @@ bool Driver::poll_and_report() {
 
 // The loop may be over, and the next tests far apart.
 void Driver::end_long_stride() {
-  unreported_polls_ = std::min(unreported_polls_, std::exchange(stride_, 1) - 1);
+  if (stride_ > 1) unreported_polls_ = std::min(unreported_polls_, std::exchange(stride_, 1) - 1);
 }
 
 void Driver::wait(FunctionRef<bool> done) {
