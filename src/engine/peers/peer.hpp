@@ -12,7 +12,7 @@ namespace plait {
 // use. A rank is a peer of itself too, whose link never connects.
 struct Peer final : PeerLink {
   Peer(LinkContext& context, const LinkTarget& target, CreditBudget& of_budget)
-      : PeerLink(context, target), credit(of_budget.share()), allowance(credit), budget(of_budget) {}
+      : PeerLink(context, target), credit(of_budget.share), allowance(credit), budget(of_budget) {}
 
   static Peer& of(PeerLink& link) { return static_cast<Peer&>(link); }
 
@@ -31,7 +31,8 @@ struct Peer final : PeerLink {
   IntrusiveList<Request> queue;
   CreditBudget& budget;
   std::uint64_t received_at_last_split = 0;  // see SplitEagerProtocol
-  std::uint64_t traffic_at_shortage = 0;     // see FailurePath
+  Loan loan{*this};
+  std::uint64_t traffic_at_shortage = 0;  // see FailurePath
 };
 
 }  // namespace plait
