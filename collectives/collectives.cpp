@@ -39,8 +39,8 @@ std::uint64_t Collectives::count_call(Comm& comm, Form form) noexcept {
 int Collectives::take_tag(const Comm& comm, Form form, std::uint64_t number, std::uint64_t run) noexcept {
   const Context context = comm.context(Traffic::collective);
   if (form == Form::persistent) return take_persistent_tag(engine_, context, number, run);
-  return (form == Form::blocking || checks_agreement_ ? blocking_tags : nonblocking_tags)
-      .take(engine_, context, number);
+  if (form == Form::blocking || checks_agreement_) return blocking_tags.take(engine_, context, number);
+  return nonblocking_tags.take(engine_, context, number);
 }
 
 void Collectives::decline(Comm& comm, Form form, const Fault& cause) noexcept {

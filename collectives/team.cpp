@@ -90,7 +90,7 @@ Team whole_team_of(Call& call) {
   return {call, *sequence.both};
 }
 
-bool take_turn(Call& call, Collective collective, std::size_t bytes) {
+[[gnu::flatten]] bool take_turn(Call& call, Collective collective, std::size_t bytes) {
   call.may_share_memory = call.may_share_memory && gains_from_line(call, collective, bytes);
   if (!call.may_share_memory) return true;
   call.turn->take(state_of(call.comm).line);

@@ -161,11 +161,12 @@ TEST(SharedAreas, ServeCallsInAnyOrderWhileCommunicatorsComeAndGo) {
     SimJob job(scenario);
     std::vector<SimJob::Comms> live(24);
     const auto make = [&] {
-      return random() % 2 == 0 ? duplicate_world(job) : comm_of(job, random() | random() | 1);
+      const auto some = static_cast<unsigned>(random());
+      return random() % 2 == 0 ? duplicate_world(job) : comm_of(job, some | some >> ranks | 1);
     };
     std::ranges::generate(live, make);
     SimJob::Comms freed;
-    for (int round = 0; round < 30 && !HasFailure(); ++round) {
+    for (std::size_t round = 0; round < 30 && !HasFailure(); ++round) {
       Jumble jumble(job, random);
       for (int call = 0; call < 12; ++call)
         jumble.add(live[(round / 2 * 3 + random() % 4) % live.size()], Form(random() % 3));
