@@ -226,11 +226,12 @@ void complete_some(Manner manner, Handles handles, int& outcount, std::span<int>
 
 [[gnu::always_inline]] inline bool is_open_transfer(MPI_Request handle) {
   const Request* request = find_request(handle);
-  return request != nullptr && activity_of(*request) == nullptr && !request->done();
+  return __builtin_expect(request != nullptr && activity_of(*request) == nullptr && !request->done(), true);
 }
 
 // Whether there is a request, and each is an open send or receive.
 [[gnu::always_inline]] inline bool are_open_transfers(Handles handles) {
+  if (handles.size() == 1) return is_open_transfer(handles[0]);
   bool has_request = false;
   for (MPI_Request handle : handles) {
     if (handle == MPI_REQUEST_NULL) continue;
@@ -269,7 +270,8 @@ template <class Rest>
   return hot_call({function}, [=]() PLAIT_INLINE {
     required(flag, "flag") = false;
     const Handles handles = handles_of(requests, count);
-    if (begins_with_open_transfer(handles) && polls_in_vain()) return;
+    if (begins_with_open_transfer(handles) && polls_in_vain()) [[likely]]
+      return;
     *flag = true;  // also if one of them has failed
     go_on(function, handles, [=] { *flag = complete_all(manner, handles, statuses); });
   });
@@ -282,7 +284,8 @@ template <class Rest>
     const Handles handles = handles_of(requests, count);
     required(which, "index") = MPI_UNDEFINED;
     required(flag, "flag") = false;
-    if (manner != Manner::wait && are_open_transfers(handles) && polls_in_vain()) return;
+    if (manner != Manner::wait && are_open_transfers(handles) && polls_in_vain()) [[likely]]
+      return;
     go_on(function, handles, [=] { complete_any(manner, handles, *which, *flag, status); });
   });
 }
@@ -294,7 +297,8 @@ template <class Rest>
     const Handles handles = handles_of(requests, count);
     required(outcount, "outcount") = 0;
     const std::span ready = array_of(indices, Count(handles.size()), "array_of_indices");
-    if (manner != Manner::wait && are_open_transfers(handles) && polls_in_vain()) return;
+    if (manner != Manner::wait && are_open_transfers(handles) && polls_in_vain()) [[likely]]
+      return;
     go_on(function, handles, [=] { complete_some(manner, handles, *outcount, ready, statuses); });
   });
 }
@@ -304,7 +308,8 @@ template <class Rest>
   return hot_call({function}, [=]() PLAIT_INLINE {
     MPI_Request handle = required(request, "request");
     required(flag, "flag") = false;
-    if (is_open_transfer(handle) && polls_in_vain()) return;
+    if (is_open_transfer(handle) && polls_in_vain()) [[likely]]
+      return;
     *flag = true;  // also if it has failed
     go_on(function, {request, 1}, [=] { *flag = complete_one(manner, *request, status); });
   });

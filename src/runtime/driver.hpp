@@ -74,7 +74,9 @@ class Driver {
   [[gnu::always_inline]] bool poll_in_quick_loop() {
     note_own_turn();
     --unreported_polls_;
-    if (!(uses_network_ ? engine_.progress() : engine_.progress_on_preferred_transport())) [[likely]]
+    const bool moved = __builtin_expect(uses_network_, false) ? engine_.progress()
+                                                              : engine_.progress_on_preferred_transport();
+    if (!moved) [[likely]]
       return false;
     end_long_stride();
     return true;

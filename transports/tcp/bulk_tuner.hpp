@@ -25,7 +25,8 @@ class BulkTuner {
     }
     round_.bytes += bytes;
     round_.time += now - busy_since;
-    if (++round_.chunks >= least_chunks && round_.time >= shortest_round) end_round();
+    if (++round_.chunks >= least_chunks && round_.bytes >= least_bytes && round_.time >= shortest_round)
+      end_round();
   }
 
  private:
@@ -37,6 +38,7 @@ class BulkTuner {
 
   static constexpr double margin = 0.9;  // the threads must save a tenth of the time
   static constexpr int least_chunks = 12;
+  static constexpr std::size_t least_bytes = 32 << 20;  // far more than a socket holds
   static constexpr Duration shortest_round = std::chrono::milliseconds(10);
   // Rounds between trials. A new lead may be luck, so the gap starts short.
   static constexpr int shortest_gap = 2;
