@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstddef>
-#include <cstdint>
 #include <exception>
 #include <utility>
 
@@ -40,22 +39,10 @@ class Scratch {
   std::size_t size_ = 0;
 };
 
-// Where the target lies 1 to 31 bytes further into its page than the source, the memcpy of glibc 2.36 is 15
-// times slower on Zen 3. That is how a large block from malloc lies to a slot in shared memory.
-inline bool stalls_memcpy(const std::byte* to, const std::byte* from, std::size_t bytes) {
-  const std::uintptr_t lead = reinterpret_cast<std::uintptr_t>(to) - reinterpret_cast<std::uintptr_t>(from);
-  return bytes >= (2 << 10) && (lead - 1) % (4 << 10) < 31;
-}
-void copy_line_by_line(std::byte* to, const std::byte* from, std::size_t bytes);
-
 // Copies nothing where the data is in place already.
 inline void copy_data(Call& call, std::byte* to, const std::byte* from, std::size_t bytes) {
   if (to == from) return;
-  if (stalls_memcpy(to, from, bytes)) [[unlikely]] {
-    copy_line_by_line(to, from, bytes);
-  } else {
-    copy_bytes(to, from, bytes);
-  }
+  copy_bytes(to, from, bytes);
   call.job().charge_for_memory_work(bytes);
 }
 

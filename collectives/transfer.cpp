@@ -1,5 +1,7 @@
 #include "collectives/transfer.hpp"
 
+#include "collectives/scratch.hpp"
+
 namespace plait::coll {
 
 bool Transfer::try_finish() {
@@ -57,6 +59,15 @@ bool Batch::try_finish() {
 void Batch::resume() {
   if (try_finish()) return task_->resume();
   last().notify(*this);
+}
+
+void copy_block(Call& call, const Buffer& from, const Buffer& to) {
+  if (from.bytes > to.bytes || (from.bytes < to.bytes && !call.accepts_short_blocks)) {
+    return call.fail_for_size(call.job().rank(), from.bytes, to.bytes);
+  }
+  if (from.is_dense() && to.is_dense()) return copy_data(call, to.base, from.base, from.bytes);
+  copy(from, to, from.bytes);
+  call.job().charge_for_memory_work(from.bytes);
 }
 
 }  // namespace plait::coll
