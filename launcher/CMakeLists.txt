@@ -1,6 +1,9 @@
 # The names by which job scripts call other libraries' launchers.
 set(mpirun_aliases mpiexec mpiexec.hydra mpirun_rsh orterun prterun)
 
+# Nothing here is on a hot path, and it builds in two thirds of the time.
+add_compile_options($<$<CONFIG:Release>:-O1>)
+
 add_subdirectory(plan)
 add_subdirectory(elf)
 add_subdirectory(tools)
