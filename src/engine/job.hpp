@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <optional>
+#include <span>
 #include <string_view>
 #include <thread>
 
@@ -25,6 +26,10 @@ class Job {
   virtual const Settings& settings() const = 0;
   // A setting's text, for plug-ins.
   virtual std::string_view setting(std::string_view name) const = 0;
+
+  // For the HostTable: zeroed memory, aligned to a cache line, that the ranks of this host share once they
+  // have exchanged their addresses. It may be empty.
+  virtual std::span<std::byte> host_memory() const = 0;
 
   virtual Instant now() const = 0;
   // Lets the simulator charge time for copying or reducing this many bytes.

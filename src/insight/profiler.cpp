@@ -47,7 +47,7 @@ std::vector<RailUse> rails_to(const Peer& peer) {
     RailUse& use = devices.try_emplace(name, RailUse{name}).first->second;
     use.bytes += rail.bytes_sent;
     use.failures += rail.failures;
-    if (rail.rate.is_trusted()) use.bytes_per_second += rail.rate.bytes_per_second();
+    use.bytes_per_second += rail.path.rate.measured();
     offered += rail.bytes_sent;
   }
   std::vector<RailUse> rails;

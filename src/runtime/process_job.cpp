@@ -2,6 +2,7 @@
 
 #include <sys/stat.h>
 
+#include <cstring>
 #include <fstream>
 
 #include "base/file_descriptor.hpp"
@@ -14,6 +15,9 @@
 
 namespace plait {
 namespace {
+
+// Room for about 8,000 paths. Only the pages in use take memory.
+constexpr std::size_t host_memory_size = 1 << 20;
 
 // Containers share a boot id, and a name may be reused. Unix sockets reach only their network namespace.
 std::string host_key(const std::string& host_name) {
@@ -38,7 +42,13 @@ ProcessJob::ProcessJob()
       bootstrap_(prepare_and_join(environment_)),
       rank_(bootstrap_->rank()),
       threads_(std::string(setting("PLAIT_JOB_HOST_CPUS")), std::string(setting("PLAIT_JOB_OWN_CPUS")),
-               settings_.progress_threads) {}
+               settings_.progress_threads) {
+  try {
+    if (may_span_hosts() && setting("MPI_LOCALNRANKS") != "1") host_memory_.emplace(host_memory_size);
+  } catch (const std::exception&) {
+    // This rank then learns by itself.
+  }
+}
 
 Settings ProcessJob::read_settings() {
   try {
@@ -64,7 +74,31 @@ bool ProcessJob::may_span_hosts() const {
          parse_number<int>(setting("OMPI_COMM_WORLD_LOCAL_SIZE")) != size();
 }
 
+bool ProcessJob::may_be_first_on_host() const {
+  return parse_number<int>(setting("MPI_LOCALRANKID")).value_or(0) == 0 &&
+         parse_number<int>(setting("OMPI_COMM_WORLD_LOCAL_RANK")).value_or(0) == 0;
+}
+
+std::span<std::byte> ProcessJob::host_memory() const {
+  return host_memory_ ? host_memory_->bytes() : std::span<std::byte>();
+}
+
+void ProcessJob::join_host_memory() {
+  for (const int neighbour : cards_.neighbours()) {
+    const std::string_view published = cards_.address_of(neighbour, host_memory_entry);
+    HostMemory::Locator locator;
+    if (published.size() != sizeof locator) continue;
+    std::memcpy(&locator, published.data(), sizeof locator);
+    host_memory_->join(locator);
+    return;
+  }
+}
+
 void ProcessJob::exchange_cards(std::vector<Card::TransportEntry> transports) {
+  if (host_memory_ && may_be_first_on_host()) {
+    const HostMemory::Locator& locator = host_memory_->locator();
+    transports.push_back({host_memory_entry, {reinterpret_cast<const char*>(&locator), sizeof locator}, {}});
+  }
   const std::string key = host_key(reporter_.host_name());
   const std::string cpus = threads_.own_cpus().list();
   const bool is_profiled = settings_.profile || !settings_.trace.empty();
@@ -72,6 +106,7 @@ void ProcessJob::exchange_cards(std::vector<Card::TransportEntry> transports) {
   const double quota = size() > 1 ? cpu_quota() : no_cpu_quota;
   cards_.exchange({key, reporter_.host_name(), cpus, threads_.own_cpus().package(), membarrier_, is_profiled,
                    std::move(transports)});
+  if (host_memory_) join_host_memory();
   threads_.learn_neighbours(int(cards_.neighbours().size()), cards_.cpus_of_ranks_on(cards_.host_of(rank_)),
                             quota);
 }

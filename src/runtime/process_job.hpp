@@ -1,8 +1,10 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <vector>
 
+#include "base/host_memory.hpp"
 #include "engine/job.hpp"
 #include "runtime/bootstrap.hpp"
 #include "runtime/card_book.hpp"
@@ -13,6 +15,9 @@
 namespace plait {
 
 class Driver;
+
+// The last entry among a card's transports may be none, but the locator of the rank's HostMemory.
+inline constexpr std::string_view host_memory_entry = "@";
 
 // The job of a real rank: it joins through the launcher, and reads the settings.
 class ProcessJob final : public Job {
@@ -40,6 +45,7 @@ class ProcessJob final : public Job {
   const AddressBook& address_book() const override { return cards_; }
   const Settings& settings() const override { return settings_; }
   std::string_view setting(std::string_view name) const override;
+  std::span<std::byte> host_memory() const override;
   Instant now() const override { return Clock::now(); }
   void warn(std::string_view message) override { reporter_.say("warning", message); }
   void warn_for_all(std::string_view topic, std::string_view message) override {
@@ -55,6 +61,8 @@ class ProcessJob final : public Job {
 
  private:
   Settings read_settings();
+  bool may_be_first_on_host() const;
+  void join_host_memory();
 
   const bool membarrier_;
   Environment environment_ = current_environment();
@@ -64,6 +72,7 @@ class ProcessJob final : public Job {
   const Settings settings_ = read_settings();
   CardBook cards_{*bootstrap_};
   ThreadPlacement threads_;
+  std::optional<HostMemory> host_memory_;  // only if other hosts and other ranks of this one may exist
   bool has_lost_a_peer_ = false;
 };
 

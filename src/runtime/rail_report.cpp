@@ -4,6 +4,7 @@
 #include <set>
 
 #include "base/text.hpp"
+#include "runtime/process_job.hpp"
 
 namespace plait {
 namespace {
@@ -27,6 +28,7 @@ std::string transports_of(const CardBook& cards, int rank) {
   std::vector<std::string> parts;
   parts.reserve(card.transports.size());
   for (const Card::TransportEntry& entry : card.transports) {
+    if (entry.name == host_memory_entry) continue;
     parts.push_back(entry.address.empty() ? fmt::format("not {} ({})", entry.name, entry.failure)
                                           : std::string(entry.name));
   }
@@ -76,7 +78,7 @@ std::vector<std::pair<std::string, std::string>> rails_as_info(const Engine& eng
       const RailTraits& traits = state.rail.traits();
       rails.push_back(fmt::format("{}|{}|{}|{}|{}|{:.0f}", state.carrier.name, traits.name,
                                   state.up ? "up" : "down", traits.latency.count(), state.bytes_sent,
-                                  state.rate.bytes_per_second()));
+                                  state.path.rate.best_known()));
     }
     if (!rails.empty()) info.emplace_back(fmt::format("plait_rails_{}", peer->id()), join(rails, ";"));
     if (peer->is_lost())

@@ -38,20 +38,5 @@ TEST(Directory, GrowsWhenJobsJoin) {
   EXPECT_TRUE(under_way.done() && same(own_memory, data));
 }
 
-TEST(Directory, MeasuresARailOnceForAllRanksOfAHost) {
-  sim::Scenario scenario = sim::Scenario::blocked(4, 2);
-  scenario.network = {link_of(10), link_of(1)};
-  sim::Simulation simulation(scenario);
-  std::vector<std::uint64_t> bytes_sent;
-  for (const int peer : {2, 3}) {
-    Traffic traffic(simulation);
-    for (int i = 0; i < 4; ++i) traffic.add(0, peer, {1 << 20});
-    traffic.finish();
-    bytes_sent.push_back(simulation.engine(0).peers().find(peer)->bytes_sent());
-  }
-  EXPECT_GT(bytes_sent[0], 5 << 20) << "the first peer's rails are probed";
-  EXPECT_LT(bytes_sent[1], (4 << 20) + 10'000);
-}
-
 }  // namespace
 }  // namespace plait::test

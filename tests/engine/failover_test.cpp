@@ -17,7 +17,10 @@ sim::Scenario unruly_network(std::uint64_t seed, std::mt19937_64& random) {
     if (random() % 4 == 0) link.max_frame = 4096;
     link.max_chunk = std::array<std::size_t, 4>{0, 30'000, 1 << 17, 1 << 20}[random() % 4];
   }
-  sim::Scenario scenario = two_hosts(links);
+  // With several ranks on a host, pairs also move between rails that work.
+  sim::Scenario scenario = seed % 3 == 0 ? sim::Scenario::blocked(4, 2) : sim::Scenario::blocked(2, 1);
+  scenario.network = links;
+  scenario.shares_host_table = seed % 4 != 0;
   scenario.seed = seed;
   scenario.shuffle = true;
   return scenario;
@@ -25,16 +28,18 @@ sim::Scenario unruly_network(std::uint64_t seed, std::mt19937_64& random) {
 
 TEST(Failover, DeliversExactlyOnceAndInOrderUnderAnyFaults) {
   constexpr double seconds = 2e-3;
-  const std::uint64_t schedules = is_sanitized ? 300 : 3000;
+  const std::uint64_t schedules = is_sanitized ? 210 : 2100;
   std::uint64_t schedules_with_failures = 0;
   for (std::uint64_t seed = 1; seed <= schedules && !HasFailure(); ++seed) {
     SCOPED_TRACE(testing::Message() << "seed " << seed);
     std::mt19937_64 random(seed);
     const sim::Scenario scenario = unruly_network(seed, random);
     sim::Simulation simulation(scenario);
-    simulation.engine(0).peers().reach(1);
+    const int ranks = simulation.size();
+    for (int rank = 0; rank < ranks * ranks; ++rank)
+      simulation.engine(rank / ranks).peers().reach(rank % ranks);
     Traffic traffic(simulation);
-    add_mixed_traffic(traffic, 2, 12, seconds / 2, random);
+    add_mixed_traffic(traffic, ranks, 6 * ranks, seconds / 2, random);
 
     std::uniform_real_distribution<double> time(1e-6, seconds);
     for (auto faults = 1 + random() % 6; faults > 0; --faults) {

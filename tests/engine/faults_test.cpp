@@ -284,10 +284,10 @@ TEST(HoldDown, KeepsTrafficOffARailWithAWrongMtu) {
 
 TEST(HoldDown, DoublesWithEachFailureAndIsForgivenInTime) {
   using namespace std::chrono_literals;
-  Path path;
+  PathHealth path;
   const Instant start(1h);
   path.note_failure(start, start + 1s);
-  EXPECT_LE(path.held_down_until(), start);
+  EXPECT_EQ(path.held_down_until(), start + 1s);
   path.note_failure(start, start + 2s);
   EXPECT_EQ(path.failures_in_a_row(), 1) << "another rank's rail met the same cut";
   path.note_failure(start + 3s, start + 4s);

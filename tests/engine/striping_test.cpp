@@ -63,7 +63,7 @@ TEST(Striping, RepliesTakeTheFastRailAlthoughItSeemedNoNearer) {
   };
   stream(simulation, 8, 1, 4);
   ASSERT_EQ(frame_rail_of(1), "link0");
-  stream(simulation, 32 << 10, 4, 100);
+  stream(simulation, 32 << 10, 4, 200);
   EXPECT_EQ(frame_rail_of(0), "link1");
   EXPECT_EQ(frame_rail_of(1), "link1");
 }

@@ -1,11 +1,13 @@
-// rail_traffic FOLDER [ROUNDS]: checked traffic round a ring, both ways, at sizes from a word to 2 MiB.
-// Files in FOLDER steer it. While `rest` exists there, the last rank makes `resting`, and no MPI call.
+// rail_traffic FOLDER [ROUNDS [WORDS]]: checked traffic round a ring, both ways, at sizes from a word to 2
+// MiB, or to WORDS. Files in FOLDER steer it. While `rest` exists there, the last rank makes `resting`, and
+// no MPI call.
 
 #include <mpi.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <array>
+#include <climits>
 #include <cstdint>
 #include <cstdio>
 #include <string>
@@ -43,10 +45,11 @@ struct Message {
 
 class Ring {
  public:
-  Ring() {
+  explicit Ring(int most_words) {
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     MPI_Comm_size(MPI_COMM_WORLD, &size);
-    for (const int words : words_per_message) outgoing_.push_back({std::vector<Word>(words)});
+    for (const int words : words_per_message)
+      outgoing_.push_back({std::vector<Word>(std::min(words, most_words))});
     incoming_ = outgoing_;
   }
 
@@ -56,7 +59,7 @@ class Ring {
     const int from = (rank + size - step) % size;
     std::vector<MPI_Request> requests;
     for (std::size_t i = 0; i < outgoing_.size(); ++i) {
-      const int count = words_per_message[i];
+      const int count = static_cast<int>(outgoing_[i].words.size());
       outgoing_[i].fill(Message::first_word(round, rank, i));
       MPI_Irecv(incoming_[i].words.data(), count, MPI_UINT64_T, from, tag, MPI_COMM_WORLD,
                 &requests.emplace_back());
@@ -85,7 +88,7 @@ int main(int argc, char** argv) {
   if (argc < 2) return 2;
   const int most_rounds = argc > 2 ? std::stoi(argv[2]) : -1;
   MPI_Init(&argc, &argv);
-  Ring ring;
+  Ring ring(argc > 3 ? std::stoi(argv[3]) : INT_MAX);
   const Steering steering(argv[1]);
 
   int round = 0;

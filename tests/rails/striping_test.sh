@@ -35,6 +35,18 @@ test_unequal_rails_both_carry_data_through_a_change_of_rates() {
   expect_no_warning
 }
 
+# No rank has more than one peer on the other host, so only what they share can spread them.
+test_small_messages_of_two_pairs_take_both_rails() {
+  make_hosts 2 --rails 2
+  shape_rail 1 200mbit
+  shape_rail 2 200mbit
+  places=h1:2,h2:2 start_traffic -1 4000
+  wait_until 120 has_sent h1 1 $((8 << 20))
+  wait_until 120 has_sent h1 2 $((8 << 20))
+  stop_traffic
+  expect_no_warning
+}
+
 test_bulk_threads_share_the_work() {
   make_hosts 2 --rails 2
   shape_rail 1 200mbit

@@ -24,6 +24,10 @@ Fabric::Fabric(Scenario described) : scenario(std::move(described)) {
   std::vector<int> residents(hosts);
   std::vector<int> placed(hosts);
   for (const int host : scenario.hosts) ++residents[host];
+  for (const int count : residents) {
+    const bool is_shared = scenario.shares_host_table && hosts > 1 && count > 1;
+    host_tables.push_back(is_shared ? std::make_unique<HostTableMemory>() : nullptr);
+  }
   for (const int host : scenario.hosts) {
     packages.push_back(placed[host]++ * scenario.packages_per_host / residents[host]);
     ranks.push_back(std::make_unique<SimRank>(*this, int(ranks.size())));

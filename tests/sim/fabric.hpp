@@ -21,6 +21,12 @@ struct Port {
   double receiving_until = 0;
   bool is_cut = false;
   std::size_t largest_packet = SIZE_MAX;
+  std::uint64_t bytes_sent = 0;
+};
+
+// Small, so that the larger simulations fill it.
+struct alignas(64) HostTableMemory {
+  std::array<std::byte, 8 << 10> bytes{};
 };
 
 // The simulated world: its clock, its events, and what ranks share.
@@ -49,6 +55,7 @@ class Fabric {
   double now = 0;
   std::vector<std::string> host_names;
   std::vector<std::vector<Port>> ports;
+  std::vector<std::unique_ptr<HostTableMemory>> host_tables;  // null where none is shared
   std::vector<int> packages;
   std::vector<AddressBook::JobEntry> jobs;
   std::uint64_t network_bytes = 0;

@@ -86,7 +86,10 @@ SimRail::Passage SimRail::transmit(std::size_t size) {
   const double begins = std::max(start, out.sending_until);
   out.sending_until = begins + duration;
   in.receiving_until = std::max(begins + model_.latency, in.receiving_until) + duration;
-  if (&in != &out) fabric_.network_bytes += size;
+  if (&in != &out) {
+    fabric_.network_bytes += size;
+    out.bytes_sent += size;
+  }
   return {out.sending_until, in.receiving_until + jitter};
 }
 

@@ -28,6 +28,11 @@ void SimRank::attach_transports(Domain& domain, const SimBook& book) {
   }
 }
 
+std::span<std::byte> SimRank::host_memory() const {
+  const auto& table = fabric_.host_tables[fabric_.scenario.hosts[number]];
+  return table ? std::span<std::byte>(table->bytes) : std::span<std::byte>();
+}
+
 void SimRank::wake_at(double time) {
   const RunningAs simulator(RunningAs::nobody);
   time = std::max({time, clock, fabric_.now});

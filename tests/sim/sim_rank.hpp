@@ -24,6 +24,7 @@ class SimRank final : public Job, private Wakeups {
   const AddressBook& address_book() const override { return own_book; }
   const Settings& settings() const override { return fabric_.scenario.settings; }
   std::string_view setting(std::string_view) const override { return {}; }
+  std::span<std::byte> host_memory() const override;
   Instant now() const override { return Instant(from_seconds(std::max(clock, fabric_.now))); }
   void charge_for_memory_work(std::size_t bytes) override {
     spend(double(bytes) / fabric_.scenario.memory.bytes_per_second);

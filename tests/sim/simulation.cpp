@@ -90,6 +90,9 @@ void Simulation::join_jobs() {
 }
 
 std::uint64_t Simulation::network_bytes() const { return fabric_->network_bytes; }
+std::uint64_t Simulation::bytes_sent(int host, int link) const {
+  return fabric_->ports[host][link].bytes_sent;
+}
 std::size_t Simulation::shared_bytes() const { return fabric_->shared_bytes; }
 const std::vector<std::string>& Simulation::warnings() const { return fabric_->warnings; }
 

@@ -27,8 +27,9 @@ struct Scenario {
   std::vector<int> job_sizes;  // if the ranks are not all one job
   int packages_per_host = 1;
   bool crowded = false;
-  bool shared_memory = true;  // false: ranks on one host use the network too
-  bool direct_copy = false;   // between ranks on one host
+  bool shared_memory = true;      // false: ranks on one host use the network too
+  bool direct_copy = false;       // between ranks on one host
+  bool shares_host_table = true;  // false: each rank learns about the network by itself
   LinkModel memory{.latency = 0.2e-6, .bytes_per_second = 8e9, .overhead = 0.05e-6};
   std::vector<LinkModel> network{
       {.latency = 8e-6, .bytes_per_second = 1.25e9, .overhead = 1.5e-6, .max_chunk = 1 << 20}};
@@ -84,7 +85,8 @@ class Simulation {
   void join_jobs();
 
   std::uint64_t network_bytes() const;  // that crossed between hosts
-  std::size_t shared_bytes() const;     // in live shared regions
+  std::uint64_t bytes_sent(int host, int link) const;
+  std::size_t shared_bytes() const;  // in live shared regions
   const std::vector<std::string>& warnings() const;
 
  private:

@@ -80,9 +80,17 @@ void BulkReceiver::chunk_landed(RailState& rail, const ChunkHeader& header) {
     unpack({chunk->scratch.get(), header.size}, bulk->buffer, header.offset);
   chunks_.erase(chunk);
   rail.bytes_received += header.size;
-  if (bulk != nullptr && range_landed(*bulk, header.offset, header.size)) return;
-  link_.send_control(
-      ChunkLandedFrame{.bulk = bulk != nullptr ? bulk->remote_name : probe_name, .offset = header.offset});
+  link_.prober_.note_traffic(header.size);
+  const std::uint64_t name = bulk != nullptr ? bulk->remote_name : probe_name;
+  const bool is_answered = send_receipt(rail, {.bulk = name, .offset = header.offset});
+  const bool is_last = bulk != nullptr && range_landed(*bulk, header.offset, header.size);
+  if (!is_answered && !is_last) link_.send_control(ChunkLandedFrame{.bulk = name, .offset = header.offset});
+}
+
+// If the news waited in another rail's queue, this one would seem busy all that time, and so slow.
+bool BulkReceiver::send_receipt(RailState& rail, const ChunkReceiptFrame& receipt) {
+  return &rail != link_.frame_rail() && rail.rail.traits().can_fail &&
+         link_.channel_.send_aside(rail, bytes_of(receipt));
 }
 
 // Returns whether that ended the transfer. The confirmation then stands for every chunk.

@@ -36,6 +36,7 @@ class BulkReceiver {
 
   std::byte* begin_chunk(Bulk* bulk, RailState& rail, const ChunkHeader& header);
   bool take_range_over(RailState& rail, const ChunkHeader& header);
+  bool send_receipt(RailState& rail, const ChunkReceiptFrame& receipt);
   bool range_landed(Bulk& bulk, std::size_t offset, std::size_t size);
 
   PeerLink& link_;

@@ -81,6 +81,7 @@ std::size_t BulkSender::bytes_to_plan() const {
 bool BulkSender::deal_chunks() {
   std::vector<RailState*>& rails = link_.context_.chunk_rails;
   rails.clear();
+  link_.look_at_paths();
   for (RailState& rail : link_.rails_) {
     if (link_.is_chunk_rail(rail)) rails.push_back(&rail);
   }
@@ -88,12 +89,13 @@ bool BulkSender::deal_chunks() {
   for (RailState* rail : rails) {
     if (rail->unposted_chunk != nullptr || ranges_.empty() || !ranges_.front().bulk->is_confirmed) continue;
     const std::size_t waiting = bytes_to_plan();
-    if (const std::size_t size = next_chunk_size(rails, *rail, waiting, link_.now())) {
+    if (const std::size_t size =
+            next_chunk_size(rails, *rail, link_.balancer_.rail(), waiting, link_.now())) {
       send_chunk(ranges_.front(), *rail, size);
       pop_range_if_sent();
       dealt = true;
     } else {
-      link_.prober_.measure_if_worthwhile(*rail, waiting);
+      link_.prober_.measure_if_due(*rail, waiting);
     }
   }
   return dealt;
@@ -104,10 +106,8 @@ void BulkSender::send_chunk(BulkRange& range, RailState& rail, std::size_t size)
   Bulk& bulk = *range.bulk;
   OutgoingChunk& chunk = bulk.chunks.emplace_back(range, rail);
   chunk.range.end = range.next += size;
-  if (rail.chunk_bytes_in_flight == 0) rail.last_delivery = link_.now();
-  rail.chunk_bytes_in_flight += size;
+  rail.note_chunk_sent(size, link_.now());
   rail.unposted_chunk = &chunk;
-  rail.traffic_at_last_chunk = link_.bytes_sent();
   if (!bulk.buffer.is_dense()) {
     chunk.packed = std::make_unique_for_overwrite<std::byte[]>(size);
     pack(bulk.buffer, chunk.range.next, {chunk.packed.get(), size});
@@ -163,11 +163,7 @@ void BulkSender::mark_landed(OutgoingChunk& chunk) {
     rail.unposted_chunk = nullptr;
     return;
   }
-  const Instant now = link_.now();
-  rail.last_chunk_time = now - rail.last_delivery;
-  rail.last_delivery = now;
-  rail.rate.add(chunk.size(), rail.last_chunk_time);
-  if (!rail.rate.is_on_trial()) rail.path.rate = rail.rate;
+  if (rail.note_delivery(chunk.size(), link_.now())) link_.context_.host.note_change();
 }
 
 void BulkSender::confirm(Bulk& bulk) {
@@ -195,9 +191,7 @@ void BulkSender::recall_chunks(RailState& rail) {
     }
     return true;
   };
-  rail.unposted_chunk = nullptr;
-  rail.chunk_bytes_in_flight = 0;
-  rail.rate = {};
+  rail.forget_chunks();
   link_.prober_.probes().chunks.remove_if(recall);
   for (Bulk& bulk : link_.bulks_) {
     if (bulk.chunks.remove_if(recall) != 0) link_.settle(bulk, 0);

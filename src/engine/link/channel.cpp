@@ -103,9 +103,12 @@ bool Channel::put(RailState& rail, Frame header, Frame body) {
   return true;
 }
 
+bool Channel::send_aside(RailState& rail, Frame frame) {
+  return put(rail, bytes_of(Sequence{0, window_.expected()}), frame);
+}
+
 void Channel::send_acknowledgment() {
-  if (!put(*acknowledge_on_, bytes_of(Sequence{0, window_.expected()}), bytes_of(AcknowledgmentFrame{})))
-    return;
+  if (!send_aside(*acknowledge_on_, bytes_of(AcknowledgmentFrame{}))) return;
   acknowledge_on_ = nullptr;
   bytes_unacknowledged_ = 0;
 }
@@ -117,6 +120,7 @@ Frame Channel::accept(RailState& from, Frame frame) {
   if (type == frame_type_of<GoodbyeFrame>) return frame;
   drop_acknowledged(sequence.received);
   if (type == frame_type_of<AcknowledgmentFrame>) return {};
+  if (type == frame_type_of<ChunkReceiptFrame>) return frame;
 
   bytes_unacknowledged_ += frame.size();
   if (bytes_unacknowledged_ >= acknowledgment_interval) acknowledge_on_ = &from;

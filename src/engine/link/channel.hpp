@@ -57,19 +57,23 @@ class Channel {
     return commit(size);
   }
 
+  // Sends a frame that has no number, on any rail that can fail. Returns false if that has no room.
+  bool send_aside(RailState& rail, Frame frame);
+
   // Whether send_logged or flush has something to do.
   bool has_work() const { return held_ || !log_.all_sent() || acknowledge_on_ != nullptr; }
   void send_logged();
   void flush();
 
   // Strips the Sequence from a frame off a rail that can fail. The result is empty unless it is the next
-  // frame, or a goodbye.
+  // frame, or one that has no number.
   Frame accept(RailState& from, Frame frame);
   void rail_lost(const RailState& rail);
   // Drops all that is unsent, and the rail.
   void close();
 
   bool awaits_acknowledgment() const { return !log_.empty(); }
+  std::size_t logged_bytes() const { return log_.bytes(); }
   // Changes whenever a frame is known to have got through, in either direction.
   std::uint64_t frames_delivered() const { return std::uint64_t(window_.oldest()) + window_.expected(); }
 

@@ -12,6 +12,7 @@ class FrameLog {
  public:
   bool empty() const { return oldest_ == end_; }
   bool all_sent() const { return cursor_ == end_; }
+  std::size_t bytes() const { return end_ - oldest_; }
   std::size_t unsent_bytes() const { return end_ - cursor_; }
 
   // Room for a new frame, valid until the next append.

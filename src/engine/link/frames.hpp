@@ -68,6 +68,14 @@ struct ConfirmationFrame {
   std::uint64_t bulk = 0;
 };
 
+// Not numbered. It says the same as a ChunkLandedFrame, on the chunk's own rail. If it is lost, so is that
+// rail, and the chunk goes again.
+struct ChunkReceiptFrame {
+  std::uint64_t type = 7;
+  std::uint64_t bulk = 0;
+  std::uint64_t offset = 0;
+};
+
 template <class Header>
 inline constexpr FrameType frame_type_of = static_cast<FrameType>(Header{}.type);
 

@@ -1,12 +1,12 @@
 #pragma once
 
-#include <map>
 #include <string>
 #include <vector>
 
 #include "base/pool.hpp"
 #include "engine/job.hpp"
 #include "engine/link/bulk.hpp"
+#include "engine/link/host_table.hpp"
 
 namespace plait {
 
@@ -15,12 +15,14 @@ struct TroubledLinks;
 
 // What the links of one rank share.
 struct LinkContext {
-  explicit LinkContext(Job& of_job) : job(of_job), frames_may_wait(job.settings().progress_threads != 0) {}
+  explicit LinkContext(Job& of_job)
+      : job(of_job), host(job.host_memory()), frames_may_wait(job.settings().progress_threads != 0) {}
 
-  // At most once in ten minutes for a topic.
+  // At most once in ten minutes for a topic, from all ranks of the host.
   void warn_once(const std::string& topic, const std::string& message);
 
   Job& job;
+  HostTable host;
   IntrusiveList<PeerLink, ActiveLinks> active;  // have something to send
   bool has_rails_that_can_fail = false;
   // Frames may wait for room, after their sends have completed, only if a progress thread looks after them.
@@ -30,8 +32,8 @@ struct LinkContext {
 
   Pool<Bulk> bulks;
   std::uint32_t bulks_opened = 0;
-  std::vector<RailState*> chunk_rails;  // scratch space
-  std::map<std::string, Instant> warnings;
+  std::vector<RailState*> chunk_rails;     // scratch space
+  std::vector<RailState*> balanced_rails;  // the same
 };
 
 }  // namespace plait

@@ -14,10 +14,25 @@ PeerLink::PeerLink(LinkContext& context, const LinkTarget& target)
       copier_(context.job),
       first_used_(context.job.now()) {}
 
+bool PeerLink::commit_logged(std::size_t size) {
+  if (rails_.size() > 1 && !is_lost()) {
+    follow_news();
+    balancer_.note_frame(size);
+  }
+  channel_.send_logged();
+  return channel_.has_work();
+}
+
 Frame PeerLink::accept_numbered(RailState& rail, Frame frame) {
+  constexpr std::size_t bytes_worth_telling = 8 << 10;
+  const std::size_t logged = channel_.logged_bytes();
   frame = channel_.accept(rail, frame);
   if (channel_.has_work()) activate();
-  prober_.note_traffic();
+  const std::size_t acknowledged = logged - channel_.logged_bytes();
+  if ((acknowledged_bytes_ += acknowledged) >= bytes_worth_telling && frame_rail() != nullptr)
+    frame_rail()->path.bytes_delivered += std::exchange(acknowledged_bytes_, 0);
+  follow_news();
+  prober_.note_traffic(acknowledged + frame.size());
   return frame;
 }
 
@@ -28,6 +43,7 @@ void PeerLink::own_frame_arrived(RailState& rail, Frame frame) {
       return receiver_.data_arrived(rail, header, frame.subspan(sizeof header));
     }
     case frame_type_of<ChunkLandedFrame>:
+    case frame_type_of<ChunkReceiptFrame>:
       return chunk_landed_there(read_header<ChunkLandedFrame>(frame));
     case frame_type_of<ConfirmationFrame>: {
       Bulk* bulk = find_bulk(read_header<ConfirmationFrame>(frame).bulk, Bulk::Direction::outgoing);
@@ -82,6 +98,7 @@ bool PeerLink::needs_confirmation() const {
 void PeerLink::send_range(Bulk& bulk, std::size_t begin, std::size_t end, bool lands_densely) {
   sender_.add(
       {.bulk = &bulk, .next = begin, .end = end, .both_dense = lands_densely && bulk.buffer.is_dense()});
+  if (rails_.size() > 1) balancer_.note_transfer(end - begin);
   activate();
 }
 
@@ -103,7 +120,7 @@ void PeerLink::drop_bulk(Bulk& bulk) {
 }
 
 bool PeerLink::advance() {
-  prober_.note_traffic();
+  follow_news();
   return sender_.advance();
 }
 
@@ -145,9 +162,10 @@ void PeerLink::close() noexcept {
   ListHook<TroubledLinks>::unlink();
   for (RailState& rail : rails_) {
     if (std::exchange(rail.up, false)) rail.rail.close();
-    rail.unposted_chunk = nullptr;
-    rail.chunk_bytes_in_flight = 0;
+    rail.forget_chunks();
+    prober_.stop_probing(rail);
   }
+  balancer_.leave();
   channel_.close();
   sender_.close();
   receiver_.close();

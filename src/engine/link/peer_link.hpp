@@ -4,8 +4,10 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <utility>
 
 #include "base/fault.hpp"
+#include "engine/link/balancer.hpp"
 #include "engine/link/bulk_receiver.hpp"
 #include "engine/link/bulk_sender.hpp"
 #include "engine/link/channel.hpp"
@@ -48,7 +50,7 @@ class PeerLink : public ListHook<ActiveLinks>, public ListHook<TroubledLinks> {
   }
   void commit(std::size_t size) noexcept {
     try {
-      if (channel_.commit(size)) activate();
+      if (channel_.writes_in_place() ? channel_.commit(size) : commit_logged(size)) activate();
     } catch (...) {
       give_up(Fault::of_current_exception());
     }
@@ -151,10 +153,12 @@ class PeerLink : public ListHook<ActiveLinks>, public ListHook<TroubledLinks> {
  private:
   friend class BulkReceiver;
   friend class BulkSender;
+  friend class RailBalancer;
   friend class RailProber;
 
   Instant now() const { return context_.job.now(); }
   std::string_view host_name() const { return target_.book.host_name(target_.rank); }
+  bool commit_logged(std::size_t size);
   Frame accept_numbered(RailState& rail, Frame frame);
   void chunk_landed_there(const ChunkLandedFrame& frame);
   void fail_with(Fault loss) noexcept;
@@ -164,7 +168,16 @@ class PeerLink : public ListHook<ActiveLinks>, public ListHook<TroubledLinks> {
   const Carrier& latest_carrier() const { return *target_.carriers[carriers_tried_ - 1]; }
   void fail_over(RailState& rail, std::string_view cause);
   void warn_of_failure(const RailState& rail, std::string_view cause, std::string_view outlook);
+  void trust_again(RailState& rail, std::uint32_t failures);
+  void look_at_paths();
+  // Acts on what the host's other links have learnt. Call it when frames come or go.
+  void follow_news() {
+    if (version_seen_ != context_.host.version()) [[unlikely]]
+      choose_frame_rail();
+    prober_.try_suspects_if_any();
+  }
   void choose_frame_rail();
+  bool can_stand_in(const RailState& rail) const;
   bool is_chunk_rail(const RailState& rail) const;
   void begin_outage();
   void lose_contact(std::string_view cause);
@@ -179,6 +192,10 @@ class PeerLink : public ListHook<ActiveLinks>, public ListHook<TroubledLinks> {
   BulkSender sender_{*this};
   BulkReceiver receiver_{*this};
   RailProber prober_{*this};
+  RailBalancer balancer_{*this};
+  RailState* quickest_rail_ = nullptr;  // for frames, unless the balancer has another
+  std::uint32_t version_seen_ = 0;      // of the HostTable
+  std::size_t acknowledged_bytes_ = 0;  // of frames, that no path has been told of
 
   const Instant first_used_;
   std::optional<Duration> connect_time_;

@@ -4,8 +4,9 @@
 
 namespace plait {
 
-// Sends one link's probes: chunks that carry no message. They measure a rail of unknown speed, and try one
-// that has failed, so that no message has to wait for either.
+// Sends one link's probes: chunks that carry no message. They measure a path that messages do not, and try
+// one that has failed, so that no message has to wait for either. Of all the links between two hosts, one at
+// a time probes a path.
 class RailProber {
  public:
   explicit RailProber(PeerLink& link);
@@ -13,27 +14,34 @@ class RailProber {
   Bulk& probes() { return probes_; }
   const Bulk& probes() const { return probes_; }
 
-  // For a rail that has no share in `waiting` bytes.
-  void measure_if_worthwhile(RailState& rail, std::size_t waiting);
-  // Call it when frames come or go.
-  void note_traffic() {
-    if (wants_comparison_ || has_suspects_) [[unlikely]]
-      probe_what_is_due();
+  // For a rail that has no share in `waiting` bytes of transfers, which may be none.
+  void measure_if_due(RailState& rail, std::size_t waiting);
+  // Of what has come from the peer, or has been acknowledged by it.
+  void note_traffic(std::size_t bytes) {
+    if ((bytes_since_comparison_ += bytes) >= comparison_interval) [[unlikely]]
+      compare_rails();
   }
-  void rail_came_up(const RailState& rail);
+  void note_suspect() { has_suspects_ = true; }
+  void try_suspects_if_any() {
+    if (has_suspects_) [[unlikely]]
+      try_suspects();
+  }
   void probe_landed(RailState& rail);
+  void stop_probing(RailState& rail);
 
  private:
-  void probe_what_is_due();
-  void compare_rails_if_busy();
+  static constexpr std::size_t comparison_interval = 64 << 10;
+
+  void compare_rails();
   void try_suspects();
-  void continue_trial(RailState& rail);
-  void send_probe(RailState& rail, std::size_t size);
+  bool promises_much_more(const RailState& rail) const;
+  bool can_afford(const ProbeRun& run, double share, std::size_t waiting) const;
+  bool take_turn(RailState& rail, const ProbeRun& run);
+  void send_probes(RailState& rail);
 
   PeerLink& link_;
-  bool wants_comparison_ = false;
+  std::size_t bytes_since_comparison_ = 0;
   bool has_suspects_ = false;
-  bool has_compared_ = false;
   std::uint32_t probes_sent_ = 0;
   Bulk probes_;
 };

@@ -7,8 +7,8 @@
 #include "base/clock.hpp"
 #include "engine/address_book.hpp"
 #include "engine/link/bulk.hpp"
+#include "engine/link/device_load.hpp"
 #include "engine/link/path.hpp"
-#include "engine/link/rate_meter.hpp"
 #include "plait/transport.hpp"
 
 namespace plait {
@@ -25,33 +25,56 @@ struct Carrier {
   bool is_broken = false;  // it is never called again
 };
 
+// Probes that one rail sends in a row, while it has its path's lease.
+struct ProbeRun {
+  bool is_on() const { return landed < count; }
+  bool is_probation() const { return after_failures != 0; }
+  std::size_t bytes() const { return count * size; }
+
+  int count = 0;
+  std::size_t size = 0;
+  std::uint32_t after_failures = 0;  // of the path, if they are to show that it works again
+  int sent = 0;
+  int landed = 0;
+};
+
 // A link's record of a rail.
 struct RailState {
-  enum class Standing : std::uint8_t {
-    trusted,
-    suspect,       // it has failed, and carries messages only if no trusted rail is up
-    on_probation,  // the same, until the probe that is under way lands
+  // Of the path, as of the last look, so that other ranks change nothing in the middle of a decision.
+  struct Knowledge {
+    bool is_trusted = true;  // if not, the rail carries messages only while no trusted one is up
+    bool is_measured = false;
+    double rate = 0;  // bytes a second; until it is measured, an estimate or 0
+    Duration latency{};
   };
 
-  bool is_trusted() const { return standing == Standing::trusted; }
   bool carries_chunks() const { return rail.traits().max_chunk != 0; }
+  void look_at_path();
+
+  void note_chunk_sent(std::size_t size, Instant now);
+  // Of a chunk. Returns whether that ended a trial.
+  bool note_delivery(std::size_t size, Instant now);
+  void forget_chunks();
 
   Rail& rail;
   PeerLink& link;
   const Carrier& carrier;
   Path& path;
+  DeviceLoad& load;
   bool up = false;
   bool owes_goodbye = false;
-  Standing standing = Standing::trusted;
   Instant up_since{};
+  Knowledge known{};
 
   std::size_t chunk_bytes_in_flight = 0;
   OutgoingChunk* unposted_chunk = nullptr;  // the transport had no room for it
   IntrusiveList<OutgoingChunk> chunks_in_transport{};
-  RateMeter rate;
   Instant last_delivery{};  // of a chunk, or when the rail got work after having none
-  Duration last_chunk_time{};
-  std::uint64_t traffic_at_last_chunk = 0;  // what all rails to the peer had sent by then
+  std::uint64_t path_bytes_at_last_delivery = 0;
+  bool has_delivered_chunks = false;
+  bool is_on_retrial = false;  // its trial goes on although the path has a rate
+  RateTrial trial{};
+  ProbeRun probing{};
 
   std::uint64_t bytes_sent = 0;
   std::uint64_t bytes_received = 0;

@@ -12,14 +12,14 @@ using namespace std::chrono_literals;
 // Changing rails resends frames, so a small gain is not worth it. Idle rails of different speeds have nearly
 // the same latency, so a rail that is known to be much faster wins unless it is much farther too.
 bool is_clearly_better(const RailState& rail, const RailState& other) {
-  if (rail.is_trusted() != other.is_trusted()) return rail.is_trusted();
+  if (rail.known.is_trusted != other.known.is_trusted) return rail.known.is_trusted;
   if (rail.carrier.preference != other.carrier.preference)
     return rail.carrier.preference < other.carrier.preference;
-  const Duration latency = rail.rail.traits().latency;
-  const Duration other_latency = other.rail.traits().latency;
-  // A slow rail's trial lasts long, and its first chunks tell enough.
-  const bool knows_rates = rail.rate.is_trusted() && other.rate.bytes_per_second() > 0;
-  const double speedup = knows_rates ? rail.rate.bytes_per_second() / other.rate.bytes_per_second() : 1;
+  const Duration latency = rail.known.latency;
+  const Duration other_latency = other.known.latency;
+  // An estimate may flatter a rail, so it can only count against it.
+  const double speedup =
+      rail.known.is_measured && other.known.rate > 0 ? rail.known.rate / other.known.rate : 1;
   if (latency > 2 * other_latency + 20us || other_latency > 2 * latency + 20us)
     return latency < other_latency;
   return speedup > 2 || (speedup > 0.8 && latency * 4 < other_latency * 3);
@@ -27,8 +27,8 @@ bool is_clearly_better(const RailState& rail, const RailState& other) {
 
 // Empty unless the rail's failures are worth a warning of their own by now.
 std::string_view likely_cause_of_failures(const RailState& rail) {
-  const int failures = rail.path.failures_in_a_row();
-  if (rail.standing == RailState::Standing::on_probation && failures >= 2) {
+  const int failures = rail.path.health.failures_in_a_row();
+  if (rail.probing.is_probation() && failures >= 2) {
     return "It connects and then carries no large packet, so the MTU probably differs along the path. "
            "Compare "
            "`ip link` on both hosts and the switches";
@@ -56,10 +56,10 @@ bool PeerLink::try_next_carrier() {
 
 void PeerLink::rail_up(const Carrier& carrier, Rail& rail) {
   if (state_of(rail) == nullptr) {
-    Path& path = target_.paths[{carrier.name, rail.traits().name}];
-    RailState& fresh = rails_.emplace_back(rail, *this, carrier, path);
-    if (now() < path.held_down_until()) fresh.standing = RailState::Standing::suspect;
-    rail.engine_state = &fresh;
+    const std::string_view host = target_.book.host_key(target_.book.host_of(target_.rank));
+    Path& path = context_.host.path(host, carrier.name, rail.traits().name, target_.paths);
+    DeviceLoad& load = context_.host.load_of(carrier.name, rail.traits().device);
+    rail.engine_state = &rails_.emplace_back(rail, *this, carrier, path, load);
   }
   RailState& state = *state_of(rail);
   if (is_lost()) {
@@ -74,7 +74,7 @@ void PeerLink::rail_up(const Carrier& carrier, Rail& rail) {
   carriers_tried_ =
       std::max(carriers_tried_, std::min<std::size_t>(carrier.preference + 1, target_.carriers.size()));
   if (&latest_carrier() == &carrier) is_connecting_ = false;
-  prober_.rail_came_up(state);
+  state.path.note_latency(rail.traits().latency);
   attempt([&] { choose_frame_rail(); });
 }
 
@@ -87,8 +87,8 @@ void PeerLink::rail_down(RailState& rail, std::string_view cause) noexcept {
     sender_.recall_chunks(rail);
     choose_frame_rail();
     if (!cause.empty()) fail_over(rail, cause);
-    if (rail.failures != 0 || !rail.is_trusted()) rail.standing = RailState::Standing::suspect;
   });
+  prober_.stop_probing(rail);
 }
 
 void PeerLink::fail_over(RailState& rail, std::string_view cause) {
@@ -98,7 +98,11 @@ void PeerLink::fail_over(RailState& rail, std::string_view cause) {
   if (!rail.rail.traits().can_fail && rail.bytes_sent + rail.bytes_received != 0)
     return lose_contact(last_rail_failure_);
 
-  if (rail.rail.traits().can_fail) rail.path.note_failure(rail.up_since, now());
+  if (rail.rail.traits().can_fail && rail.path.health.note_failure(rail.up_since, now())) {
+    rail.path.rate.forget();
+    rail.path.latency = Duration();
+    context_.host.note_change();
+  }
   std::string outlook = "going on over the other rails";
   if (frame_rail() == nullptr) {
     begin_outage();
@@ -108,8 +112,9 @@ void PeerLink::fail_over(RailState& rail, std::string_view cause) {
   } else if (&frame_rail()->carrier != &rail.carrier) {
     outlook = fmt::format("falling back to {}", frame_rail()->carrier.name);
   }
-  // Both ends see the failure; one speaks.
-  if (target_.book.rank() < target_.rank)
+  // Both hosts see the failure; one speaks.
+  const auto place_of = [&](int rank) { return std::pair(target_.book.host_of(rank), rank); };
+  if (place_of(target_.book.rank()) < place_of(target_.rank))
     unless_out_of_memory([&] { warn_of_failure(rail, cause, outlook); });
 }
 
@@ -122,7 +127,7 @@ void PeerLink::warn_of_failure(const RailState& rail, std::string_view cause, st
                      fmt::format("lost {} ({}); {}", name, cause, outlook));
 
   const std::string_view likely_cause = likely_cause_of_failures(rail);
-  if (likely_cause.empty() || std::exchange(rail.path.was_explained, true)) return;
+  if (likely_cause.empty() || rail.path.was_explained.exchange(true)) return;
   context_.warn_once(topic,
                      fmt::format("{} keeps failing, and is held down for longer each time while another "
                                  "works. {}",
@@ -152,15 +157,31 @@ void PeerLink::drop_carrier(const Carrier& carrier, std::string_view cause) noex
   if (is_connecting_ && &latest_carrier() == &carrier) attempt([&] { unreachable(carrier, cause); });
 }
 
+void PeerLink::trust_again(RailState& rail, std::uint32_t failures) {
+  rail.path.health.note_recovery(failures);
+  rail.trial = {};
+  context_.host.note_change();
+  choose_frame_rail();
+}
+
+void PeerLink::look_at_paths() {
+  for (RailState& rail : rails_) rail.look_at_path();
+}
+
 void PeerLink::choose_frame_rail() {
-  RailState* current = frame_rail();
-  RailState* best = current != nullptr && current->up ? current : nullptr;
+  version_seen_ = context_.host.version();
+  look_at_paths();
+  RailState* best = quickest_rail_ != nullptr && quickest_rail_->up ? quickest_rail_ : nullptr;
   for (RailState& rail : rails_) {
+    if (!rail.known.is_trusted) prober_.note_suspect();
     if (rail.up && !rail.carrier.is_broken && channel_.can_use(rail) &&
         (best == nullptr || is_clearly_better(rail, *best)))
       best = &rail;
   }
-  if (best != current) channel_.use(best);
+  quickest_rail_ = best;
+  if (balancer_.rail() != nullptr && !can_stand_in(*balancer_.rail())) balancer_.leave();
+  if (balancer_.rail() != nullptr) best = balancer_.rail();
+  if (best != frame_rail()) channel_.use(best);
   if (best != nullptr && outage_.is_on() && !is_lost()) {
     outage_.end();
     ListHook<TroubledLinks>::unlink();
@@ -168,10 +189,16 @@ void PeerLink::choose_frame_rail() {
   activate();
 }
 
+// For the quickest rail.
+bool PeerLink::can_stand_in(const RailState& rail) const {
+  return quickest_rail_ != nullptr && rail.up && rail.known.is_trusted && rail.rail.traits().can_fail &&
+         &rail.carrier == &quickest_rail_->carrier;
+}
+
 // Chunks take the rails that are as good as the one for frames.
 bool PeerLink::is_chunk_rail(const RailState& rail) const {
   const RailState& leader = *frame_rail();
-  const bool is_fit = rail.is_trusted() || &rail == &leader;
+  const bool is_fit = rail.known.is_trusted || &rail == &leader;
   return rail.up && is_fit && rail.carries_chunks() && rail.carrier.preference == leader.carrier.preference;
 }
 
