@@ -4,6 +4,7 @@
 #include <list>
 #include <memory>
 
+#include "base/clock.hpp"
 #include "base/intrusive_list.hpp"
 #include "base/range_set.hpp"
 #include "datatype/buffer.hpp"
@@ -44,6 +45,7 @@ struct OutgoingChunk : ListHook<> {
 
   BulkRange range;
   RailState& rail;
+  Instant sent_at{};
   bool landed = false;
   std::unique_ptr<std::byte[]> packed;  // if the data is not dense
 };

@@ -42,7 +42,7 @@ std::byte* BulkReceiver::chunk_destination(RailState& rail, const ChunkHeader& h
   if (bulk == nullptr || !bulk->is_confirmed) return nullptr;
   check_range(*bulk, header.offset, header.size);
   if (header.size == 0 || bulk->landed.contains(header.offset, header.offset + header.size)) {
-    link_.send_control(ChunkLandedFrame{.bulk = bulk->remote_name, .offset = header.offset});
+    answer_chunk(bulk->remote_name, header);
     return nullptr;
   }
   return take_range_over(rail, header) ? begin_chunk(bulk, rail, header) : nullptr;
@@ -81,23 +81,25 @@ void BulkReceiver::chunk_landed(RailState& rail, const ChunkHeader& header) {
   chunks_.erase(chunk);
   rail.bytes_received += header.size;
   link_.prober_.note_traffic(header.size);
-  const std::uint64_t name = bulk != nullptr ? bulk->remote_name : probe_name;
-  const bool is_answered = send_receipt(rail, {.bulk = name, .offset = header.offset});
-  const bool is_last = bulk != nullptr && range_landed(*bulk, header.offset, header.size);
-  if (!is_answered && !is_last) link_.send_control(ChunkLandedFrame{.bulk = name, .offset = header.offset});
+  if (bulk == nullptr) return answer_probe(rail, header);
+  if (!range_landed(*bulk, header.offset, header.size)) answer_chunk(bulk->remote_name, header);
 }
 
-// If the news waited in another rail's queue, this one would seem busy all that time, and so slow.
-bool BulkReceiver::send_receipt(RailState& rail, const ChunkReceiptFrame& receipt) {
-  return &rail != link_.frame_rail() && rail.rail.traits().can_fail &&
-         link_.channel_.send_aside(rail, bytes_of(receipt));
+void BulkReceiver::answer_chunk(std::uint64_t bulk, const ChunkHeader& header) {
+  link_.send_control(ChunkLandedFrame{.bulk = bulk, .offset = header.offset, .time = stamp_of(link_.now())});
+}
+
+void BulkReceiver::answer_probe(RailState& rail, const ChunkHeader& header) {
+  const ProbeLandedFrame answer{.offset = header.offset, .time = stamp_of(link_.now())};
+  const bool goes_aside = &rail != link_.frame_rail() && rail.rail.traits().can_fail;
+  if (!goes_aside || !link_.channel_.send_aside(rail, bytes_of(answer))) answer_chunk(probe_name, header);
 }
 
 // Returns whether that ended the transfer. The confirmation then stands for every chunk.
 bool BulkReceiver::range_landed(Bulk& bulk, std::size_t offset, std::size_t size) {
   const std::size_t new_bytes = bulk.landed.add(offset, offset + size);
   const bool is_last = new_bytes == bulk.unsettled;
-  if (is_last) link_.send_control(ConfirmationFrame{.bulk = bulk.remote_name});
+  if (is_last) link_.send_control(ConfirmationFrame{.bulk = bulk.remote_name, .time = stamp_of(link_.now())});
   link_.settle(bulk, new_bytes);
   return is_last;
 }

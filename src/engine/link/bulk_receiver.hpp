@@ -36,7 +36,8 @@ class BulkReceiver {
 
   std::byte* begin_chunk(Bulk* bulk, RailState& rail, const ChunkHeader& header);
   bool take_range_over(RailState& rail, const ChunkHeader& header);
-  bool send_receipt(RailState& rail, const ChunkReceiptFrame& receipt);
+  void answer_chunk(std::uint64_t bulk, const ChunkHeader& header);
+  void answer_probe(RailState& rail, const ChunkHeader& header);
   bool range_landed(Bulk& bulk, std::size_t offset, std::size_t size);
 
   PeerLink& link_;

@@ -106,7 +106,8 @@ void BulkSender::send_chunk(BulkRange& range, RailState& rail, std::size_t size)
   Bulk& bulk = *range.bulk;
   OutgoingChunk& chunk = bulk.chunks.emplace_back(range, rail);
   chunk.range.end = range.next += size;
-  rail.note_chunk_sent(size, link_.now());
+  chunk.sent_at = link_.now();
+  rail.note_chunk_sent(size, chunk.sent_at);
   rail.unposted_chunk = &chunk;
   if (!bulk.buffer.is_dense()) {
     chunk.packed = std::make_unique_for_overwrite<std::byte[]>(size);
@@ -145,17 +146,17 @@ void BulkSender::chunk_sent(RailState& rail, const ChunkHeader& header) {
 }
 
 // The news may be of an earlier attempt; the chunk at its offset now is then a part of that one.
-RailState* BulkSender::chunk_landed(Bulk& bulk, std::uint64_t offset) {
+RailState* BulkSender::chunk_landed(Bulk& bulk, std::uint64_t offset, std::uint64_t peers_time) {
   const auto chunk = std::ranges::find_if(
       bulk.chunks, [&](const OutgoingChunk& each) { return !each.landed && each.range.next == offset; });
   if (chunk == bulk.chunks.end()) return nullptr;
   RailState& rail = chunk->rail;
-  mark_landed(*chunk);
+  mark_landed(*chunk, peers_time);
   if (!chunk->is_in_transport()) bulk.chunks.erase(chunk);
   return &rail;
 }
 
-void BulkSender::mark_landed(OutgoingChunk& chunk) {
+void BulkSender::mark_landed(OutgoingChunk& chunk, std::uint64_t peers_time) {
   RailState& rail = chunk.rail;
   rail.chunk_bytes_in_flight -= chunk.size();
   chunk.landed = true;
@@ -163,13 +164,13 @@ void BulkSender::mark_landed(OutgoingChunk& chunk) {
     rail.unposted_chunk = nullptr;
     return;
   }
-  if (rail.note_delivery(chunk.size(), link_.now())) link_.context_.host.note_change();
+  if (rail.note_delivery(chunk, peers_time, link_.now())) link_.context_.host.note_change();
 }
 
-void BulkSender::confirm(Bulk& bulk) {
+void BulkSender::confirm(Bulk& bulk, std::uint64_t peers_time) {
   drop_ranges(bulk);
   for (OutgoingChunk& chunk : bulk.chunks) {
-    if (!chunk.landed) mark_landed(chunk);
+    if (!chunk.landed) mark_landed(chunk, peers_time);
   }
   bulk.unsettled = 0;
   drop_finished_chunks(bulk);

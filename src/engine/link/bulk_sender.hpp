@@ -21,9 +21,9 @@ class BulkSender {
 
   void chunk_sent(RailState& rail, const ChunkHeader& header);
   // Returns the chunk's rail, or null if the chunk has been recalled.
-  RailState* chunk_landed(Bulk& bulk, std::uint64_t offset);
+  RailState* chunk_landed(Bulk& bulk, std::uint64_t offset, std::uint64_t peers_time);
   // The receiver has the whole transfer.
-  void confirm(Bulk& bulk);
+  void confirm(Bulk& bulk, std::uint64_t peers_time);
   // Whatever a failed rail may have lost goes out again, ahead of new work.
   void recall_chunks(RailState& rail);
   void drop_ranges(Bulk& bulk);
@@ -37,7 +37,7 @@ class BulkSender {
   bool send_data_frame();
   std::size_t bytes_to_plan() const;
   void pop_range_if_sent();
-  void mark_landed(OutgoingChunk& chunk);
+  void mark_landed(OutgoingChunk& chunk, std::uint64_t peers_time);
   void drop_finished_chunks(Bulk& bulk);
 
   PeerLink& link_;

@@ -120,7 +120,7 @@ Frame Channel::accept(RailState& from, Frame frame) {
   if (type == frame_type_of<GoodbyeFrame>) return frame;
   drop_acknowledged(sequence.received);
   if (type == frame_type_of<AcknowledgmentFrame>) return {};
-  if (type == frame_type_of<ChunkReceiptFrame>) return frame;
+  if (type == frame_type_of<ProbeLandedFrame>) return frame;
 
   bytes_unacknowledged_ += frame.size();
   if (bytes_unacknowledged_ >= acknowledgment_interval) acknowledge_on_ = &from;

@@ -60,20 +60,21 @@ struct ChunkLandedFrame {
   std::uint64_t type = 5;
   std::uint64_t bulk = 0;
   std::uint64_t offset = 0;
+  std::uint64_t time = 0;  // in nanoseconds, by the receiver's clock
 };
 
 // The receiver has all of a confirmed bulk transfer.
 struct ConfirmationFrame {
   std::uint64_t type = 6;
   std::uint64_t bulk = 0;
+  std::uint64_t time = 0;  // the same, of its last chunk
 };
 
-// Not numbered. It says the same as a ChunkLandedFrame, on the chunk's own rail. If it is lost, so is that
-// rail, and the chunk goes again.
-struct ChunkReceiptFrame {
+// Not numbered. It goes back on the probe's own rail, so that no other rail's queue delays the next probe.
+struct ProbeLandedFrame {
   std::uint64_t type = 7;
-  std::uint64_t bulk = 0;
   std::uint64_t offset = 0;
+  std::uint64_t time = 0;
 };
 
 template <class Header>

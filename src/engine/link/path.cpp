@@ -38,6 +38,17 @@ bool PathHealth::is_due_for_probe(Instant up_since, Instant now) const {
   return now >= held_down_until() + (up_since < last_failure_.load() ? time_to_notice_a_cut : 0s);
 }
 
+// The quickest news so far shows how the two clocks differ. That is slowly forgotten, since they drift apart.
+Instant Path::time_of_landing(Instant sent_at, std::uint64_t peers_time, Instant now) {
+  constexpr int time_per_drift = 2000;
+  const std::uint64_t lag = stamp_of(now) - peers_time;
+  const std::uint64_t drift = std::max(now - last_chunk_landed.load(), Duration()).count() / time_per_drift;
+  const Duration wait(std::int64_t(lag - (least_lag + drift)));
+  const bool is_plausible = wait > 0s && wait < now - sent_at;
+  least_lag = is_plausible ? lag - std::uint64_t(wait.count()) : lag;
+  return is_plausible ? now - wait : now;
+}
+
 void Path::note_latency(Duration reported) {
   if (const Duration least = latency; least == 0s || reported < least) latency = reported;
 }

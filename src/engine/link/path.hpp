@@ -33,11 +33,15 @@ class PathHealth {
   std::atomic<Instant> held_down_until_;
 };
 
+inline std::uint64_t stamp_of(Instant time) { return std::uint64_t(time.time_since_epoch().count()); }
+
 // One way from this host to another, such as a pair of interfaces. The rails from all ranks of this host to
 // all ranks of that one share it, in the HostTable. So it starts as zeros, and may change at any moment.
 struct Path {
   // The least that any rail reports counts, since a busy path makes a new connection seem far.
   void note_latency(Duration reported);
+  // When a chunk landed, by this host's clock, without the time for which the news of it stood in a queue.
+  Instant time_of_landing(Instant sent_at, std::uint64_t peers_time, Instant now);
 
   PathHealth health;
   RateMeter rate;  // of the whole path, not of one rank's share
@@ -46,6 +50,7 @@ struct Path {
   std::atomic<Instant> last_chunk_landed;
   std::atomic<std::uint64_t> bytes_at_last_chunk;
   std::atomic<std::uint64_t> probe_bytes;  // those that are yet to be delivered too
+  std::atomic<std::uint64_t> least_lag;    // from the peer's stamp to this host's clock, which wraps around
   Lease probing;
   std::atomic<bool> was_explained;  // a warning has said that it keeps failing
 };

@@ -43,13 +43,17 @@ void PeerLink::own_frame_arrived(RailState& rail, Frame frame) {
       return receiver_.data_arrived(rail, header, frame.subspan(sizeof header));
     }
     case frame_type_of<ChunkLandedFrame>:
-    case frame_type_of<ChunkReceiptFrame>:
       return chunk_landed_there(read_header<ChunkLandedFrame>(frame));
+    case frame_type_of<ProbeLandedFrame>: {
+      const auto news = read_header<ProbeLandedFrame>(frame);
+      return chunk_landed_there({.bulk = probe_name, .offset = news.offset, .time = news.time});
+    }
     case frame_type_of<ConfirmationFrame>: {
-      Bulk* bulk = find_bulk(read_header<ConfirmationFrame>(frame).bulk, Bulk::Direction::outgoing);
+      const auto news = read_header<ConfirmationFrame>(frame);
+      Bulk* bulk = find_bulk(news.bulk, Bulk::Direction::outgoing);
       if (bulk == nullptr || !bulk->is_confirmed)
         fail(ErrorClass::intern, "an unknown transfer was confirmed");
-      return sender_.confirm(*bulk);
+      return sender_.confirm(*bulk, news.time);
     }
     case frame_type_of<GoodbyeFrame>:
       return lose_contact("it has given this rank up, and its own message says why");
@@ -61,7 +65,7 @@ void PeerLink::own_frame_arrived(RailState& rail, Frame frame) {
 void PeerLink::chunk_landed_there(const ChunkLandedFrame& frame) {
   const bool is_probe = frame.bulk == probe_name;
   Bulk* bulk = is_probe ? &prober_.probes() : find_bulk(frame.bulk, Bulk::Direction::outgoing);
-  RailState* rail = bulk != nullptr ? sender_.chunk_landed(*bulk, frame.offset) : nullptr;
+  RailState* rail = bulk != nullptr ? sender_.chunk_landed(*bulk, frame.offset, frame.time) : nullptr;
   if (rail == nullptr) return;
   if (is_probe) prober_.probe_landed(*rail);
   choose_frame_rail();

@@ -52,8 +52,8 @@ struct RailState {
   void look_at_path();
 
   void note_chunk_sent(std::size_t size, Instant now);
-  // Of a chunk. Returns whether that ended a trial.
-  bool note_delivery(std::size_t size, Instant now);
+  // Returns whether that ended a trial.
+  bool note_delivery(const OutgoingChunk& chunk, std::uint64_t peers_time, Instant now);
   void forget_chunks();
 
   Rail& rail;

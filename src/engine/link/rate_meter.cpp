@@ -28,11 +28,13 @@ void RateMeter::note_trial(const RateTrial& trial) {
 }
 
 // No chunk outweighs all before it, so a peer that was away for a moment at most halves the rate.
-void RateMeter::add(Delivery chunk) {
+void RateMeter::add(Delivery chunk, Duration journey) {
+  // Chunks of many ranks travel side by side and land in heaps, so the memory must span several journeys.
+  const float stretch = std::clamp(3 * float(to_seconds(journey)) / memory_seconds, 1.0F, 16.0F);
   const Delivery recent = recent_;
   const float weight = std::min(recent.seconds / chunk.seconds, 1.0F);
-  const float kept =
-      std::min(memory_seconds / (memory_seconds + weight * chunk.seconds), 1 - 1 / memory_chunks);
+  const float kept = std::min(memory_seconds / (memory_seconds + weight * chunk.seconds / stretch),
+                              1 - 1 / (memory_chunks * stretch));
   recent_ = {recent.bytes * kept + weight * chunk.bytes, recent.seconds * kept + weight * chunk.seconds};
 }
 

@@ -44,7 +44,8 @@ class RateMeter {
   double best_known() const;
 
   void note_trial(const RateTrial& trial);
-  void add(Delivery chunk);
+  // `journey` is the time from when the chunk was sent until it landed.
+  void add(Delivery chunk, Duration journey);
   void forget();
 
  private:
