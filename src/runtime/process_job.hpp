@@ -1,8 +1,10 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <vector>
 
+#include "base/host_memory.hpp"
 #include "base/huge_pages.hpp"
 #include "engine/job.hpp"
 #include "runtime/bootstrap.hpp"
@@ -14,6 +16,9 @@
 namespace plait {
 
 class Driver;
+
+// The last entry among a card's transports may be none, but the locator of the rank's HostMemory.
+inline constexpr std::string_view host_memory_entry = "@";
 
 // The job of a real rank: it joins through the launcher, and reads the settings.
 class ProcessJob final : public Job {
@@ -41,6 +46,7 @@ class ProcessJob final : public Job {
   const AddressBook& address_book() const override { return cards_; }
   const Settings& settings() const override { return settings_; }
   std::string_view setting(std::string_view name) const override;
+  std::span<std::byte> host_memory() const override;
   Instant now() const override { return Clock::now(); }
   void note_direct_buffer(std::span<const std::byte> buffer) noexcept override {
     if (settings_.huge_pages) huge_pages_.note_use(buffer);
@@ -59,6 +65,8 @@ class ProcessJob final : public Job {
 
  private:
   Settings read_settings();
+  bool may_be_first_on_host() const;
+  void join_host_memory();
 
   const bool membarrier_;
   Environment environment_ = current_environment();
@@ -69,6 +77,7 @@ class ProcessJob final : public Job {
   CardBook cards_{*bootstrap_};
   ThreadPlacement threads_;
   HugePages huge_pages_;
+  std::optional<HostMemory> host_memory_;  // only if other hosts and other ranks of this one may exist
   bool has_lost_a_peer_ = false;
 };
 

@@ -81,6 +81,7 @@ std::size_t BulkSender::bytes_to_plan() const {
 bool BulkSender::deal_chunks() {
   std::vector<RailState*>& rails = link_.context_.chunk_rails;
   rails.clear();
+  link_.look_at_paths();
   for (RailState& rail : link_.rails_) {
     if (link_.is_chunk_rail(rail)) rails.push_back(&rail);
   }
@@ -88,12 +89,13 @@ bool BulkSender::deal_chunks() {
   for (RailState* rail : rails) {
     if (rail->unposted_chunk != nullptr || ranges_.empty() || !ranges_.front().bulk->is_confirmed) continue;
     const std::size_t waiting = bytes_to_plan();
-    if (const std::size_t size = next_chunk_size(rails, *rail, waiting, link_.now())) {
+    if (const std::size_t size =
+            next_chunk_size(rails, *rail, link_.balancer_.rail(), waiting, link_.now())) {
       send_chunk(ranges_.front(), *rail, size);
       pop_range_if_sent();
       dealt = true;
     } else {
-      link_.prober_.measure_if_worthwhile(*rail, waiting);
+      link_.prober_.measure_if_due(*rail, waiting);
     }
   }
   return dealt;
@@ -104,10 +106,9 @@ void BulkSender::send_chunk(BulkRange& range, RailState& rail, std::size_t size)
   Bulk& bulk = *range.bulk;
   OutgoingChunk& chunk = bulk.chunks.emplace_back(range, rail);
   chunk.range.end = range.next += size;
-  if (rail.chunk_bytes_in_flight == 0) rail.last_delivery = link_.now();
-  rail.chunk_bytes_in_flight += size;
+  chunk.sent_at = link_.now();
+  rail.note_chunk_sent(size, chunk.sent_at);
   rail.unposted_chunk = &chunk;
-  rail.traffic_at_last_chunk = link_.bytes_sent();
   if (!bulk.buffer.is_dense()) {
     chunk.packed = std::make_unique_for_overwrite<std::byte[]>(size);
     pack(bulk.buffer, chunk.range.next, {chunk.packed.get(), size});
@@ -145,17 +146,17 @@ void BulkSender::chunk_sent(RailState& rail, const ChunkHeader& header) {
 }
 
 // The news may be of an earlier attempt; the chunk at its offset now is then a part of that one.
-RailState* BulkSender::chunk_landed(Bulk& bulk, std::uint64_t offset) {
+RailState* BulkSender::chunk_landed(Bulk& bulk, std::uint64_t offset, std::uint64_t peers_time) {
   const auto chunk = std::ranges::find_if(
       bulk.chunks, [&](const OutgoingChunk& each) { return !each.landed && each.range.next == offset; });
   if (chunk == bulk.chunks.end()) return nullptr;
   RailState& rail = chunk->rail;
-  mark_landed(*chunk);
+  mark_landed(*chunk, peers_time);
   if (!chunk->is_in_transport()) bulk.chunks.erase(chunk);
   return &rail;
 }
 
-void BulkSender::mark_landed(OutgoingChunk& chunk) {
+void BulkSender::mark_landed(OutgoingChunk& chunk, std::uint64_t peers_time) {
   RailState& rail = chunk.rail;
   rail.chunk_bytes_in_flight -= chunk.size();
   chunk.landed = true;
@@ -163,17 +164,13 @@ void BulkSender::mark_landed(OutgoingChunk& chunk) {
     rail.unposted_chunk = nullptr;
     return;
   }
-  const Instant now = link_.now();
-  rail.last_chunk_time = now - rail.last_delivery;
-  rail.last_delivery = now;
-  rail.rate.add(chunk.size(), rail.last_chunk_time);
-  if (!rail.rate.is_on_trial()) rail.path.rate = rail.rate;
+  if (rail.note_delivery(chunk, peers_time, link_.now())) link_.context_.host.note_change();
 }
 
-void BulkSender::confirm(Bulk& bulk) {
+void BulkSender::confirm(Bulk& bulk, std::uint64_t peers_time) {
   drop_ranges(bulk);
   for (OutgoingChunk& chunk : bulk.chunks) {
-    if (!chunk.landed) mark_landed(chunk);
+    if (!chunk.landed) mark_landed(chunk, peers_time);
   }
   bulk.unsettled = 0;
   drop_finished_chunks(bulk);
@@ -195,9 +192,7 @@ void BulkSender::recall_chunks(RailState& rail) {
     }
     return true;
   };
-  rail.unposted_chunk = nullptr;
-  rail.chunk_bytes_in_flight = 0;
-  rail.rate = {};
+  rail.forget_chunks();
   link_.prober_.probes().chunks.remove_if(recall);
   for (Bulk& bulk : link_.bulks_) {
     if (bulk.chunks.remove_if(recall) != 0) link_.settle(bulk, 0);

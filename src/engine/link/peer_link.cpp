@@ -14,10 +14,25 @@ PeerLink::PeerLink(LinkContext& context, const LinkTarget& target)
       copier_(context.job),
       first_used_(context.job.now()) {}
 
+bool PeerLink::commit_logged(std::size_t size) {
+  if (rails_.size() > 1 && !is_lost()) {
+    follow_news();
+    balancer_.note_frame(size);
+  }
+  channel_.send_logged();
+  return channel_.has_work();
+}
+
 Frame PeerLink::accept_numbered(RailState& rail, Frame frame) {
+  constexpr std::size_t bytes_worth_telling = 8 << 10;
+  const std::size_t logged = channel_.logged_bytes();
   frame = channel_.accept(rail, frame);
   if (channel_.has_work()) activate();
-  prober_.note_traffic();
+  const std::size_t acknowledged = logged - channel_.logged_bytes();
+  if ((acknowledged_bytes_ += acknowledged) >= bytes_worth_telling && frame_rail() != nullptr)
+    frame_rail()->path.bytes_delivered += std::exchange(acknowledged_bytes_, 0);
+  follow_news();
+  prober_.note_traffic(acknowledged + frame.size());
   return frame;
 }
 
@@ -29,11 +44,16 @@ void PeerLink::own_frame_arrived(RailState& rail, Frame frame) {
     }
     case frame_type_of<ChunkLandedFrame>:
       return chunk_landed_there(read_header<ChunkLandedFrame>(frame));
+    case frame_type_of<ProbeLandedFrame>: {
+      const auto news = read_header<ProbeLandedFrame>(frame);
+      return chunk_landed_there({.bulk = probe_name, .offset = news.offset, .time = news.time});
+    }
     case frame_type_of<ConfirmationFrame>: {
-      Bulk* bulk = find_bulk(read_header<ConfirmationFrame>(frame).bulk, Bulk::Direction::outgoing);
+      const auto news = read_header<ConfirmationFrame>(frame);
+      Bulk* bulk = find_bulk(news.bulk, Bulk::Direction::outgoing);
       if (bulk == nullptr || !bulk->is_confirmed)
         fail(ErrorClass::intern, "an unknown transfer was confirmed");
-      return sender_.confirm(*bulk);
+      return sender_.confirm(*bulk, news.time);
     }
     case frame_type_of<GoodbyeFrame>:
       return lose_contact("it has given this rank up, and its own message says why");
@@ -45,7 +65,7 @@ void PeerLink::own_frame_arrived(RailState& rail, Frame frame) {
 void PeerLink::chunk_landed_there(const ChunkLandedFrame& frame) {
   const bool is_probe = frame.bulk == probe_name;
   Bulk* bulk = is_probe ? &prober_.probes() : find_bulk(frame.bulk, Bulk::Direction::outgoing);
-  RailState* rail = bulk != nullptr ? sender_.chunk_landed(*bulk, frame.offset) : nullptr;
+  RailState* rail = bulk != nullptr ? sender_.chunk_landed(*bulk, frame.offset, frame.time) : nullptr;
   if (rail == nullptr) return;
   if (is_probe) prober_.probe_landed(*rail);
   choose_frame_rail();
@@ -82,6 +102,7 @@ bool PeerLink::needs_confirmation() const {
 void PeerLink::send_range(Bulk& bulk, std::size_t begin, std::size_t end, bool lands_densely) {
   sender_.add(
       {.bulk = &bulk, .next = begin, .end = end, .both_dense = lands_densely && bulk.buffer.is_dense()});
+  if (rails_.size() > 1) balancer_.note_transfer(end - begin);
   activate();
 }
 
@@ -103,7 +124,7 @@ void PeerLink::drop_bulk(Bulk& bulk) {
 }
 
 bool PeerLink::advance() {
-  prober_.note_traffic();
+  follow_news();
   return sender_.advance();
 }
 
@@ -145,9 +166,10 @@ void PeerLink::close() noexcept {
   ListHook<TroubledLinks>::unlink();
   for (RailState& rail : rails_) {
     if (std::exchange(rail.up, false)) rail.rail.close();
-    rail.unposted_chunk = nullptr;
-    rail.chunk_bytes_in_flight = 0;
+    rail.forget_chunks();
+    prober_.stop_probing(rail);
   }
+  balancer_.leave();
   channel_.close();
   sender_.close();
   receiver_.close();
