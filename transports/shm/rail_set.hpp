@@ -18,6 +18,13 @@ class RailSet {
   // Returns how many there were.
   std::size_t remove_closed();
 
+  bool has_news() const {
+    if (doorbell_ != nullptr && doorbell_->rung.load(std::memory_order_relaxed) != 0) return true;
+    for (const ShmRail* rail : polled_) {
+      if (rail->has_frame()) return true;
+    }
+    return false;
+  }
   // Returns whether there were any.
   bool deliver_frames(TransportHost& host) {
     if (doorbell_ != nullptr && doorbell_->rung.load(std::memory_order_relaxed) != 0) [[unlikely]]

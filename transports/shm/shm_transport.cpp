@@ -104,9 +104,16 @@ void ShmTransport::adopt(int peer, Connection connection) {
   last_news_ = Clock::now();
 }
 
+// Most polls find nothing, and this part of one calls no function.
 bool ShmTransport::poll() {
-  const bool moved = rails_.deliver_frames(host_);
   const bool looks_at_rails = ++polls_ % polls_per_look_at_rails == 0;
+  if (looks_at_rails || expects_messages_ || context_.needs_attention || rails_.has_news())
+    return poll_fully(looks_at_rails);
+  return false;
+}
+
+[[gnu::noinline]] bool ShmTransport::poll_fully(bool looks_at_rails) {
+  const bool moved = rails_.deliver_frames(host_);
   const bool may_be_due = looks_at_rails || (expects_messages_ && !moved);
   if (context_.needs_attention || (may_be_due && housekeeping_is_due(looks_at_rails))) [[unlikely]]
     return keep_house() || moved;

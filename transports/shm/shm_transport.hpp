@@ -50,6 +50,7 @@ class ShmTransport final : public Transport, private SharedMemory {
   void wake_by_calling(int peer) noexcept;
   void set_sleeping(bool sleeps);
 
+  bool poll_fully(bool looks_at_rails);
   bool housekeeping_is_due(bool looks_at_rails);
   int read_sockets();
   // These return whether anything moved.

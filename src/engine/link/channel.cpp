@@ -9,8 +9,6 @@ namespace {
 // Small frames wait in the log, so that their sends complete; large ones would only be copied once more.
 constexpr std::size_t largest_waiting_frame = 1024;
 constexpr std::size_t most_waiting_bytes = 64 << 10;
-// Frames in the other direction acknowledge for free; without any, this much earns a frame of its own.
-constexpr std::size_t acknowledgment_interval = 256 << 10;
 
 }  // namespace
 
@@ -30,6 +28,7 @@ void Channel::use(RailState* rail) {
   fragment_offset_ = 0;
   if (rail == nullptr) return;
   const RailTraits& traits = rail->rail.traits();
+  if (traits.can_fail && !std::exchange(is_in_budget_, true)) budget_.add_log();
   max_frame_ = traits.max_frame - (traits.can_fail ? sizeof(Sequence) : 0);
   send_logged();
 }
@@ -123,7 +122,7 @@ Frame Channel::accept(RailState& from, Frame frame) {
   if (type == frame_type_of<ProbeLandedFrame>) return frame;
 
   bytes_unacknowledged_ += frame.size();
-  if (bytes_unacknowledged_ >= acknowledgment_interval) acknowledge_on_ = &from;
+  if (bytes_unacknowledged_ >= budget_.acknowledgment_interval) acknowledge_on_ = &from;
   const auto ahead = window_.ahead_of_expected(sequence.number);
   if (ahead < 0) return {};
   if (ahead > 0)
@@ -162,7 +161,7 @@ void Channel::close() {
   direct_ = nullptr;
   rail_ = acknowledge_on_ = nullptr;
   held_ = false;
-  log_ = {};
+  log_.clear();
 }
 
 }  // namespace plait

@@ -17,7 +17,8 @@ namespace plait {
 class Channel {
  public:
   // Frames may wait here, after their sends have completed, only if a progress thread will look after them.
-  explicit Channel(const bool& frames_may_wait) : frames_may_wait_(frames_may_wait) {}
+  Channel(const bool& frames_may_wait, LogBudget& budget)
+      : frames_may_wait_(frames_may_wait), budget_(budget), log_(budget) {}
 
   RailState* rail() const { return rail_; }
   // Numbered and unnumbered frames cannot be ordered, so the first frame fixes the kind of rail.
@@ -94,6 +95,8 @@ class Channel {
   std::size_t max_frame_ = least_max_frame;
   const RailState* used_before_ = nullptr;
 
+  LogBudget& budget_;
+  bool is_in_budget_ = false;
   FrameLog log_;
   SequenceWindow<std::uint32_t> window_;  // its next frame is the one at the log's cursor
   std::size_t fragment_offset_ = 0;

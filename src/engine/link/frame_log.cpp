@@ -1,5 +1,7 @@
 #include "engine/link/frame_log.hpp"
 
+#include <utility>
+
 namespace plait {
 namespace {
 
@@ -17,7 +19,9 @@ std::byte* FrameLog::append(std::size_t size) {
     cursor_ -= oldest_;
     end_ -= oldest_;
     oldest_ = 0;
-    if (2 * (end_ + needed) > bytes_.size()) bytes_.resize(2 * (end_ + needed));
+    const std::size_t before = bytes_.size();
+    bytes_.resize(std::max(before, 2 * (end_ + needed)));
+    budget_.bytes += bytes_.size() - before;
   }
   std::byte* room = write_header(bytes_.data() + end_, size);
   end_ += needed;
@@ -29,7 +33,13 @@ bool FrameLog::drop_oldest() {
   oldest_ = after(oldest_);
   if (was_unsent) cursor_ = oldest_;
   if (empty()) oldest_ = cursor_ = end_ = 0;
+  if (empty() && budget_.bytes > LogBudget::limit) clear();
   return was_unsent;
+}
+
+void FrameLog::clear() noexcept {
+  budget_.bytes -= std::exchange(bytes_, {}).size();
+  oldest_ = cursor_ = end_ = 0;
 }
 
 Frame FrameLog::frame_at(std::size_t position) const {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <vector>
 
@@ -7,9 +8,27 @@
 
 namespace plait {
 
+// What the logs of one rank hold together. Few peers get large logs and rare acknowledgments, which is the
+// quickest. With many, memory follows the traffic.
+struct LogBudget {
+  // Frames in the other direction acknowledge for free; without any, this much earns a frame of its own.
+  std::size_t acknowledgment_interval = 256 << 10;
+  std::size_t bytes = 0;
+  std::size_t logs = 0;
+
+  // For each peer whose frames are numbered.
+  void add_log() {
+    acknowledgment_interval = std::clamp<std::size_t>(limit / 2 / ++logs, 16 << 10, 256 << 10);
+  }
+
+  static constexpr std::size_t limit = 8 << 20;  // past it, a log that runs empty gives its memory back
+};
+
 // Frames in order, from the oldest that the peer may lack to the newest. A cursor marks the next to send.
 class FrameLog {
  public:
+  explicit FrameLog(LogBudget& budget) : budget_(budget) {}
+
   bool empty() const { return oldest_ == end_; }
   bool all_sent() const { return cursor_ == end_; }
   std::size_t bytes() const { return end_ - oldest_; }
@@ -23,11 +42,14 @@ class FrameLog {
   void rewind() { cursor_ = oldest_; }
   // Returns whether the cursor was on the dropped frame.
   bool drop_oldest();
+  // Drops every frame, and the memory.
+  void clear() noexcept;
 
  private:
   Frame frame_at(std::size_t position) const;
   std::size_t after(std::size_t position) const;
 
+  LogBudget& budget_;
   std::vector<std::byte> bytes_;  // each frame follows its size, and is padded to 8 bytes
   std::size_t oldest_ = 0;
   std::size_t cursor_ = 0;

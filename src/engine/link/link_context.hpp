@@ -6,6 +6,7 @@
 #include "base/pool.hpp"
 #include "engine/job.hpp"
 #include "engine/link/bulk.hpp"
+#include "engine/link/frame_log.hpp"
 #include "engine/link/host_table.hpp"
 
 namespace plait {
@@ -30,6 +31,7 @@ struct LinkContext {
   bool is_shutting_down = false;
   IntrusiveList<PeerLink, TroubledLinks> troubled;  // have no rail, or have failed and are not closed yet
 
+  LogBudget logs;
   Pool<Bulk> bulks;
   std::uint32_t bulks_opened = 0;
   std::vector<RailState*> chunk_rails;     // scratch space

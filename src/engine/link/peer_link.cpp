@@ -8,7 +8,7 @@
 namespace plait {
 
 PeerLink::PeerLink(LinkContext& context, const LinkTarget& target)
-    : channel_(context.frames_may_wait),
+    : channel_(context.frames_may_wait, context.logs),
       context_(context),
       target_(target),
       copier_(context.job),
