@@ -46,7 +46,7 @@ ProcessJob::ProcessJob()
   try {
     if (may_span_hosts() && setting("MPI_LOCALNRANKS") != "1") host_memory_.emplace(host_memory_size);
   } catch (const std::exception&) {
-    // This rank then learns by itself.
+    host_memory_.reset();  // this rank then learns by itself
   }
 }
 

@@ -47,7 +47,8 @@ void RailBalancer::note_load(std::size_t size, std::size_t unsent) {
   resend_allowance_ += std::int64_t(size) / traffic_per_resent_byte;
   size = std::min(size, most_bytes_counted);
   message_size_ += (double(size) - message_size_) / 8;
-  if ((unreviewed_bytes_ += size) >= review_interval) review(unsent);
+  unreviewed_bytes_ += size;
+  if (unreviewed_bytes_ >= review_interval) review(unsent);
 }
 
 void RailBalancer::review(std::size_t unsent) {

@@ -29,7 +29,8 @@ Frame PeerLink::accept_numbered(RailState& rail, Frame frame) {
   frame = channel_.accept(rail, frame);
   if (channel_.has_work()) activate();
   const std::size_t acknowledged = logged - channel_.logged_bytes();
-  if ((acknowledged_bytes_ += acknowledged) >= bytes_worth_telling && frame_rail() != nullptr)
+  acknowledged_bytes_ += acknowledged;
+  if (acknowledged_bytes_ >= bytes_worth_telling && frame_rail() != nullptr)
     frame_rail()->path.bytes_delivered += std::exchange(acknowledged_bytes_, 0);
   follow_news();
   prober_.note_traffic(acknowledged + frame.size());

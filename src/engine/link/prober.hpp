@@ -18,7 +18,8 @@ class RailProber {
   void measure_if_due(RailState& rail, std::size_t waiting);
   // Of what has come from the peer, or has been acknowledged by it.
   void note_traffic(std::size_t bytes) {
-    if ((bytes_since_comparison_ += bytes) >= comparison_interval) [[unlikely]]
+    bytes_since_comparison_ += bytes;
+    if (bytes_since_comparison_ >= comparison_interval) [[unlikely]]
       compare_rails();
   }
   void note_suspect() { has_suspects_ = true; }
