@@ -33,7 +33,7 @@ build_layout() {
   wrapper=("$scratch/pinned")
 }
 
-# launch_command FAMILY LAUNCHER: sets $launch. No option here tunes anything.
+# launch_command FAMILY LAUNCHER: sets $launch. The options only describe the layout.
 launch_command() {
   local root=${2%/bin/*} host_list each=$((ranks / host_count))
   host_list=$(IFS=, && echo "${hosts[*]}")
@@ -48,7 +48,8 @@ launch_command() {
     openmpi,1,*) launch+=(--oversubscribe) ;;
     *,1,*) ;;
     openmpi,*,1) launch+=(--host "$host_list") ;;
-    openmpi,*) launch+=(--host "$host_list" --map-by "ppr:$each:node:OVERSUBSCRIBE") ;;
+    # With this mapping Open MPI does not see that its ranks share a core, and would spin.
+    openmpi,*) launch+=(--host "$host_list" --map-by "ppr:$each:node:OVERSUBSCRIBE" --mca mpi_yield_when_idle 1) ;;
     *) launch+=(-hosts "$host_list" -ppn "$each") ;;
   esac
 }
