@@ -47,7 +47,8 @@ bool is_on_one_node(std::uintptr_t start, std::size_t pages) {
 
 }  // namespace
 
-void HugePages::note_use(std::span<const std::byte> buffer) noexcept {
+bool HugePages::note_use(std::span<const std::byte> buffer) noexcept {
+  std::size_t bytes_moved = 0;
   unless_out_of_memory([&] {
     if (!policy_) policy_ = read_policy();
     const std::size_t size = policy_->page_size;
@@ -55,7 +56,6 @@ void HugePages::note_use(std::span<const std::byte> buffer) noexcept {
     if (ranges_.size() > most_ranges) ranges_.clear();
     const auto begin = reinterpret_cast<std::uintptr_t>(buffer.data());
     const std::uintptr_t end = begin + buffer.size();
-    std::size_t bytes_moved = 0;
     for (std::uintptr_t start = begin / size * size; start < end; start += size) {
       Range& range = ranges_[start];
       if (!is_due(range, std::max(begin, start) - start, std::min(end - start, size))) continue;
@@ -67,6 +67,7 @@ void HugePages::note_use(std::span<const std::byte> buffer) noexcept {
       bytes_moved += size;
     }
   });
+  return bytes_moved != 0;
 }
 
 // A kernel before 6.1 refuses, and so does one without a free huge page. Nothing changes then.

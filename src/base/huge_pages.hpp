@@ -22,8 +22,8 @@ class HugePages {
   explicit HugePages(std::string system = "/sys", Move move = collapse)
       : system_(std::move(system)), move_(std::move(move)) {}
 
-  // A message is about to use these bytes.
-  void note_use(std::span<const std::byte> buffer) noexcept;
+  // A message is about to use these bytes. Returns whether any of them were moved.
+  bool note_use(std::span<const std::byte> buffer) noexcept;
 
  private:
   // The addresses that one huge page would have.

@@ -29,6 +29,9 @@ class Tuner {
   // For work that comes in small pieces, each of which goes one way.
   bool is_challengers_turn(std::size_t bytes) { return challenger_leads() != is_trial_due(bytes); }
 
+  // Something has changed in its favour, so it leads until it has been timed again.
+  void forget_challenger() { cost_[1] = 0; }
+
   void record(bool by_challenger, std::size_t bytes, Duration time) {
     double& cost = cost_[by_challenger];
     const double sample = to_seconds(time) / double(bytes);

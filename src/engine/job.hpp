@@ -35,8 +35,9 @@ class Job {
   // Lets the simulator charge time for copying or reducing this many bytes.
   virtual void charge_for_memory_work(std::size_t /*bytes*/) {}
 
-  // A large message uses this memory of the program's, and a peer may copy it directly.
-  virtual void note_direct_buffer(std::span<const std::byte> /*buffer*/) noexcept {}
+  // A large message uses this memory of the program's, and a peer may copy it directly. Returns whether
+  // that has just been made quicker.
+  virtual bool note_direct_buffer(std::span<const std::byte> /*buffer*/) noexcept { return false; }
 
   // Prints the message, with this rank and its host in front.
   virtual void warn(std::string_view message) = 0;

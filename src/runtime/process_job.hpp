@@ -48,8 +48,8 @@ class ProcessJob final : public Job {
   std::string_view setting(std::string_view name) const override;
   std::span<std::byte> host_memory() const override;
   Instant now() const override { return Clock::now(); }
-  void note_direct_buffer(std::span<const std::byte> buffer) noexcept override {
-    if (settings_.huge_pages) huge_pages_.note_use(buffer);
+  bool note_direct_buffer(std::span<const std::byte> buffer) noexcept override {
+    return settings_.huge_pages && huge_pages_.note_use(buffer);
   }
   void warn(std::string_view message) override { reporter_.say("warning", message); }
   void warn_for_all(std::string_view topic, std::string_view message) override {

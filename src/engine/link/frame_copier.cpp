@@ -1,6 +1,8 @@
 #include "engine/link/frame_copier.hpp"
 
+#include <algorithm>
 #include <array>
+#include <functional>
 
 #include "base/streaming_copy.hpp"
 
@@ -19,32 +21,60 @@ void pack_by_lines(const Buffer& data, std::size_t offset, std::span<std::byte> 
   }
 }
 
+std::span<std::byte> common_part(std::span<std::byte> left, std::span<std::byte> right) {
+  std::byte* const begin = std::max(left.data(), right.data(), std::less());
+  std::byte* const end = std::min(left.data() + left.size(), right.data() + right.size(), std::less());
+  return std::less()(begin, end) ? std::span(begin, end) : std::span<std::byte>();
+}
+
 }  // namespace
 
-// Odd, lest the timings always fall on the same piece of a repeated message.
 template <class Copy>
-void FrameCopier::time_now_and_then(Tuner& tuner, bool by_challenger, std::size_t bytes, const Copy& copy) {
-  constexpr unsigned copies_per_timing = 5;
-  const bool is_trial = by_challenger != tuner.challenger_leads();
-  if (!is_trial && ++copies_ % copies_per_timing != 0) return copy();
+void FrameCopier::time(Tuner& tuner, bool by_challenger, std::size_t bytes, const Copy& copy) const {
   const Instant start = job_.now();
   copy();
   tuner.record(by_challenger, bytes, job_.now() - start);
 }
 
+// Odd, lest the timings always fall on the same piece of a repeated message.
+bool FrameCopier::is_timing_due() {
+  constexpr unsigned copies_per_timing = 5;
+  return ++copies_ % copies_per_timing == 0;
+}
+
 void FrameCopier::fill(std::span<std::byte> room, const Buffer& data, std::size_t offset, bool is_in_place) {
   if (room.size() < least_timed_copy || !is_in_place) return pack(data, offset, room);
   Tuner& tuner = streaming_[data.is_dense()];
-  const bool streams = tuner.is_challengers_turn(room.size());
-  time_now_and_then(tuner, streams, room.size(),
-                    [&] { pack_by_lines(data, offset, room, streams ? streaming_copy : cached_copy); });
+  const auto write = [&](bool streams, std::span<std::byte> part) {
+    pack_by_lines(data, offset + (part.data() - room.data()), part, streams ? streaming_copy : cached_copy);
+  };
+  const bool streams = tuner.challenger_leads();
+  if (const std::span<std::byte> primed = common_part(room, primed_);
+      streams && primed.size() >= least_timed_copy / 2) {
+    primed_ = {};
+    write(true, {room.data(), primed.data()});
+    time(tuner, false, primed.size(), [&] { write(false, primed); });
+    return write(true, room.subspan(primed.data() - room.data() + primed.size()));
+  }
+  const bool is_trial = tuner.is_trial_due(room.size());
+  if (is_trial && streams) {
+    primed_ = room.first(least_timed_copy);
+    write(false, primed_);
+    return write(true, room.subspan(primed_.size()));
+  }
+  if (!is_trial && !is_timing_due()) return write(streams, room);
+  time(tuner, streams || is_trial, room.size(), [&] { write(streams || is_trial, room); });
 }
 
 void FrameCopier::empty(Frame payload, const Buffer& buffer, std::size_t offset) {
   if (payload.size() < least_timed_copy || !buffer.is_dense()) return unpack(payload, buffer, offset);
-  const auto copy = buffer.bytes >= least_long_message ? streaming_copy : cached_copy;
-  time_now_and_then(direct_copy(buffer.bytes), false, payload.size(),
-                    [&] { copy(buffer.base + offset, payload.data(), payload.size()); });
+  const auto read = [&] {
+    (buffer.bytes >= least_long_message ? streaming_copy : cached_copy)(buffer.base + offset, payload.data(),
+                                                                        payload.size());
+  };
+  Tuner& tuner = direct_copy(buffer.bytes);
+  if (!tuner.challenger_leads() && !is_timing_due()) return read();
+  time(tuner, false, payload.size(), read);
 }
 
 }  // namespace plait

@@ -34,12 +34,16 @@ class FrameCopier {
   static constexpr std::size_t least_long_message = 4 << 20;
 
   template <class Copy>
-  void time_now_and_then(Tuner& tuner, bool by_challenger, std::size_t bytes, const Copy& copy);
+  void time(Tuner& tuner, bool by_challenger, std::size_t bytes, const Copy& copy) const;
+  bool is_timing_due();
 
   const Job& job_;
   std::array<Tuner, 2> direct_copy_{Tuner(2.5), Tuner(2.5)};
   // For data with gaps, and dense data. Streaming stores win where the reader's core shares no cache.
-  std::array<Tuner, 2> streaming_{Tuner(1), Tuner(1)};
+  std::array<Tuner, 2> streaming_{Tuner(0.7), Tuner(0.7)};
+  // After streaming stores a ring's lines are in memory, wherever the reader is. So a trial of plain stores
+  // first leaves these bytes in the caches, and times them when the ring comes round.
+  std::span<std::byte> primed_;
   unsigned copies_ = 0;
 };
 

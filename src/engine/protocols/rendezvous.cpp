@@ -10,7 +10,7 @@ namespace {
 // Below this, two copies through a ring beat the system calls of a direct copy.
 constexpr std::size_t least_direct_copy = 32 << 10;
 // In a shorter trial the system call would weigh too much.
-constexpr std::size_t direct_trial_size = 512 << 10;
+constexpr std::size_t direct_trial_size = 256 << 10;
 
 // Null unless it can reach into the peer's memory.
 RailState* direct_rail_of(const Peer& peer) {
@@ -98,7 +98,8 @@ void RendezvousProtocol::fetch(Peer& peer, const RemoteData& data, Request& rece
   if (is_confirmed || data.address == 0 || !may_copy_directly(peer, bulk.buffer, bytes))
     return clear_to_send(peer, bulk, 0, bytes);
 
-  engine_.job().note_direct_buffer({bulk.buffer.base, bytes});
+  if (engine_.job().note_direct_buffer({bulk.buffer.base, bytes}))
+    peer.copier().direct_copy(bulk.buffer.bytes).forget_challenger();
   const ByteRange direct = part_to_copy_directly(peer, bulk);
   if (direct.begin != 0) clear_to_send(peer, bulk, 0, direct.begin);
   if (direct.end != bytes) clear_to_send(peer, bulk, direct.end, bytes);
