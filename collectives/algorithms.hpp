@@ -105,6 +105,7 @@ inline Demand demand_of(Collective collective, const Operands& operands) {
   return {collective, operands.bytes, true, &operands};
 }
 
+// Nonblocking calls that overlap share it, so it is this call's only until the call next waits.
 inline TeamState::Choice& latest_choice(const Team& team, Collective collective) {
   return team.state.latest[static_cast<std::size_t>(collective)];
 }
@@ -124,10 +125,11 @@ inline Algorithm counted(const Team& team, Collective collective, Algorithm algo
 
 template <class Run>
 Task seek_area_and_run(Team team, Collective collective, Run run) {
+  const TeamState::Choice choice = latest_choice(team, collective);
+  const Algorithm by_messages = choose_by_messages(team, collective);
   co_await seek_area(team, collective);
-  const TeamState::Choice& choice = latest_choice(team, collective);
   const bool has_area = team.state.lease.serves(team.call.number, choice.area);
-  co_await run(counted(team, collective, has_area ? choice.algorithm : choose_by_messages(team, collective)));
+  co_await run(counted(team, collective, has_area ? choice.algorithm : by_messages));
 }
 
 // Gives run(algorithm). `run` may be called later, so it must capture by value.

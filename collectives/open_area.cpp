@@ -42,9 +42,9 @@ class AreaOpening {
   // Null unless this rank has joined.
   SharedArea* area() const { return area_; }
 
-  // For the first rank. Gives whether it has made the offer.
-  bool offer() {
-    if (team_.call.failure || !is_admitted()) return false;
+  // For the first rank. Gives the size that it has offered.
+  AreaSize offer() {
+    if (team_.call.failure || !is_admitted()) return AreaSize::none;
     std::unique_ptr<SharedRegion> region;
     attempt([&] {
       const std::vector<int> members = team_.group().job_ranks();
@@ -52,7 +52,7 @@ class AreaOpening {
                                std::span(members).subspan(1));
     });
     if (region) join(std::move(region));
-    return area_ != nullptr;
+    return area_ != nullptr ? size_ : AreaSize::none;
   }
 
   // The rest is for the others.
@@ -61,13 +61,13 @@ class AreaOpening {
     if (is_offered) team_.state.lease.await_offer(offer_.owner);
   }
 
-  // False while the offer is on its way.
-  bool try_to_take_offer() noexcept {
+  // False while the offer is on its way. Where the ranks' counts disagree, it may be of another size.
+  bool try_to_take_offer(AreaSize offered) noexcept {
     attempt([&] {
       if (!std::exchange(may_have_offer_, false)) return;
       auto region = memory().attach(offer_.owner, offer_.key);
       may_have_offer_ = !region;
-      if (region && is_admitted()) join(std::move(region));
+      if (region && offered == size_ && is_admitted()) join(std::move(region));
     });
     return !may_have_offer_;
   }
@@ -100,11 +100,12 @@ class AreaOpening {
 
 Task offer_area(Team team, AreaOpening& opening) {
   // Constants, since the sends may outlive this frame.
-  static constexpr std::array<bool, 2> verdicts{false, true};
-  const bool is_offered = opening.offer();
+  static constexpr std::array verdicts{AreaSize::none, AreaSize::small, AreaSize::large};
+  const AreaSize offered = opening.offer();
+  const bool is_offered = offered != AreaSize::none;
   Batch batch;
   for (int rank = 1; rank < team.size; ++rank)
-    batch.add(team.send(rank, Buffer::dense(&verdicts[is_offered], 1)));
+    batch.add(team.send(rank, Buffer::dense(&verdicts[static_cast<std::size_t>(offered)], 1)));
   for (int rank = 1; rank < team.size && is_offered; ++rank) batch.add(team.receive(rank, {}));
   co_await batch;
   if (!is_offered) co_return;
@@ -112,17 +113,18 @@ Task offer_area(Team team, AreaOpening& opening) {
   opening.area()->wake(everyone);
 }
 
-Task await_area(Team team, AreaOpening& opening, bool& is_offered) {
+Task await_area(Team team, AreaOpening& opening, AreaSize& offered) {
   Call& call = team.call;
   const FailurePath& failures = call.engine.failures();
   const auto obstacle = [&, shortages = failures.shortages()] {
     return failures.obstacle(team.job_rank(0), call.context, shortages);
   };
-  co_await team.receive(0, Buffer::dense(&is_offered, 1));
+  co_await team.receive(0, Buffer::dense(&offered, 1));
+  const bool is_offered = offered != AreaSize::none;
   opening.expect_offer(is_offered);
   if (!is_offered) co_return;
   co_await Until(
-      call, [&opening] { return opening.try_to_take_offer(); }, obstacle);
+      call, [&opening, offered] { return opening.try_to_take_offer(offered); }, obstacle);
   co_await team.send(0, {});
   SharedArea* area = opening.area();
   if (area == nullptr) co_return;
@@ -130,16 +132,16 @@ Task await_area(Team team, AreaOpening& opening, bool& is_offered) {
       call, [area] { return area->consensus().is_settled(area->ranks()); }, obstacle);
 }
 
-// The first rank offers a region, and says whether it has. Each of the others joins if it can, and answers.
+// The first rank offers a region, and says of what size. Each of the others joins if it can, and answers.
 // Then the first rank settles the outcome.
 Task open_area(Team team, AreaSize size) {
   const SetupTimer timer(team.call);
   AreaOpening opening(team, size);
-  bool is_offered = false;
+  AreaSize offered = AreaSize::none;
   if (team.rank == 0) {
     co_await offer_area(team, opening);
   } else {
-    co_await await_area(team, opening, is_offered);
+    co_await await_area(team, opening, offered);
   }
 }
 
@@ -181,10 +183,10 @@ bool must_seek_area(const Team& team, Collective collective) {
 }
 
 Task seek_area(Team team, Collective collective) {
+  const AreaSize size = area_to_ask_for(team, collective);
   if (team.state.lease.serves(team.call.number, AreaSize::small))
     co_await compare_sizes(team, latest_choice(team, collective).of_call.bytes);
-  if (const AreaSize size = area_to_ask_for(team, collective); size != AreaSize::none)
-    co_await open_area(team, size);
+  if (size != AreaSize::none) co_await open_area(team, size);
 }
 
 }  // namespace plait::coll

@@ -104,5 +104,16 @@ TEST_F(Disagreement, OnWhetherACallFitsTheSmallAreaIsCaught) {
   carry_out(job, job.worlds(), {.collective = Collective::bcast, .form = Form::nonblocking});
 }
 
+TEST_F(Disagreement, OnWhichAreaToOpenOpensNone) {
+  sim::Scenario scenario = sim::Scenario::blocked(6, 6);
+  scenario.settings.algorithms = {"bcast=shared_slots", "bcast=linear"};
+  SimJob job(scenario);
+  const SimJob::Outcomes outcomes =
+      run(job, {Collective::bcast}, {.collective = Collective::bcast, .count = 9'000}, Form::nonblocking);
+  ASSERT_TRUE(outcomes[odd_rank]);
+  EXPECT_EQ(outcomes[odd_rank]->error_class(), ErrorClass::count);
+  EXPECT_EQ(job.simulation.shared_bytes(), 0U);
+}
+
 }  // namespace
 }  // namespace plait::coll

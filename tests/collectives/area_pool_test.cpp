@@ -107,6 +107,27 @@ TEST(SharedAreas, StayWithCommunicatorsThatTakeTurns) {
   EXPECT_EQ(job.runs(Collective::bcast, Algorithm::shared_slots), 5 * 6U);
 }
 
+TEST(SharedAreas, OpenForOneCallWhileAnotherOfItsKindOverlapsIt) {
+  SimJob job(asking_always(on_hosts({0, 0, 0})));
+  const SimJob::Comms worlds = job.worlds();
+  const Trial in_line{.collective = Collective::allreduce};
+  const Trial out_of_line{.collective = Collective::allreduce, .reducer = Trial::Reducer::own_sum};
+  std::deque<PartCall> calls;
+  const auto start = [&](int rank, const Trial& trial) {
+    calls.emplace_back(job, *worlds[rank], trial, Form::nonblocking).call.start();
+    job.simulation.wake(rank);
+  };
+  for (const int rank : {0, 1, 2}) start(rank, in_line);
+  start(1, out_of_line);
+  job.simulation.settle();
+  for (const int rank : {0, 2}) start(rank, out_of_line);
+  job.simulation.settle();
+  for (const PartCall& each : calls) {
+    ASSERT_TRUE(each.call.has_ended && !each.call.failure);
+    each.part->verify();
+  }
+}
+
 // Calls of all forms on many communicators, which each rank starts in an order and at times of its own.
 class Jumble {
  public:
