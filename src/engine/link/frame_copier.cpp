@@ -29,6 +29,11 @@ std::span<std::byte> common_part(std::span<std::byte> left, std::span<std::byte>
 
 }  // namespace
 
+// A byte in a ring is copied twice, and only the cheaper copy is timed. The other is dearer still for a long
+// message, which comes from memory. Streaming stores leave the reader a trip to memory.
+FrameCopier::FrameCopier(const Job& job)
+    : job_(job), direct_copy_{Tuner(2.5), Tuner(3.6)}, streaming_{Tuner(0.7), Tuner(0.7)} {}
+
 template <class Copy>
 void FrameCopier::time(Tuner& tuner, bool by_challenger, std::size_t bytes, const Copy& copy) const {
   const Instant start = job_.now();

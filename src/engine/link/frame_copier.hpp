@@ -17,7 +17,7 @@ class FrameCopier {
   // Shorter copies are not worth two looks at the clock.
   static constexpr std::size_t least_timed_copy = 16 << 10;
 
-  explicit FrameCopier(const Job& job) : job_(job) {}
+  explicit FrameCopier(const Job& job);
 
   // `is_in_place`: the peer reads `room` itself.
   void fill(std::span<std::byte> room, const Buffer& data, std::size_t offset, bool is_in_place);
@@ -25,8 +25,7 @@ class FrameCopier {
   // Whether `fill` now prefers stores that go around the caches, for dense data.
   bool streams() const { return streaming_[1].challenger_leads(); }
 
-  // Its challenger reads the peer's memory, which copies a byte once. One in a ring is copied twice, and only
-  // the cheaper copy, out of the ring, is timed.
+  // Its challenger reads the peer's memory, and its favourite empties the ring.
   Tuner& direct_copy(std::size_t message_bytes) { return direct_copy_[message_bytes >= least_long_message]; }
 
  private:
@@ -38,9 +37,9 @@ class FrameCopier {
   bool is_timing_due();
 
   const Job& job_;
-  std::array<Tuner, 2> direct_copy_{Tuner(2.5), Tuner(2.5)};
+  std::array<Tuner, 2> direct_copy_;
   // For data with gaps, and dense data. Streaming stores win where the reader's core shares no cache.
-  std::array<Tuner, 2> streaming_{Tuner(0.7), Tuner(0.7)};
+  std::array<Tuner, 2> streaming_;
   // After streaming stores a ring's lines are in memory, wherever the reader is. So a trial of plain stores
   // first leaves these bytes in the caches, and times them when the ring comes round.
   std::span<std::byte> primed_;
