@@ -62,6 +62,26 @@ test_a_rank_that_only_waits_learns_that_its_last_rail_is_gone() {
   expect_line "rank 1 .*no working rail came back"
 }
 
+# Bridges that lead nowhere make a host expect as many paths as in a large job, and so probe idle ones rarely.
+test_the_last_rail_returns_in_time_however_many_paths_there_are() {
+  local host bridge
+  make_hosts 2
+  for host in h1 h2; do
+    for ((bridge = 1; bridge <= 250; bridge++)); do
+      echo "link add name b$bridge up type bridge"
+      echo "address add 172.16.$bridge.1/24 dev b$bridge"
+    done | on "$host" ip -batch -
+  done
+  PLAIT_RECONNECT_TIMEOUT=10 start_dense 1 1
+  await_rounds 1
+  drop_arrivals h2 1 ip saddr 10.1.0.1
+  await_log "no rail is left"
+  sleep 3 # until the probes that found the cut have been given up
+  restore_rail h2 1
+  await_rounds 2
+  stop_traffic
+}
+
 test_a_congested_link_is_not_dead() {
   local host
   make_hosts 2

@@ -49,9 +49,9 @@ TEST(Paths, DieOfMissesInARowAndLiveByAnyLaterPacket) {
 
 TEST(Turns, GoToOneRankAndEndByThemselves) {
   SharedInstant turn;
-  EXPECT_TRUE(turn.take_turn(at_second(1), at_second(3)));
-  EXPECT_FALSE(turn.take_turn(at_second(2), at_second(4)));
-  EXPECT_TRUE(turn.take_turn(at_second(3), at_second(5)));
+  EXPECT_TRUE(turn.take_turn(at_second(3), std::chrono::seconds(2)));
+  EXPECT_FALSE(turn.take_turn(at_second(4), std::chrono::seconds(2)));
+  EXPECT_TRUE(turn.take_turn(at_second(5), std::chrono::seconds(2)));
   for (const int second : {5, 7})
     EXPECT_EQ(turn.book(at_second(4), std::chrono::seconds(2)), at_second(second));
 }

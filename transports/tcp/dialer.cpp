@@ -47,6 +47,10 @@ void Dialer::await_path(Instant now) {
   context_.alarm.ring_by(now + Path::time_between_looks);
 }
 
+void Dialer::note_urgency(Instant now) {
+  if (path_ != nullptr && path_->is_dead()) path_->note_use(now);
+}
+
 // Chunks can go among the frames. So only a rail that goes on carrying them closes others for its lane.
 bool Dialer::does_without_lane(Instant now) {
   if (context_.owner.is_draining(call_)) {

@@ -18,6 +18,8 @@ class Dialer final : DescriptorBudget::Waiter {
   void keep_trying(Instant now, int peer, Purpose purpose, int stream, std::uint64_t generation);
   // An attempt that has got through is left to end, since the judge may have accepted it.
   void rest(Instant now);
+  // For as long as a time limit runs, a dead path must be probed often, however many others the host has.
+  void note_urgency(Instant now);
 
   const Route& route() const { return route_; }
   // Whether the path works, and only the peer is busy: its kernel has taken the call, or has no room for it.

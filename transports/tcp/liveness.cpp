@@ -59,7 +59,7 @@ void Path::tick(Instant now) {
   if (now < due) return liveness_.alarm_.wake_by(due);
   // With many paths silent, only so many probes may be out at once.
   const bool has_descriptor = !liveness_.descriptors_.is_overdrawn();
-  if (has_descriptor && record_.next_probe.take_turn(now, now + length_of_turn(now)))
+  if (has_descriptor && record_.last_probe.take_turn(now, length_of_turn(now)))
     liveness_.errors_.attempt_quietly([&] { send_probe(); });
   liveness_.alarm_.wake_by(now + (is_dead() ? time_between_looks : probe_spacing + round_trip_));
 }
@@ -76,6 +76,7 @@ Instant Path::silence_ends(Instant now) const {
 
 // A rank that computes reads its answer late, and the others should not probe again for that.
 Duration Path::length_of_turn(Instant now) const {
+  if (is_dead() && is_in_use(now)) return unhurried_probe_spacing;
   if (is_dead()) return std::max(unhurried_probe_spacing, liveness_.idle_interval() / 2);
   return round_trip_ + (is_in_use(now) || is_in_doubt() ? probe_spacing : unhurried_probe_spacing);
 }

@@ -31,10 +31,10 @@ Instant SharedInstant::advance_to(Instant time) {
   return Instant(Duration(before));
 }
 
-bool SharedInstant::take_turn(Instant now, Instant until) {
+bool SharedInstant::take_turn(Instant now, Duration spacing) {
   Duration::rep before = ticks_;
-  return Instant(Duration(before)) <= now &&
-         ticks_.compare_exchange_strong(before, until.time_since_epoch().count());
+  return Instant(Duration(before)) + spacing <= now &&
+         ticks_.compare_exchange_strong(before, now.time_since_epoch().count());
 }
 
 Instant SharedInstant::book(Instant now, Duration length) {

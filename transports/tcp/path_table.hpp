@@ -16,8 +16,8 @@ class SharedInstant {
   Instant get() const { return Instant(Duration(ticks_.load())); }
   // Makes it at least `time`, and returns what it was.
   Instant advance_to(Instant time);
-  // Moves it to `until` if `now` has reached it. One of the ranks that try at once succeeds.
-  bool take_turn(Instant now, Instant until);
+  // Moves it to `now` if it is at least `spacing` ago. One of the ranks that try at once succeeds.
+  bool take_turn(Instant now, Duration spacing);
   // Returns the first free time from `now` on, and keeps the `length` after it.
   Instant book(Instant now, Duration length);
 
@@ -36,7 +36,7 @@ struct PathRecord {
   SharedInstant heard;       // a packet came
   SharedInstant used;        // a rank had data to move
   SharedInstant repaired;    // a lost packet got through on a later try
-  SharedInstant next_probe;  // whoever takes this turn sends one
+  SharedInstant last_probe;  // whoever takes the next turn sends one
   SharedInstant first_miss;
   SharedInstant condemned;
   std::atomic<int> misses = 0;  // from first_miss on

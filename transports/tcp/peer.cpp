@@ -167,6 +167,7 @@ void Peer::dial(Instant now) {
   for (Candidate& candidate : candidates_) {
     if (!has_left && should_dial(candidate, now)) {
       const TcpRail* rail = find_rail(candidate.dialer.route().link, candidate.stream);
+      if (rails_up_ == 0) candidate.dialer.note_urgency(now);
       candidate.dialer.keep_trying(now, rank_, Purpose::frames, candidate.stream,
                                    rail ? rail->generation() : 0);
     } else {
