@@ -140,7 +140,8 @@ std::vector<std::string> report_at_the_end(TcpJob& job) {
 }
 
 TEST(BulkThreads, ShareTheStreamsAndTheDirections) {
-  TcpJob job({{"PLAIT_TCP_STREAMS", "2"}, {"PLAIT_VERBOSE", "2"}}, 4);
+  // With a number of threads given, no chunk is tried without them.
+  TcpJob job({{"PLAIT_TCP_STREAMS", "2"}, {"PLAIT_VERBOSE", "2"}, {"PLAIT_PROGRESS_THREADS", "4"}}, 4);
   swap_chunks(job, 2, 8);
   EXPECT_THAT(
       report_at_the_end(job),
