@@ -21,8 +21,9 @@ bool SplitEagerProtocol::is_worthwhile(Peer& peer, const Buffer& data) {
 
 bool SplitEagerProtocol::send(Peer& peer, const Envelope& envelope, const Buffer& data) {
   EagerPiece piece{EagerPiece::of(envelope), data.bytes};
-  // Each streaming copy ends in a fence, so fewer pieces are better then.
-  const std::size_t step = peer.copier().streams() ? 2 * piece_size : piece_size;
+  // Each streaming copy ends in a fence, so fewer pieces are better then. The last takes the remainder too.
+  const bool has_long_frames = sizeof piece + 3 * piece_size <= peer.max_frame();
+  const std::size_t step = peer.copier().streams() && has_long_frames ? 2 * piece_size : piece_size;
   while (piece.offset < data.bytes) {
     const std::size_t left = data.bytes - piece.offset;
     const std::size_t size = left < step + piece_size ? left : step;
