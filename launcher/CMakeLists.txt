@@ -1,8 +1,8 @@
 # The names by which job scripts call other libraries' launchers.
 set(mpirun_aliases mpiexec mpiexec.hydra mpirun_rsh orterun prterun)
 
-# Nothing here is on a hot path, and it builds in two thirds of the time.
-add_compile_options($<$<CONFIG:Release>:-O1>)
+# Nothing here is on a hot path, so it is compiled for the speed of the build.
+add_compile_options($<$<CONFIG:Release>:-O1> $<$<CONFIG:Debug>:-O0>)
 
 add_subdirectory(plan)
 add_subdirectory(elf)

@@ -22,7 +22,7 @@ HostMemory::HostMemory(std::size_t size) {
     locator_ = {getpid(), memory.get(), status.st_ino};
     memory_ = std::move(memory);
   } catch (const std::exception&) {
-    // The private memory serves.
+    return;  // the private memory serves
   }
 }
 

@@ -154,6 +154,7 @@ TEST(Spreading, TinyMessagesAndLonePairsReturnToTheQuickestRail) {
 TEST(Spreading, LargeMessagesOfManyRanksFillTheRailsAndMeasureThem) {
   for (const auto& speeds : {std::vector{1.0, 1.0, 1.0}, {1.0, 4.0}}) {
     std::vector<sim::LinkModel> links;
+    links.reserve(speeds.size());
     for (const double speed : speeds) links.push_back(link_of(speed));
     sim::Simulation simulation(hosts_of(4, 2, links));
     run_rounds(simulation, facing_pairs(4), 2 << 20, 4);
