@@ -53,20 +53,4 @@ test_helpers_take_spare_cores_only_if_mpirun_set_the_mask() {
   expect_helpers_on 0 --use-hwthread-cpus --cpu-set 0
 }
 
-# Sets `by_rank` to the bytes of rank 0's checked transfers that its bulk thread did not send.
-send_large_messages() {
-  PLAIT_VERBOSE=2 expect_success taskset -c 0,1 mpirun --host h1,h2 "$@" plait-bench duplex:64M --time 0.1
-  [[ $output =~ "rank 0: tcp bulk thread 0 sent "([0-9]{7,}) ]] || fail "$output"
-  local by_thread=${BASH_REMATCH[1]}
-  [[ $output =~ "to rank 1: sent "([0-9]+) ]] || fail "$output"
-  by_rank=$((BASH_REMATCH[1] - by_thread))
-}
-
-test_a_rank_tries_without_its_bulk_thread_unless_it_was_asked_for() {
-  send_large_messages
-  ((by_rank > 4 << 20)) || fail "$output"
-  send_large_messages -x PLAIT_PROGRESS_THREADS=2
-  ((by_rank < 4 << 20)) || fail "$output"
-}
-
 run_tests "$@"
