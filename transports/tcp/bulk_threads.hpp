@@ -71,7 +71,7 @@ class BulkThreads {
  public:
   BulkThreads(TransportHost& host, Poller& poller);
 
-  // Whether threads are to be had, and help for now.
+  // Whether there are threads, and the tuner finds that they help.
   bool are_in_use() const { return host_.bulk_threads() > 0 && (!tuner_ || tuner_->uses_threads()); }
   bool should_take(const ChunkHeader& header) const;
   // For each chunk that has passed through a lane.
