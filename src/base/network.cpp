@@ -13,6 +13,7 @@
 #include <cstring>
 #include <memory>
 
+#include "base/congestion_control.hpp"
 #include "base/error.hpp"
 #include "base/port_probe.hpp"
 #include "base/text.hpp"
@@ -241,6 +242,7 @@ FileDescriptor start_connect(const SocketAddress& to, const ConnectOptions& opti
   if (!socket) return {};
   set_socket_option(socket.get(), IPPROTO_TCP, TCP_NODELAY, 1);
   if (options.is_probe) mark_as_probe(socket.get());
+  if (options.avoids_pacing) avoid_pacing(socket.get());
   if (options.from) {
     set_socket_option(socket.get(), IPPROTO_IP, IP_BIND_ADDRESS_NO_PORT, 1);
     if (!bind_to(socket.get(), {*options.from})) return {};

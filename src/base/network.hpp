@@ -73,6 +73,7 @@ struct ConnectOptions {
   std::optional<IpAddress> from;  // the source address
   std::string_view device;        // overrides the routing table
   bool is_probe = false;          // see port_probe.hpp
+  bool avoids_pacing = false;     // see congestion_control.hpp
 };
 // The socket turns writable once the outcome is known, which socket_error then tells.
 FileDescriptor start_connect(const SocketAddress& to, const ConnectOptions& options = {});

@@ -1,7 +1,9 @@
 #include "base/network.hpp"
 
 #include <gmock/gmock.h>
+#include <poll.h>
 
+#include "base/congestion_control.hpp"
 #include "base/error.hpp"
 #include "base/text.hpp"
 
@@ -69,6 +71,23 @@ TEST(Listening, SaysWhenTheRangeIsUsedUp) {
   const std::uint16_t port = local_address(first.get()).port;
   const PortRange range{port, port};
   EXPECT_THAT([&] { listen_tcp(range); }, ThrowsMessage<Error>(HasSubstr("widen PLAIT_TCP_PORTS")));
+}
+
+TEST(Pacing, IsAvoidedAtBothEndsFromTheStartAndCanComeBack) {
+  const FileDescriptor listener = listen_tcp({});
+  const std::string systems_choice = congestion_control_of(listener.get());
+  avoid_pacing(listener.get());
+  const FileDescriptor dialed =
+      start_connect({IpAddress::loopback(), local_address(listener.get()).port}, {.avoids_pacing = true});
+  pollfd caller{.fd = listener.get(), .events = POLLIN};
+  ASSERT_EQ(poll(&caller, 1, -1), 1);
+  const FileDescriptor accepted = accept_tcp(listener.get());
+
+  for (const int end : {dialed.get(), accepted.get()}) {
+    EXPECT_EQ(congestion_control_of(end), systems_choice.starts_with("bbr") ? "reno" : systems_choice);
+    use_systems_congestion_control(end);
+    EXPECT_EQ(congestion_control_of(end), systems_choice);
+  }
 }
 
 }  // namespace

@@ -61,7 +61,7 @@ void OutgoingLane::send_in_band() {
 
 void OutgoingLane::adopt(FileDescriptor socket) {
   set_socket_option(socket.get(), SOL_SOCKET, SO_KEEPALIVE, 0);
-  avoid_pacing_if_near(socket.get());
+  allow_pacing_if_far(socket.get());
   socket_.open(std::move(socket), 0);
   is_overdue_ = false;
   limit_unsent_bytes(least_unsent_limit);

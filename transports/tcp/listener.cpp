@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cerrno>
 
+#include "base/congestion_control.hpp"
 #include "base/error.hpp"
 #include "base/port_probe.hpp"
 
@@ -33,6 +34,7 @@ Listener::Listener(Context& context, FileDescriptor socket) : context_(context) 
 }
 
 void Listener::listen_on(FileDescriptor socket) {
+  avoid_pacing(socket.get());
   probe_listeners_.push_back(answer_probes_for(socket.get()));
   const auto on_caller = [this, descriptor = socket.get()] { accept_from(descriptor); };
   Watched& watched = sockets_.emplace_back(context_.poller, on_caller);

@@ -20,7 +20,7 @@ constexpr std::chrono::seconds keep_alive_of_slow_closing{10};
 }  // namespace
 
 void TcpRail::open_connection(FileDescriptor socket) {
-  avoid_pacing_if_near(socket.get());
+  allow_pacing_if_far(socket.get());
   socket_.open(std::move(socket), 0);
   phase_ = Phase::open;
   watch_socket();

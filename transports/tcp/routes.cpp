@@ -136,7 +136,7 @@ FileDescriptor Route::dial(int attempt, bool is_probe) const {
   const bool pin_may_be_at_fault = pinned && attempt % 2 == 1 && from.ip.is_v4() &&
                                    from.ip.same_subnet(to.ip, from.prefix) &&
                                    answers_arp_on_any_device(from.name);
-  ConnectOptions options{.is_probe = is_probe};
+  ConnectOptions options{.is_probe = is_probe, .avoids_pacing = true};
   if (!pin_may_be_at_fault) options.from = from.ip;
   if (!pin_may_be_at_fault && pinned) options.device = from.name;
   FileDescriptor socket = start_connect(to, options);

@@ -10,6 +10,7 @@
 #include <cerrno>
 #include <cstring>
 
+#include "base/congestion_control.hpp"
 #include "base/error.hpp"
 #include "base/network.hpp"
 
@@ -63,15 +64,8 @@ void keep_alive(int socket, std::chrono::seconds interval) {
   set_socket_option(socket, SOL_SOCKET, SO_KEEPALIVE, 1);
 }
 
-// BBR's pacing timers cost a fifth of the bandwidth of a fast local link. Reno is open to every user.
-void avoid_pacing_if_near(int socket) {
-  char name[16] = {};
-  socklen_t size = sizeof name - 1;
-  getsockopt(socket, IPPROTO_TCP, TCP_CONGESTION, name, &size);
-  if (!std::string_view(name).starts_with("bbr") || path_state(socket).round_trip > longest_near_round_trip)
-    return;
-  const std::string_view reno = "reno";
-  setsockopt(socket, IPPROTO_TCP, TCP_CONGESTION, reno.data(), reno.size());
+void allow_pacing_if_far(int socket) {
+  if (path_state(socket).round_trip > longest_near_round_trip) use_systems_congestion_control(socket);
 }
 
 bool can_await_batches() {
