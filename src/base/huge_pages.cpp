@@ -47,56 +47,54 @@ bool is_on_one_node(std::uintptr_t start, std::size_t pages) {
 
 }  // namespace
 
+// MADV_COLLAPSE ignores both settings. With `defer` or `never`, nothing is to wait while memory is compacted.
+HugePages::HugePages(const std::string& system, Move move) : move_(std::move(move)) {
+  const std::string folder = system + "/kernel/mm/transparent_hugepage/";
+  const std::string choices = first_line_of(folder + "enabled") + first_line_of(folder + "defrag");
+  if (choices.find("[never]") != choices.npos || choices.find("[defer]") != choices.npos) return;
+  std::ifstream(folder + "hpage_pmd_size") >> page_size_;
+  has_one_node_ = first_line_of(system + "/devices/system/node/online").size() <= 1;
+}
+
 bool HugePages::note_use(std::span<const std::byte> buffer) noexcept {
-  std::size_t bytes_moved = 0;
+  if (page_size_ == 0) return false;
+  const auto begin = reinterpret_cast<std::uintptr_t>(buffer.data());
+  const std::uintptr_t end = begin + buffer.size();
+  std::size_t bytes_moved_now = 0;
+  std::size_t bytes_in_huge_pages = 0;
   unless_out_of_memory([&] {
-    if (!policy_) policy_ = read_policy();
-    const std::size_t size = policy_->page_size;
-    if (size == 0) return;
     if (ranges_.size() > most_ranges) ranges_.clear();
-    const auto begin = reinterpret_cast<std::uintptr_t>(buffer.data());
-    const std::uintptr_t end = begin + buffer.size();
-    for (std::uintptr_t start = begin / size * size; start < end; start += size) {
+    for (std::uintptr_t start = begin / page_size_ * page_size_; start < end; start += page_size_) {
       Range& range = ranges_[start];
-      if (!is_due(range, std::max(begin, start) - start, std::min(end - start, size))) continue;
-      if (bytes_moved >= most_bytes_moved_at_once) continue;
-      // The program may free the memory, and get small pages at the same address.
-      range = {.in_buffers = {}, .uses_until_move = range.uses_until_move * 8};
-      if (!may_move(start)) continue;
-      move_({reinterpret_cast<std::byte*>(start), size});
-      bytes_moved += size;
+      const std::size_t first = std::max(begin, start) - start;
+      const std::size_t last = std::min(end - start, page_size_);
+      if (is_due(range, first, last) && bytes_moved_now < most_bytes_moved_at_once) {
+        // The program may free the memory, and get small pages at the same address.
+        range = {.in_buffers = {}, .uses_until_move = range.uses_until_move * 8};
+        range.is_moved = may_move(start) && move_({reinterpret_cast<std::byte*>(start), page_size_});
+        bytes_moved_now += page_size_;
+      }
+      if (range.is_moved) bytes_in_huge_pages += last - first;
     }
   });
-  return bytes_moved != 0;
+  return 2 * bytes_in_huge_pages >= buffer.size();
 }
 
 // A kernel before 6.1 refuses, and so does one without a free huge page. Nothing changes then.
-void HugePages::collapse(std::span<std::byte> range) {
+bool HugePages::collapse(std::span<std::byte> range) {
   constexpr int madv_collapse = 25;
-  madvise(range.data(), range.size(), madv_collapse);
-}
-
-// MADV_COLLAPSE ignores both settings. With `defer` or `never`, nothing is to wait while memory is compacted.
-HugePages::Policy HugePages::read_policy() const {
-  const std::string folder = system_ + "/kernel/mm/transparent_hugepage/";
-  const std::string choices = first_line_of(folder + "enabled") + first_line_of(folder + "defrag");
-  Policy policy;
-  if (choices.find("[never]") != choices.npos || choices.find("[defer]") != choices.npos) return policy;
-  std::ifstream(folder + "hpage_pmd_size") >> policy.page_size;
-  policy.has_one_node = first_line_of(system_ + "/devices/system/node/online").size() <= 1;
-  return policy;
+  return madvise(range.data(), range.size(), madv_collapse) == 0;
 }
 
 bool HugePages::is_due(Range& range, std::size_t begin, std::size_t end) const {
-  const std::size_t size = policy_->page_size;
   range.in_buffers.add(begin, end);
   range.bytes_used += end - begin;
-  return range.bytes_used / size >= range.uses_until_move && range.in_buffers.contains(0, size);
+  return range.bytes_used / page_size_ >= range.uses_until_move && range.in_buffers.contains(0, page_size_);
 }
 
 bool HugePages::may_move(std::uintptr_t start) const {
-  const std::size_t pages = policy_->page_size / getpagesize();
-  return is_resident_and_private(start, pages) && (policy_->has_one_node || is_on_one_node(start, pages));
+  const std::size_t pages = page_size_ / getpagesize();
+  return is_resident_and_private(start, pages) && (has_one_node_ || is_on_one_node(start, pages));
 }
 
 }  // namespace plait

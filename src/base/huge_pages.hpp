@@ -2,7 +2,6 @@
 
 #include <cstdint>
 #include <functional>
-#include <optional>
 #include <span>
 #include <string>
 #include <unordered_map>
@@ -16,13 +15,12 @@ namespace plait {
 // memory did, and the program sees nothing of it.
 class HugePages {
  public:
-  using Move = std::function<void(std::span<std::byte>)>;
+  using Move = std::function<bool(std::span<std::byte>)>;  // false if it could not
 
   // `system` is the root of the kernel's settings.
-  explicit HugePages(std::string system = "/sys", Move move = collapse)
-      : system_(std::move(system)), move_(std::move(move)) {}
+  explicit HugePages(const std::string& system = "/sys", Move move = collapse);
 
-  // A message is about to use these bytes. Returns whether any of them were moved.
+  // A message is about to use these bytes. Returns whether at least half of them have been moved.
   bool note_use(std::span<const std::byte> buffer) noexcept;
 
  private:
@@ -31,20 +29,16 @@ class HugePages {
     RangeSet in_buffers;
     std::size_t bytes_used = 0;
     std::size_t uses_until_move = 3;
-  };
-  struct Policy {
-    std::size_t page_size = 0;  // 0 if the system wants no huge pages made
-    bool has_one_node = false;
+    bool is_moved = false;
   };
 
-  static void collapse(std::span<std::byte> range);
-  Policy read_policy() const;
+  static bool collapse(std::span<std::byte> range);
   bool is_due(Range& range, std::size_t begin, std::size_t end) const;
   bool may_move(std::uintptr_t start) const;
 
-  std::string system_;
   Move move_;
-  std::optional<Policy> policy_;  // read at the first large message
+  std::size_t page_size_ = 0;  // 0 if the system wants no huge pages made
+  bool has_one_node_ = false;
   std::unordered_map<std::uintptr_t, Range> ranges_;
 };
 

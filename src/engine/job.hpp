@@ -36,7 +36,7 @@ class Job {
   virtual void charge_for_memory_work(std::size_t /*bytes*/) {}
 
   // A large message uses this memory of the program's, and a peer may copy it directly. Returns whether
-  // that has just been made quicker.
+  // most of it is in huge pages.
   virtual bool note_direct_buffer(std::span<const std::byte> /*buffer*/) noexcept { return false; }
 
   // Prints the message, with this rank and its host in front.

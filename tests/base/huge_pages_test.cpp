@@ -6,6 +6,7 @@
 #include <cstring>
 #include <filesystem>
 #include <fstream>
+#include <optional>
 
 namespace plait {
 namespace {
@@ -37,8 +38,16 @@ class HugePagesTest : public testing::Test {
               start);
     madvise(start, 4 * page, MADV_NOHUGEPAGE);
   }
-  void use(std::size_t begin, std::size_t end, int times) {
-    while (times-- > 0) pages.note_use({start + begin, end - begin});
+  // Returns what the last use did.
+  bool use(std::size_t begin, std::size_t end, int times) {
+    if (!pages) {
+      pages.emplace(root, [this](std::span<std::byte> range) {
+        moved.push_back((range.data() - start) / page);
+        return kernel_can_move;
+      });
+    }
+    while (--times > 0) pages->note_use({start + begin, end - begin});
+    return pages->note_use({start + begin, end - begin});
   }
 
   const std::string root = testing::TempDir() + "huge-pages-" + std::to_string(getpid());
@@ -46,8 +55,8 @@ class HugePagesTest : public testing::Test {
   void* const space = mmap(nullptr, 5 * page, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   std::byte* const start = static_cast<std::byte*>(space) + -reinterpret_cast<std::uintptr_t>(space) % page;
   std::vector<std::size_t> moved;
-  HugePages pages{root,
-                  [this](std::span<std::byte> range) { moved.push_back((range.data() - start) / page); }};
+  bool kernel_can_move = true;
+  std::optional<HugePages> pages;
 };
 
 TEST_F(HugePagesTest, MovesWhatLiesWhollyInABufferThatComesBack) {
@@ -55,6 +64,15 @@ TEST_F(HugePagesTest, MovesWhatLiesWhollyInABufferThatComesBack) {
   EXPECT_THAT(moved, IsEmpty());
   use(16, 4 * page - 16, 1);
   EXPECT_THAT(moved, ElementsAre(1, 2));
+}
+
+TEST_F(HugePagesTest, SaysWhetherMostOfABufferHasMoved) {
+  EXPECT_FALSE(use(0, page, 2));
+  EXPECT_TRUE(use(0, page, 1));
+  EXPECT_TRUE(use(page / 2, page + page / 4, 1));
+  EXPECT_FALSE(use(page / 2, 2 * page, 1));
+  kernel_can_move = false;
+  EXPECT_FALSE(use(3 * page, 4 * page, 3));
 }
 
 TEST_F(HugePagesTest, JoinsNeighbouringBuffers) {

@@ -9,6 +9,8 @@
 namespace plait {
 namespace {
 
+constexpr std::size_t bytes_before_ring_is_tried = 8 << 20;
+
 // Packing makes small stores, each of which would wait for its line to come back from the reader.
 template <class Copy>
 void pack_by_lines(const Buffer& data, std::size_t offset, std::span<std::byte> room, Copy copy_lines) {
@@ -29,10 +31,10 @@ std::span<std::byte> common_part(std::span<std::byte> left, std::span<std::byte>
 
 }  // namespace
 
-// A byte in a ring is copied twice, and only the cheaper copy is timed. The other is dearer still for a long
-// message, which comes from memory. Streaming stores leave the reader a trip to memory.
+// A byte in a ring is copied twice, and only the cheaper copy is timed. A ring's first round also pays for
+// its pages, which a few messages would never win back. Streaming stores leave the reader a trip to memory.
 FrameCopier::FrameCopier(const Job& job)
-    : job_(job), direct_copy_{Tuner(2.5), Tuner(3.6)}, streaming_{Tuner(0.7), Tuner(0.7)} {}
+    : job_(job), direct_copy_(2.1, bytes_before_ring_is_tried), streaming_{Tuner(0.7), Tuner(0.7)} {}
 
 template <class Copy>
 void FrameCopier::time(Tuner& tuner, bool by_challenger, std::size_t bytes, const Copy& copy) const {
@@ -77,9 +79,8 @@ void FrameCopier::empty(Frame payload, const Buffer& buffer, std::size_t offset)
     (buffer.bytes >= least_long_message ? streaming_copy : cached_copy)(buffer.base + offset, payload.data(),
                                                                         payload.size());
   };
-  Tuner& tuner = direct_copy(buffer.bytes);
-  if (!tuner.challenger_leads() && !is_timing_due()) return read();
-  time(tuner, false, payload.size(), read);
+  if (!prefers_direct_copy() && !is_timing_due()) return read();
+  time(direct_copy_, false, payload.size(), read);
 }
 
 }  // namespace plait

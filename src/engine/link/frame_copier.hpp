@@ -26,10 +26,13 @@ class FrameCopier {
   bool streams() const { return streaming_[1].challenger_leads(); }
 
   // Its challenger reads the peer's memory, and its favourite empties the ring.
-  Tuner& direct_copy(std::size_t message_bytes) { return direct_copy_[message_bytes >= least_long_message]; }
+  Tuner& direct_copy() { return direct_copy_; }
+  bool prefers_direct_copy() const {
+    return !direct_copy_.has_timed_favourite() || direct_copy_.challenger_leads();
+  }
 
  private:
-  // Such a message would not stay in the cache, and has room for a huge page.
+  // Such a message would not stay in the cache.
   static constexpr std::size_t least_long_message = 4 << 20;
 
   template <class Copy>
@@ -37,7 +40,7 @@ class FrameCopier {
   bool is_timing_due();
 
   const Job& job_;
-  std::array<Tuner, 2> direct_copy_;
+  Tuner direct_copy_;
   // For data with gaps, and dense data. Streaming stores win where the reader's core shares no cache.
   std::array<Tuner, 2> streaming_;
   // After streaming stores a ring's lines are in memory, wherever the reader is. So a trial of plain stores

@@ -23,13 +23,11 @@ bool may_copy_directly(const Peer& peer, const Buffer& buffer, std::size_t bytes
          !peer.is_direct_copy_denied;
 }
 
-// The rest of the message goes through the link. A trial is of the middle, where huge pages are if any.
-ByteRange part_to_copy_directly(Peer& peer, const Bulk& bulk) {
-  Tuner& tuner = peer.copier().direct_copy(bulk.buffer.bytes);
-  const std::size_t trial = tuner.is_trial_due(bulk.size) ? std::min(bulk.size, direct_trial_size) : 0;
-  if (tuner.challenger_leads()) return {0, bulk.size - trial};
-  const std::size_t begin = trial == 0 ? 0 : (bulk.size - trial) / 2 / 64 * 64;
-  return {begin, begin + trial};
+// The rest of the message goes through the link.
+std::size_t bytes_to_copy_directly(Peer& peer, std::size_t bytes) {
+  FrameCopier& copier = peer.copier();
+  const std::size_t trial = copier.direct_copy().is_trial_due(bytes) ? std::min(bytes, direct_trial_size) : 0;
+  return copier.prefers_direct_copy() ? bytes - trial : trial;
 }
 
 void clear_to_send(Peer& peer, const Bulk& bulk, std::size_t begin, std::size_t end,
@@ -98,27 +96,26 @@ void RendezvousProtocol::fetch(Peer& peer, const RemoteData& data, Request& rece
   if (is_confirmed || data.address == 0 || !may_copy_directly(peer, bulk.buffer, bytes))
     return clear_to_send(peer, bulk, 0, bytes);
 
+  // Huge pages are cheap to pin, so there is nothing to weigh. Their times would only mislead the tuner.
   if (engine_.job().note_direct_buffer({bulk.buffer.base, bytes}))
-    peer.copier().direct_copy(bulk.buffer.bytes).forget_challenger();
-  const ByteRange direct = part_to_copy_directly(peer, bulk);
-  if (direct.begin != 0) clear_to_send(peer, bulk, 0, direct.begin);
-  if (direct.end != bytes) clear_to_send(peer, bulk, direct.end, bytes);
-  if (direct.end != direct.begin) copy_directly(peer, bulk, data.address, direct);
+    return copy_directly(peer, bulk, data.address, bytes, nullptr);
+  const std::size_t direct = bytes_to_copy_directly(peer, bytes);
+  if (direct != bytes) clear_to_send(peer, bulk, direct, bytes);
+  if (direct != 0) copy_directly(peer, bulk, data.address, direct, &peer.copier().direct_copy());
 }
 
 // Each side copies half, so that both cores work. On a crowded host the sender has no core to lend.
-void RendezvousProtocol::copy_directly(Peer& peer, Bulk& bulk, std::uint64_t address, ByteRange part) const {
-  const std::size_t bytes = part.end - part.begin;
+void RendezvousProtocol::copy_directly(Peer& peer, Bulk& bulk, std::uint64_t address, std::size_t bytes,
+                                       Tuner* tuner) const {
   const std::size_t own_bytes = engine_.peers().is_crowded(peer.id()) ? bytes : bytes / 2 / 64 * 64;
-  const std::size_t own_end = part.begin + own_bytes;
-  if (own_end < part.end) clear_to_send(peer, bulk, own_end, part.end, bulk.buffer.base);
+  if (own_bytes < bytes) clear_to_send(peer, bulk, own_bytes, bytes, bulk.buffer.base);
   RailState& rail = *direct_rail_of(peer);
   const Instant start = engine_.job().now();
-  if (!rail.rail.read_peer({bulk.buffer.base + part.begin, own_bytes}, address + part.begin)) {
+  if (!rail.rail.read_peer({bulk.buffer.base, own_bytes}, address)) {
     peer.is_direct_copy_denied = true;
-    return clear_to_send(peer, bulk, part.begin, own_end);
+    return clear_to_send(peer, bulk, 0, own_bytes);
   }
-  peer.copier().direct_copy(bulk.buffer.bytes).record(true, own_bytes, engine_.job().now() - start);
+  if (tuner != nullptr) tuner->record(true, own_bytes, engine_.job().now() - start);
   rail.bytes_received += own_bytes;
   peer.send_control(ReleasedFrame{.send = bulk.remote_name, .bytes = own_bytes});
   peer.settle(bulk, own_bytes);

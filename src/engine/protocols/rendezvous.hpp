@@ -37,11 +37,6 @@ struct ReleasedFrame {
   std::uint64_t bytes = 0;
 };
 
-struct ByteRange {
-  std::size_t begin;
-  std::size_t end;
-};
-
 // A message whose data waits at the sender until a receive matches it. The link then carries the data as a
 // bulk transfer, or the two ranks copy it directly.
 class RendezvousProtocol final : public Protocol, MessageSource, BulkOwner {
@@ -62,7 +57,7 @@ class RendezvousProtocol final : public Protocol, MessageSource, BulkOwner {
   void bulk_ended(void* subject) const override;
 
   void fetch(Peer& peer, const RemoteData& data, Request& receive) const;
-  void copy_directly(Peer& peer, Bulk& bulk, std::uint64_t address, ByteRange part) const;
+  void copy_directly(Peer& peer, Bulk& bulk, std::uint64_t address, std::size_t bytes, Tuner* tuner) const;
   Bulk& expect_bulk(const Peer& peer, std::uint64_t name, Bulk::Direction direction) const;
 };
 
