@@ -18,7 +18,7 @@ inline MPI_Request request_handle(const Request& request) {
 }
 
 // Null if the handle names nothing.
-inline Request* find_request(MPI_Request handle) {
+[[gnu::always_inline]] inline Request* find_request(MPI_Request handle) {
   return process.engine->find_request(abi::id_of<Kind::request>(handle) - first_dynamic_id);
 }
 

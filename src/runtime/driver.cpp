@@ -20,6 +20,7 @@ void Driver::stop_progress_thread() {
   std::unique_ptr<ProgressThread> ending;
   const Guard guard(*this);  // ends first, so that the thread is joined with the mutex free
   options_.progress_thread = false;
+  has_told_of_work_ = false;  // so that each departure flushes
   ending = std::move(progress_thread_);
   if (ending) ending->ask_to_stop();
 }

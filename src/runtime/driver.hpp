@@ -109,12 +109,15 @@ class Driver {
       enter_with_lock();
   }
 
-  void leave() {
-    if (holds_lock_ || engine_.needs_attendance()) [[unlikely]] {
-      leave_slowly();
-    } else {
-      note_departure(away);
-    }
+  [[gnu::always_inline]] void leave() {
+    if (holds_lock_ || engine_.is_serving()) [[unlikely]]
+      return leave_slowly();
+    const bool has_work = engine_.has_background_work();
+    if ((has_work && !has_told_of_work_.load(std::memory_order_relaxed)) ||
+        (engine_.has_rails_that_can_fail() && !has_told_of_rails_.load(std::memory_order_relaxed)))
+        [[unlikely]]
+      return leave_slowly();
+    note_departure(has_work ? away_with_work : away);
   }
 
   void note_arrival() {
@@ -150,6 +153,9 @@ class Driver {
   std::atomic<std::uint32_t> presence_ = away;
   std::atomic<bool> must_lock_;
   std::atomic<std::uint32_t> own_turns_ = 0;  // waits and polls in which the program drove the engine
+  // News for the progress thread. It takes that of work at each tick.
+  std::atomic<bool> has_told_of_work_ = false;
+  std::atomic<bool> has_told_of_rails_ = false;
 
   // The engine's owner has these.
   bool holds_lock_ = false;

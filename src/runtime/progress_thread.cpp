@@ -63,11 +63,12 @@ void ProgressThread::run() {
     const std::uint32_t earlier_presence = driver_.presence_.load(std::memory_order_relaxed);
     const std::uint32_t earlier_turns = driver_.own_turns_.load(std::memory_order_relaxed);
     const bool dozes = !work.is_recent() && !service.is_recent();
-    const bool is_alert = work.is_recent() || has_seen_work_ || (service.is_recent() && requests.is_recent());
+    const bool is_alert =
+        work.is_recent() || driver_.has_told_of_work_ || (service.is_recent() && requests.is_recent());
     dozes_.store(dozes, std::memory_order_relaxed);
     sleep_.reset(is_alert ? alert_tick : !dozes || has_seen_service_ ? watchful_tick : dozing_tick);
     sleep_.sleep();
-    work.tick(has_seen_work_.exchange(false));
+    work.tick(driver_.has_told_of_work_.exchange(false));
     service.tick(has_seen_service_.exchange(false));
     requests.tick(has_seen_request_.exchange(false));
 
@@ -83,7 +84,7 @@ void ProgressThread::run() {
     if (has_progressed) continue;
     const bool has_work = place == Driver::away_with_work && presence != served;
     const bool has_stayed_away = place != Driver::inside && presence == earlier_presence;
-    if (!has_work && !(has_stayed_away && dozes && has_rails_to_watch_)) continue;
+    if (!has_work && !(has_stayed_away && dozes && driver_.has_told_of_rails_)) continue;
     take_over(presence, !has_work);
     served = presence;
   }

@@ -17,9 +17,9 @@ class ProgressThread {
   // Joins the thread, which must have been asked to stop.
   ~ProgressThread();
 
-  // The program leaves with work outstanding. While the thread is alert, this is a store and a load.
+  // The program leaves with work outstanding.
   void note_work() {
-    has_seen_work_.store(true, std::memory_order_relaxed);
+    driver_.has_told_of_work_.store(true, std::memory_order_relaxed);
     if (dozes_.load(std::memory_order_relaxed)) [[unlikely]]
       rouse();
   }
@@ -42,7 +42,7 @@ class ProgressThread {
   }
 
   // Rails that can fail need an owner during a long absence, even with no work: to resend, and to reconnect.
-  void note_rails() { has_rails_to_watch_.store(true, std::memory_order_relaxed); }
+  void note_rails() { driver_.has_told_of_rails_.store(true, std::memory_order_relaxed); }
 
   // For a thread that has the mutex and finds this one to be the engine's owner.
   void evict();
@@ -61,11 +61,9 @@ class ProgressThread {
 
   Driver& driver_;
   Sleep sleep_;
-  std::atomic<bool> has_seen_work_ = false;
   std::atomic<bool> has_seen_service_ = false;
   std::atomic<bool> has_seen_request_ = false;
   std::atomic<unsigned> calls_until_turn_ = 0;  // 0 while the program progresses by itself
-  std::atomic<bool> has_rails_to_watch_ = false;
   std::atomic<bool> dozes_ = false;
   std::atomic<bool> stops_ = false;
   bool is_armed_ = false;  // under the mutex

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "base/small_copy.hpp"
+
 namespace plait {
 namespace {
 
@@ -46,7 +48,7 @@ std::byte* Channel::append(std::size_t size) {
   return room;
 }
 
-void Channel::send_logged() {
+[[gnu::flatten]] void Channel::send_logged() {
   if (rail_ != nullptr) {
     const bool numbered = rail_->rail.traits().can_fail;
     while (!log_.all_sent()) {
@@ -91,7 +93,7 @@ bool Channel::put(RailState& rail, Frame header, Frame body) {
   const std::size_t size = header.size() + body.size();
   std::byte* room = rail.rail.reserve(size);
   if (room == nullptr) return false;
-  std::copy(body.begin(), body.end(), std::copy(header.begin(), header.end(), room));
+  copy_bytes(std::copy(header.begin(), header.end(), room), body.data(), body.size());
   rail.bytes_sent += size;
   if (!rail.rail.commit(size)) return true;
   if (&rail == rail_) {

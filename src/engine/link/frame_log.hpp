@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <cstring>
+#include <utility>
 #include <vector>
 
 #include "engine/link/frames.hpp"
@@ -35,19 +37,39 @@ class FrameLog {
   std::size_t unsent_bytes() const { return end_ - cursor_; }
 
   // Room for a new frame, valid until the next append.
-  std::byte* append(std::size_t size);
+  std::byte* append(std::size_t size) {
+    const std::size_t needed = record_size(size);
+    if (end_ + needed > bytes_.size()) [[unlikely]]
+      make_room(needed);
+    return write_header(bytes_.data() + std::exchange(end_, end_ + needed), size);
+  }
 
   Frame next_unsent() const { return frame_at(cursor_); }
   void mark_sent() { cursor_ = after(cursor_); }
   void rewind() { cursor_ = oldest_; }
   // Returns whether the cursor was on the dropped frame.
-  bool drop_oldest();
+  bool drop_oldest() {
+    const bool was_unsent = cursor_ == oldest_;
+    oldest_ = after(oldest_);
+    if (was_unsent) cursor_ = oldest_;
+    if (empty()) start_again();
+    return was_unsent;
+  }
   // Drops every frame, and the memory.
   void clear() noexcept;
 
  private:
-  Frame frame_at(std::size_t position) const;
-  std::size_t after(std::size_t position) const;
+  static constexpr std::size_t record_size(std::size_t frame_size) {
+    return sizeof(std::size_t) + (frame_size + 7) / 8 * 8;
+  }
+  Frame frame_at(std::size_t position) const {
+    std::size_t size = 0;
+    std::memcpy(&size, bytes_.data() + position, sizeof size);
+    return {bytes_.data() + position + sizeof size, size};
+  }
+  std::size_t after(std::size_t position) const { return position + record_size(frame_at(position).size()); }
+  void make_room(std::size_t needed);
+  void start_again();
 
   LogBudget& budget_;
   std::vector<std::byte> bytes_;  // each frame follows its size, and is padded to 8 bytes
