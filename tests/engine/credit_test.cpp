@@ -4,7 +4,7 @@
 namespace plait::test {
 namespace {
 
-constexpr int most_large_loans = 224;
+constexpr int most_large_loans = 112;
 
 class Loans : public testing::Test {
  protected:
@@ -26,15 +26,15 @@ class Loans : public testing::Test {
 
   sim::Simulation simulation{sim::Scenario::blocked(ranks, 24)};
   Engine& root = simulation.engine(0);
-  const Bytes data = pattern(30'000, 3);
+  const Bytes data = pattern(50'000, 3);
   Bytes memory = Bytes(data.size());
 };
 
 TEST_F(Loans, FollowThePeersThatAreActive) {
   for (const int first : {100, 400, 700, 100}) {
-    EXPECT_LT(send_round(first, 200), 30);
-    for (int round = 0; round < 3; ++round) send_round(first, 200);
-    for (int round = 0; round < 5; ++round) EXPECT_EQ(send_round(first, 200), 200) << first;
+    EXPECT_LT(send_round(first, 100), 30);
+    for (int round = 0; round < 3; ++round) send_round(first, 100);
+    for (int round = 0; round < 5; ++round) EXPECT_EQ(send_round(first, 100), 100) << first;
   }
 }
 
@@ -50,13 +50,13 @@ TEST_F(Loans, ThatAreTiedUpInUnexpectedMessagesAreNotLentTwice) {
   std::int64_t held = 0;
   root.for_each_message(
       [&](const Message& message) { held += message.has_payload() ? std::int64_t(message.bytes) : 0; });
-  EXPECT_GT(held, CreditBudget::total / 2);
+  EXPECT_GT(held, CreditBudget::total / 5);
   EXPECT_LE(held, CreditBudget::total);
 }
 
 TEST_F(Loans, OfPeersThatDoNotAnswerHoldUpNoOther) {
   send_round(100, most_large_loans);
-  for (int rank = 100; rank < 150; ++rank) simulation.stall(rank / 24, 0, 1.0);
+  for (int rank = 100; rank < 140; ++rank) simulation.stall(rank / 24, 0, 1.0);
   int eager = 0;
   for (int round = 0; round < 12; ++round) {
     simulation.at(simulation.now() + 0.01 * round, [&] {
@@ -75,6 +75,12 @@ TEST_F(Loans, OfPeersThatDoNotAnswerHoldUpNoOther) {
 TEST(Credit, OfAnyJobLetsAFirstSmallMessageGoEagerly) {
   for (const int ranks : {2, 225, 100'000, 4'194'304})
     EXPECT_GE(CreditBudget(ranks).share, FlowControl::cost_of(64));
+}
+
+// Ranks that send to each other before they receive would deadlock on less.
+TEST(Credit, StartsAsLargeAsInTheFirstRelease) {
+  EXPECT_GE(CreditBudget(224).share, (56 << 20) / 224);
+  for (const int ranks : {225, 1000, 100'000}) EXPECT_GE(CreditBudget(ranks).share, (42 << 20) / ranks);
 }
 
 TEST(Credit, IsConservedThroughRecallsAndFailovers) {

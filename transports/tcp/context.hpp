@@ -8,7 +8,6 @@
 #include "plait/transport.hpp"
 #include "transports/tcp/alarm.hpp"
 #include "transports/tcp/bulk_threads.hpp"
-#include "transports/tcp/counting_host.hpp"
 #include "transports/tcp/liveness.hpp"
 #include "transports/tcp/records.hpp"
 #include "transports/tcp/tcp.hpp"
@@ -42,7 +41,7 @@ class ConnectionOwner {
 };
 
 struct Context {
-  CountingHost host;
+  TransportHost& host;
   ConnectionOwner& owner;
   const Settings settings;
   const Limits limits;

@@ -55,7 +55,7 @@ void OutgoingLane::send_in_band() {
       queue_.pop_front();
     }
     if (!rail_.send_in_band(*in_band_)) return;
-    context_.host.chunk_sent(rail_, std::exchange(in_band_, std::nullopt)->header());
+    rail_.chunk_sent(std::exchange(in_band_, std::nullopt)->header());
   }
 }
 
@@ -122,7 +122,7 @@ void OutgoingLane::on_room() {
   const ChunkHeader header = chunk.header();
   queue_.pop_front();
   schedule();
-  context_.host.chunk_sent(rail_, header);
+  rail_.chunk_sent(header);
 }
 
 void OutgoingLane::on_work_ended() {
@@ -131,19 +131,19 @@ void OutgoingLane::on_work_ended() {
   if (chunk.error() != 0) return rail_.fail(failure_text(chunk.error()));
   context_.bulk_threads.note_complete(chunk, true);
   schedule();
-  context_.host.chunk_sent(rail_, chunk.header());
+  rail_.chunk_sent(chunk.header());
 }
 
-bool InBandReceiver::take(TransportHost& host, Rail& rail, std::span<const std::byte> part) {
+bool InBandReceiver::take(TcpRail& rail, std::span<const std::byte> part) {
   if (part.size() > chunk_.part_left()) return false;
   const bool had_header = chunk_.has_header();
   chunk_.copy_from(part);
   if (!chunk_.has_header()) return true;
   if (chunk_.header().size > max_chunk) return false;
-  if (!had_header) chunk_.place_body(host.chunk_destination(rail, chunk_.header()));
+  if (!had_header) chunk_.place_body(rail.chunk_destination(chunk_.header()));
   if (!chunk_.is_complete()) return true;
   const ChunkCopy chunk = std::exchange(chunk_, ChunkCopy::incoming());
-  if (chunk.has_place()) host.chunk_landed(rail, chunk.header());
+  if (chunk.has_place()) rail.chunk_landed(chunk.header());
   return true;
 }
 
@@ -185,7 +185,7 @@ bool IncomingLane::read_header() {
     rail_.fail(chunk_.error() != 0 ? failure_text(chunk_.error()) : "The peer sent a malformed chunk");
     return false;
   }
-  chunk_.place_body(context_.host.chunk_destination(rail_, chunk_.header()));
+  chunk_.place_body(rail_.chunk_destination(chunk_.header()));
   return true;
 }
 
@@ -211,7 +211,7 @@ void IncomingLane::finish(bool by_thread) {
   const ChunkCopy chunk = std::exchange(chunk_, ChunkCopy::incoming());
   if (!chunk.has_place()) return;
   context_.bulk_threads.note_complete(chunk, by_thread);
-  context_.host.chunk_landed(rail_, chunk.header());
+  rail_.chunk_landed(chunk.header());
 }
 
 }  // namespace plait::tcp

@@ -48,7 +48,7 @@ class OutgoingLane {
 class InBandReceiver {
  public:
   // False if the part is malformed.
-  bool take(TransportHost& host, Rail& rail, std::span<const std::byte> part);
+  bool take(TcpRail& rail, std::span<const std::byte> part);
 
  private:
   ChunkCopy chunk_ = ChunkCopy::incoming();

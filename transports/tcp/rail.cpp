@@ -161,7 +161,7 @@ bool TcpRail::receive() {
 void TcpRail::take_record(RecordDecoder::Found kind, std::span<const std::byte> body) {
   using Found = RecordDecoder::Found;
   if (kind == Found::chunk_part) {
-    if (!in_band_.take(context_.host, *this, body)) go_down("The peer sent a malformed chunk");
+    if (!in_band_.take(*this, body)) go_down("The peer sent a malformed chunk");
   } else if (kind == Found::close) {
     std::memcpy(&peers_close_.emplace(), body.data(), body.size());
     begin_closing();

@@ -33,8 +33,10 @@ class TcpRail final : public Rail, DescriptorBudget::Connection {
   void fail(std::string cause);
   // Queues as much of the chunk as there is room for. Returns whether that was all.
   bool send_in_band(ChunkCopy& chunk);
-  void note_chunk_sent();
-  void note_chunk_received();
+  // As the host's. They count the chunks too, since a connection may close only when all have arrived.
+  void chunk_sent(const ChunkHeader& header);
+  std::byte* chunk_destination(const ChunkHeader& header);
+  void chunk_landed(const ChunkHeader& header);
   // For a rail that leaves Context::holding.
   void end_holding();
   void say_goodbye();
@@ -88,6 +90,7 @@ class TcpRail final : public Rail, DescriptorBudget::Connection {
   void open_connection(FileDescriptor socket);
   void release_connection();
   void note_use();
+  void note_chunk_received();
   bool is_quiet() const { return examination_ == Instant::max(); }
   void examine_soon();
   bool examine_sockets();

@@ -53,9 +53,21 @@ void TcpRail::note_use() {
   if (!std::exchange(has_traffic_, true)) examine_soon();
 }
 
-void TcpRail::note_chunk_sent() {
+void TcpRail::chunk_sent(const ChunkHeader& header) {
   --tally_.chunks_pending;
   if (must_close_) hold();
+  context_.host.chunk_sent(*this, header);
+}
+
+std::byte* TcpRail::chunk_destination(const ChunkHeader& header) {
+  std::byte* const destination = context_.host.chunk_destination(*this, header);
+  if (destination == nullptr) note_chunk_received();
+  return destination;
+}
+
+void TcpRail::chunk_landed(const ChunkHeader& header) {
+  note_chunk_received();
+  context_.host.chunk_landed(*this, header);
 }
 
 void TcpRail::note_chunk_received() {

@@ -50,7 +50,7 @@ LocalHost describe_local_host(int listener, const Settings& settings) {
 class TcpTransport final : public Transport, ConnectionOwner {
  public:
   TcpTransport(TransportHost& host, const Settings& settings, const Limits& limits, FileDescriptor listener)
-      : context_{CountingHost(host), *this, settings, limits, describe_local_host(listener.get(), settings)},
+      : context_{host, *this, settings, limits, describe_local_host(listener.get(), settings)},
         listener_(std::in_place, context_, std::move(listener)) {
     context_.errors.rethrow();
     renew_budget(Clock::now());

@@ -23,7 +23,8 @@ struct Loan : ListHook<> {
 };
 
 // Divides the memory in which a rank keeps unexpected messages. In a large job an even share is too small for
-// a medium message, but only a few peers send any at a time. So half is held back, and lent to those.
+// a medium message, but only a few peers send any at a time. So a quarter is held back, and lent to those.
+// Holding back more would break programs that have come to rely on their share.
 struct CreditBudget {
   static constexpr std::int64_t total = 56 << 20;  // the rest of 64 MiB is the allocator's slack
   static constexpr std::int64_t largest_share = 16 << 20;
@@ -34,7 +35,7 @@ struct CreditBudget {
   static constexpr std::int64_t least_share = cost_of_record + sizeof Message::small_payload;
 
   explicit CreditBudget(int ranks)
-      : reserve(total / ranks < 2 * largest_loan ? total / 2 : 0),
+      : reserve(total / ranks < 2 * largest_loan ? total / 4 : 0),
         share(std::clamp((total - reserve) / ranks, least_share, largest_share)) {}
 
   const std::int64_t reserve;
