@@ -40,11 +40,14 @@ asan-programs:
 
 cross: cross-arm64 cross-ppc64el
 
+# Only the layers of the second line have code for one kind of processor.
+cross-arm64: LAYERS = plait_api_objects
+cross-ppc64el: LAYERS = plait_base plait_datatype plait_shm
 cross-arm64 cross-ppc64el: cross-%:
 	scripts/install-packages build cross
 	scripts/unpack-libraries $* build/$*/libraries
 	cmake --preset $*
-	cmake --build build/$* --target plait_api_objects datatype_test
+	cmake --build build/$* --target $(LAYERS) datatype_test
 	ctest --test-dir build/$* --output-on-failure --no-tests=error --tests-regex '^datatype_test$$'
 
 lint:

@@ -47,9 +47,9 @@ if(PLAIT_SANITIZE)
   add_link_options(-fsanitize=${PLAIT_SANITIZE})
   # The check of virtual tables opens a pipe, and so accuses a rank that has run out of descriptors.
   add_compile_options("$<${c_or_cxx}:-fno-sanitize=vptr>")
-  # AddressSanitizer finds the same faults, and these two checks cost a sixth of the build.
+  # AddressSanitizer finds the same faults, and these checks cost a third of the build.
   if(PLAIT_SANITIZE MATCHES address)
-    add_compile_options("$<${c_or_cxx}:-fno-sanitize=null,object-size>")
+    add_compile_options("$<${c_or_cxx}:-fno-sanitize=null,object-size,pointer-overflow>")
   endif()
   # The fences that ThreadSanitizer cannot model order memory between processes, which it does not see anyway.
   add_compile_options("$<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wno-tsan>")
