@@ -1,3 +1,5 @@
+#include <random>
+
 #include "tests/transports/conformance.hpp"
 
 namespace plait {
@@ -67,6 +69,25 @@ TEST_F(Frames, MayBeAnsweredFromInsideTheCallback) {
     ASSERT_TRUE(job.send(0, rail(), patterned_bytes(48, i)));
     ASSERT_TRUE(job.run_until([&] { return sender.frames.size() > i; }));
     ASSERT_EQ(sender.frames[i].bytes, patterned_bytes(48, i));
+  }
+}
+
+TEST_F(Frames, OfAllSizesCrossInBurstsOfAllLengths) {
+  std::mt19937 random(1);
+  std::vector<Bytes> sent[2];
+  for (int burst = 0; burst < 60; ++burst) {
+    const int from = int(random() % 2);
+    Rail& out = job[from].rail_to(1 - from);
+    for (std::size_t frames = random() % 24; frames > 0; --frames) {
+      const std::size_t size = 1 + random() % (out.traits().max_frame >> random() % 6);
+      ASSERT_TRUE(job.send(from, out, sent[from].emplace_back(patterned_bytes(size, random()))));
+      if (random() % 3 == 0) job[int(random() % 2)].poll();
+    }
+  }
+  for (const int from : {0, 1}) {
+    const auto& arrived = job[1 - from].frames;
+    ASSERT_TRUE(job.run_until([&] { return arrived.size() == sent[from].size(); }));
+    for (std::size_t i = 0; i < arrived.size(); ++i) ASSERT_TRUE(arrived[i].bytes == sent[from][i]) << i;
   }
 }
 

@@ -25,8 +25,14 @@ std::string name_of_pair(const TransportHost& host, int peer) {
   return "plait-pair-" + to_hex(std::span(digest).first(10));
 }
 
+std::size_t shuttles_beside(RingShape shape) {
+  return Shuttles::most_at_each_end * shape.data_bytes / most_ring_data;
+}
+
 std::size_t pair_memory_size(RingShape shape) {
-  return 2 * ((sizeof(EndState) + shape.memory_size() + page - 1) / page * page);
+  const std::size_t half =
+      sizeof(EndState) + shape.memory_size() + shuttles_beside(shape) * Shuttles::capacity;
+  return 2 * ((half + page - 1) / page * page);
 }
 
 // The smallest shape if none fits.
@@ -40,6 +46,11 @@ RingShape shape_within(std::size_t pair_memory, std::size_t data_bytes = most_ri
 }  // namespace
 
 RingShape Connection::shape() const { return shape_within(memory->bytes().size()); }
+
+Shuttles Connection::shuttles() const {
+  const std::size_t offset = sizeof(EndState) + shape().memory_size();
+  return {{half(false) + offset, half(true) + offset}, is_caller ? 0U : 1U, shuttles_beside(shape())};
+}
 
 Connection::~Connection() {
   if (memory) own_state().is_closed = true;

@@ -9,6 +9,7 @@
 #include "transports/shm/control_socket.hpp"
 #include "transports/shm/mapping.hpp"
 #include "transports/shm/ring.hpp"
+#include "transports/shm/shuttles.hpp"
 
 namespace plait::shm {
 
@@ -19,7 +20,8 @@ struct alignas(2 * cache_line) EndState {
   alignas(2 * cache_line) std::atomic<bool> writes_peer;  // is inside write_peer
 };
 
-// The memory has a half for each rank, the caller's first: its EndState, and then the ring that it writes.
+// The memory has a half for each rank, the caller's first: its EndState, the ring that it writes, and the
+// shuttles that it begins with.
 struct Connection {
   Connection(pid_t of_peer, std::unique_ptr<Mapping> mapping, bool calls)
       : process(of_peer), memory(std::move(mapping)), is_caller(calls) {}
@@ -33,6 +35,7 @@ struct Connection {
 
   // It follows from the size of the memory, which the caller chose.
   RingShape shape() const;
+  Shuttles shuttles() const;
   EndState& own_state() const { return *reinterpret_cast<EndState*>(half(!is_caller)); }
   EndState& peers_state() const { return *reinterpret_cast<EndState*>(half(is_caller)); }
   std::byte* own_ring() const { return half(!is_caller) + sizeof(EndState); }

@@ -17,7 +17,10 @@ inline constexpr std::size_t cache_line = 64;
 
 struct alignas(cache_line) Slot {
   std::atomic<std::uint32_t> number;  // of the frame, from 1; written last
-  std::uint32_t size;
+  struct Label {
+    std::uint32_t size : 31;
+    std::uint32_t is_ticket : 1;  // see shuttles.hpp
+  } label;
   std::byte frame[cache_line - 8];
 };
 
@@ -83,7 +86,7 @@ class RingWriter : public RingEnd {
   using RingEnd::RingEnd;
 
   // Null if the ring is full, or has no memory.
-  std::byte* reserve(std::size_t size) {
+  [[gnu::always_inline]] std::byte* reserve(std::size_t size) {
     if (!has_room(size)) [[unlikely]] {
       if (control_ == nullptr) return nullptr;
       look_at_reader();
@@ -92,10 +95,10 @@ class RingWriter : public RingEnd {
     return frame_place(size);
   }
 
-  void commit(std::size_t size) {
+  [[gnu::always_inline]] void commit(std::size_t size, bool is_ticket = false) {
     Slot& filled = slot();
     pass(size);
-    filled.size = size;
+    filled.label = {std::uint32_t(size), is_ticket};
     filled.number.store(slots_passed_, std::memory_order_release);
     if (++burst_ > least_burst) claim_slot();
     if (!fits_in_slot(size) && size <= largest_claim) claim_data(size);
@@ -150,8 +153,9 @@ class RingReader : public RingEnd {
 
   bool has_frame() const { return slot().number.load(std::memory_order_acquire) == slots_passed_ + 1; }
 
-  // Only if there is a frame.
-  std::span<const std::byte> front() const { return {frame_place(slot().size), slot().size}; }
+  // These two only if there is a frame.
+  std::span<const std::byte> front() const { return {frame_place(slot().label.size), slot().label.size}; }
+  bool front_is_ticket() const { return slot().label.is_ticket; }
 
   // The lines of a long frame then travel together, and not only after its header has been read.
   static void prefetch(std::span<const std::byte> frame) {

@@ -11,6 +11,9 @@ namespace {
 
 // A poll leaves a busy ring after this many frames, so that the others get their turn.
 constexpr int frames_per_poll = 128;
+// It leaves after this many bytes too. They may have ended the program's wait, and the peer's next message
+// would then come before its receive, and be copied once more.
+constexpr std::size_t bytes_per_poll = 16 << 10;
 
 template <class Copy>
 bool copy_between_processes(Copy copy, pid_t process, std::span<const std::byte> local,
@@ -44,6 +47,7 @@ ShmRail::ShmRail(Context& context, int peer, RailTraits traits, Connection conne
       out_(connection.own_ring(), shape),
       in_(connection.peers_ring(), shape),
       writers_fence_(!context.host.sleepers_fence_for_all()),
+      shuttles_(connection.shuttles()),
       context_(context),
       own_state_(connection.own_state()),
       peers_state_(connection.peers_state()),
@@ -56,6 +60,16 @@ ShmRail::ShmRail(Context& context, int peer, RailTraits traits, Connection conne
 }
 
 std::byte* ShmRail::reserve(std::size_t size) {
+  if (shuttles_.can_carry(size)) [[unlikely]]
+    return reserve_shuttle();
+  return reserve_in_ring(size);
+}
+
+[[gnu::noinline]] std::byte* ShmRail::reserve_shuttle() {
+  return reserve_in_ring(Shuttles::ticket_size) != nullptr ? shuttles_.room() : nullptr;
+}
+
+[[gnu::always_inline]] inline std::byte* ShmRail::reserve_in_ring(std::size_t size) {
   std::byte* room = out_.reserve(size);
   return room != nullptr ? room : reserve_slowly(size);
 }
@@ -67,20 +81,35 @@ std::byte* ShmRail::reserve(std::size_t size) {
 }
 
 bool ShmRail::commit(std::size_t size) {
-  out_.commit(size);
+  if (shuttles_.can_carry(size)) [[unlikely]] {
+    shuttles_.send(size, out_.reserve(Shuttles::ticket_size));
+    out_.commit(Shuttles::ticket_size, true);
+  } else {
+    out_.commit(size);
+  }
   wake_reader();
   return false;
+}
+
+// Returns its size.
+[[gnu::always_inline]] inline std::size_t ShmRail::deliver_frame(TransportHost& host) {
+  const std::span<const std::byte> entry = in_.front();
+  const bool is_ticket = in_.front_is_ticket();
+  const std::span<const std::byte> frame = is_ticket ? shuttles_.cargo(entry.data()) : entry;
+  RingReader::prefetch(frame);
+  if (!closed_) host.frame_arrived(*this, frame);
+  if (is_ticket) shuttles_.keep(entry.data());
+  in_.pop(entry.size());
+  return frame.size();
 }
 
 void ShmRail::deliver_frames(TransportHost& host) {
   out_.end_burst();
   int frames = 0;
+  std::size_t bytes = 0;
   do {
-    const std::span<const std::byte> frame = in_.front();
-    RingReader::prefetch(frame);
-    if (!closed_) host.frame_arrived(*this, frame);
-    in_.pop(frame.size());
-  } while (++frames < frames_per_poll && in_.has_frame());
+    bytes += deliver_frame(host);
+  } while (++frames < frames_per_poll && bytes < bytes_per_poll && in_.has_frame());
   order_store_before_load();
   if (in_.control().writer_sleeps.load(std::memory_order_relaxed)) [[unlikely]]
     wake(in_.control().writer_sleeps);

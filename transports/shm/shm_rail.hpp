@@ -75,7 +75,10 @@ class ShmRail final : public Rail {
   void wake_without_news() noexcept;
   Doorbell* peers_doorbell() const { return peer_has_doorbells() ? peers_doorbell_ : nullptr; }
   void send_wake() noexcept;
+  std::byte* reserve_shuttle();
+  std::byte* reserve_in_ring(std::size_t size);
   std::byte* reserve_slowly(std::size_t size);
+  std::size_t deliver_frame(TransportHost& host);
   void await_peers_write() const;
 
   RingWriter out_;
@@ -85,6 +88,7 @@ class ShmRail final : public Rail {
   bool sleeps_ = false;
   bool closed_ = false;
   bool owes_wake_ = false;
+  Shuttles shuttles_;
 
   Context& context_;
   EndState& own_state_;
