@@ -4,10 +4,10 @@
 #include <netinet/tcp.h>
 #include <sys/socket.h>
 
-#include <fstream>
-
 namespace plait {
 namespace {
+
+bool paces(std::string_view name) { return name.starts_with("bbr"); }
 
 void set_congestion_control(int socket, std::string_view name) {
   setsockopt(socket, IPPROTO_TCP, TCP_CONGESTION, name.data(), name.size());
@@ -23,13 +23,12 @@ std::string congestion_control_of(int socket) {
 }
 
 void avoid_pacing(int socket) {
-  if (congestion_control_of(socket).starts_with("bbr")) set_congestion_control(socket, "reno");
+  if (paces(congestion_control_of(socket))) set_congestion_control(socket, "reno");
 }
 
-void use_systems_congestion_control(int socket) {
-  std::string name;
-  if (std::ifstream("/proc/sys/net/ipv4/tcp_congestion_control") >> name)
-    set_congestion_control(socket, name);
+void allow_pacing(int socket, std::string_view systems_choice) {
+  if (paces(systems_choice) && congestion_control_of(socket) == "reno")
+    set_congestion_control(socket, systems_choice);
 }
 
 }  // namespace plait

@@ -4,12 +4,14 @@
 #pragma once
 
 #include <string>
+#include <string_view>
 
 namespace plait {
 
 std::string congestion_control_of(int socket);
 // Before a socket connects, or for a listener: replaces BBR with Reno, which is open to every user.
 void avoid_pacing(int socket);
-void use_systems_congestion_control(int socket);
+// Undoes that, given what a new socket has.
+void allow_pacing(int socket, std::string_view systems_choice);
 
 }  // namespace plait

@@ -44,6 +44,7 @@ struct Message {
   std::size_t bytes = 0;
   const MessageSource* source = nullptr;  // null while the record is free
   bool is_claimed = false;                // by a matched probe, and so out of the matcher
+  bool is_in_huge_pages = false;          // at its sender
   RemoteData remote;
   std::array<std::byte, 64> small_payload;
   std::unique_ptr<std::byte[]> large_payload;

@@ -88,7 +88,7 @@ bool Driver::start_progress_thread() noexcept {
 void Driver::hand_work_over() noexcept {
   if (!engine_.needs_attendance()) return;
   if (!progress_thread_ && !start_progress_thread()) return engine_.flush();
-  if (engine_.is_serving() && progress_thread_->asks_for_turn()) engine_.progress();
+  if (engine_.is_serving() && progress_thread_->asks_for_turn() && engine_.progress()) catch_up();
   if (engine_.has_background_work()) progress_thread_->note_work();
   if (engine_.is_serving()) progress_thread_->note_service(engine_.take_service_request());
   if (engine_.has_rails_that_can_fail()) progress_thread_->note_rails();

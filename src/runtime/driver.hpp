@@ -140,6 +140,7 @@ class Driver {
   void hand_work_over() noexcept;
 
   bool poll_and_report();
+  void catch_up() noexcept;
   void end_long_stride();
   void wait(FunctionRef<bool> done);
   void wait_alone(FunctionRef<bool> done);

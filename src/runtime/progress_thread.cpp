@@ -63,9 +63,9 @@ void ProgressThread::run() {
     const std::uint32_t earlier_presence = driver_.presence_.load(std::memory_order_relaxed);
     const std::uint32_t earlier_turns = driver_.own_turns_.load(std::memory_order_relaxed);
     const bool dozes = !work.is_recent() && !service.is_recent();
+    dozes_ = dozes;
     const bool is_alert =
         work.is_recent() || driver_.has_told_of_work_ || (service.is_recent() && requests.is_recent());
-    dozes_.store(dozes, std::memory_order_relaxed);
     sleep_.reset(is_alert ? alert_tick : !dozes || has_seen_service_ ? watchful_tick : dozing_tick);
     sleep_.sleep();
     work.tick(driver_.has_told_of_work_.exchange(false));

@@ -17,10 +17,10 @@ class ProgressThread {
   // Joins the thread, which must have been asked to stop.
   ~ProgressThread();
 
-  // The program leaves with work outstanding.
+  // The program leaves with work outstanding. Each side sets its flag and then reads the other's.
   void note_work() {
-    driver_.has_told_of_work_.store(true, std::memory_order_relaxed);
-    if (dozes_.load(std::memory_order_relaxed)) [[unlikely]]
+    if (!driver_.has_told_of_work_.load(std::memory_order_relaxed)) driver_.has_told_of_work_ = true;
+    if (dozes_) [[unlikely]]
       rouse();
   }
 

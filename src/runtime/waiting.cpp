@@ -11,7 +11,7 @@ namespace {
 // A program that tests in a loop may be keeping its peer from a core that they share.
 constexpr unsigned polls_per_yield = 2048;
 constexpr unsigned most_reports_per_yield = 64;
-constexpr int most_polls_per_test = 16;
+constexpr int most_polls_to_catch_up = 16;
 constexpr Duration longest_sleep = std::chrono::seconds(1);
 
 }  // namespace
@@ -19,8 +19,7 @@ constexpr Duration longest_sleep = std::chrono::seconds(1);
 bool Driver::poll_and_report() {
   note_own_turn();
   if (engine_.progress()) {
-    // The next test may be far off, and one poll takes little from a ring.
-    for (int polls = 1; polls < most_polls_per_test && engine_.progress_on_preferred_transport();) ++polls;
+    catch_up();
     end_long_stride();
     return true;
   }
@@ -44,6 +43,11 @@ bool Driver::poll_and_report() {
   }
   stall.paused(true);
   return false;
+}
+
+// After a poll that moved something, where the next may be far off. One takes little from a ring.
+void Driver::catch_up() noexcept {
+  for (int polls = 1; polls < most_polls_to_catch_up && engine_.progress_on_preferred_transport();) ++polls;
 }
 
 // The loop may be over, and the next tests far apart.

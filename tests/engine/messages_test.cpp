@@ -29,6 +29,12 @@ TEST_P(Messages, ArriveWholeAtEverySizeAroundTheLimits) {
   traffic.finish();
 }
 
+TEST_P(Messages, ArriveWholeWhenATrialOfTheRingWouldLeaveAFewBytes) {
+  Traffic traffic(simulation);
+  for (int message = 0; message < 40; ++message) traffic.add(0, to, {(256 << 10) + 8});
+  traffic.finish();
+}
+
 TEST_P(Messages, AreTruncatedWithoutOverrunningTheBuffer) {
   for (const std::size_t size : {100, 500'000}) {
     for (const std::size_t room : {std::size_t{0}, size / 2}) {

@@ -85,7 +85,7 @@ TEST(Pacing, IsAvoidedAtBothEndsFromTheStartAndCanComeBack) {
 
   for (const int end : {dialed.get(), accepted.get()}) {
     EXPECT_EQ(congestion_control_of(end), systems_choice.starts_with("bbr") ? "reno" : systems_choice);
-    use_systems_congestion_control(end);
+    allow_pacing(end, systems_choice);
     EXPECT_EQ(congestion_control_of(end), systems_choice);
   }
 }

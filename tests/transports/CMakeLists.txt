@@ -21,7 +21,7 @@ function(plait_conformance_test transport)
 endfunction()
 
 plait_conformance_test(shm LACKS Chunks Failure Absence)
-plait_conformance_test(tcp LACKS SharedRegions DirectCopies Rings)
+plait_conformance_test(tcp LACKS SharedRegions DirectCopies)
 
 add_subdirectory(scarcity)
 

@@ -14,6 +14,7 @@ namespace {
 
 constexpr std::size_t page = 4096;
 // A rank's rings share this much, so that a host's total grows with its ranks and not with their square.
+// Shuttles add half.
 constexpr std::size_t ring_budget = 8 << 20;
 constexpr std::size_t least_ring_data = 16 << 10, most_ring_data = 512 << 10;
 

@@ -2,7 +2,8 @@
 //
 // Each frame takes a slot of one cache line. A small frame lies in the slot, beside the flag that announces
 // it, so it crosses between cores in one transfer. A larger one lies in the data area, at a place that both
-// ends work out alike. The writer looks at the reader's position only when it seems to be out of room.
+// ends work out alike, unless a shuttle carries it. The writer looks at the reader's position only when it
+// seems to be out of room.
 #pragma once
 
 #include <algorithm>
@@ -10,6 +11,8 @@
 #include <cstddef>
 #include <cstdint>
 #include <span>
+
+#include "base/processor.hpp"
 
 namespace plait::shm {
 
@@ -116,12 +119,7 @@ class RingWriter : public RingEnd {
   // A store waits for its line to come back from the reader's cache, and holds up all later ones. A prefetch
   // holds up nothing. Outside a burst it would only delay the reader.
   void claim_slot() const {
-    const Slot* ahead = &slots_[(slots_passed_ + slots_claimed_ahead) & (shape_.slots - 1)];
-#if defined(__x86_64__)
-    asm("prefetchw (%0)" : : "r"(ahead));  // the built-in would ask for a shared copy
-#else
-    __builtin_prefetch(ahead, 1);
-#endif
+    prefetch_for_writing(&slots_[(slots_passed_ + slots_claimed_ahead) & (shape_.slots - 1)]);
   }
 
   // The next frame is likely as long as the last. Stores in a row wait side by side, and after a commit they

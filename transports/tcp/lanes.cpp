@@ -61,7 +61,7 @@ void OutgoingLane::send_in_band() {
 
 void OutgoingLane::adopt(FileDescriptor socket) {
   set_socket_option(socket.get(), SOL_SOCKET, SO_KEEPALIVE, 0);
-  allow_pacing_if_far(socket.get());
+  allow_pacing_if_far(socket.get(), context_.congestion_control);
   socket_.open(std::move(socket), 0);
   is_overdue_ = false;
   limit_unsent_bytes(least_unsent_limit);

@@ -20,7 +20,7 @@ constexpr std::chrono::seconds keep_alive_of_slow_closing{10};
 }  // namespace
 
 void TcpRail::open_connection(FileDescriptor socket) {
-  allow_pacing_if_far(socket.get());
+  allow_pacing_if_far(socket.get(), context_.congestion_control);
   socket_.open(std::move(socket), 0);
   phase_ = Phase::open;
   watch_socket();

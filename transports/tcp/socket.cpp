@@ -64,8 +64,8 @@ void keep_alive(int socket, std::chrono::seconds interval) {
   set_socket_option(socket, SOL_SOCKET, SO_KEEPALIVE, 1);
 }
 
-void allow_pacing_if_far(int socket) {
-  if (path_state(socket).round_trip > longest_near_round_trip) use_systems_congestion_control(socket);
+void allow_pacing_if_far(int socket, std::string_view systems_choice) {
+  if (path_state(socket).round_trip > longest_near_round_trip) allow_pacing(socket, systems_choice);
 }
 
 bool can_await_batches() {

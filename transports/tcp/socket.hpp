@@ -29,7 +29,7 @@ std::string failure_text(int error);
 // Makes the kernel probe the peer's kernel whenever the connection has been idle for `interval`.
 void keep_alive(int socket, std::chrono::seconds interval);
 // Connections begin without BBR. A path that is long enough to gain from it gets the system's choice back.
-void allow_pacing_if_far(int socket);
+void allow_pacing_if_far(int socket, std::string_view systems_choice);
 // Whether SO_RCVLOWAT is safe at any size. Before Linux 5.10, a reader may wait for more than its buffer
 // holds.
 bool can_await_batches();

@@ -7,6 +7,7 @@
 #include <ctime>
 #include <map>
 
+#include "base/congestion_control.hpp"
 #include "base/error.hpp"
 #include "transports/tcp/busy_rails.hpp"
 #include "transports/tcp/listener.hpp"
@@ -50,7 +51,12 @@ LocalHost describe_local_host(int listener, const Settings& settings) {
 class TcpTransport final : public Transport, ConnectionOwner {
  public:
   TcpTransport(TransportHost& host, const Settings& settings, const Limits& limits, FileDescriptor listener)
-      : context_{host, *this, settings, limits, describe_local_host(listener.get(), settings)},
+      : context_{host,
+                 *this,
+                 settings,
+                 limits,
+                 describe_local_host(listener.get(), settings),
+                 congestion_control_of(listener.get())},
         listener_(std::in_place, context_, std::move(listener)) {
     context_.errors.rethrow();
     renew_budget(Clock::now());

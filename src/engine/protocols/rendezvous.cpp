@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "engine/invariant.hpp"
 #include "engine/protocols/flow_control.hpp"
 
 namespace plait {
@@ -26,7 +27,8 @@ bool may_copy_directly(const Peer& peer, const Buffer& buffer, std::size_t bytes
 // The rest of the message goes through the link.
 std::size_t bytes_to_copy_directly(Peer& peer, std::size_t bytes) {
   FrameCopier& copier = peer.copier();
-  const std::size_t trial = copier.direct_copy().is_trial_due(bytes) ? std::min(bytes, direct_trial_size) : 0;
+  const std::size_t trial_size = bytes < direct_trial_size + least_direct_copy ? bytes : direct_trial_size;
+  const std::size_t trial = copier.direct_copy().is_trial_due(bytes) ? trial_size : 0;
   return copier.prefers_direct_copy() ? bytes - trial : trial;
 }
 
@@ -55,25 +57,29 @@ void RendezvousProtocol::announce(Peer& peer, Request& send) {
   send.bulk = peer.open_bulk(Bulk::Direction::outgoing, data, data.bytes, *this, &send).name;
   send.stage = RequestStage::announced;
   engine_.count_as_background_work(send);
-  if (may_copy_directly(peer, data, data.bytes)) engine_.job().note_direct_buffer({data.base, data.bytes});
+  const bool is_in_huge_pages =
+      may_copy_directly(peer, data, data.bytes) && engine_.job().note_direct_buffer({data.base, data.bytes});
   const auto address = data.is_dense() ? reinterpret_cast<std::uint64_t>(data.base) : 0;
-  peer.send_control(RequestToSend{RequestToSend::of(send.envelope()), data.bytes, {send.bulk, address}});
+  peer.send_control(
+      RequestToSend{RequestToSend::of(send.envelope()), data.bytes, {send.bulk, address}, is_in_huge_pages});
 }
 
 void RendezvousProtocol::request_to_send_arrived(Peer& peer, const RequestToSend& frame, Frame /*payload*/) {
   if (frame.data.name == 0) fail(ErrorClass::intern, "a request to send names no transfer");
   const Envelope envelope = frame.checked_envelope();
   FlowControl::message_announced(peer, frame.bytes);
-  if (Request* receive = engine_.match(peer, envelope, frame.bytes)) return fetch(peer, frame.data, *receive);
+  if (Request* receive = engine_.match(peer, envelope, frame.bytes))
+    return fetch(peer, frame.data, frame.is_in_huge_pages != 0, *receive);
   Message& message = engine_.make_message(*this, peer, frame.bytes);
   message.remote = frame.data;
+  message.is_in_huge_pages = frame.is_in_huge_pages != 0;
   engine_.keep(message, envelope);
 }
 
 void RendezvousProtocol::deliver(EngineCore& /*engine*/, Message& message, Request& receive) const noexcept {
   Peer& peer = *engine_.peers().find(message.peer);
   if (peer.is_lost()) return engine_.fail(receive, peer.loss());
-  peer.attempt([&] { fetch(peer, message.remote, receive); });
+  peer.attempt([&] { fetch(peer, message.remote, message.is_in_huge_pages, receive); });
 }
 
 void RendezvousProtocol::discard(EngineCore& /*engine*/, Message& message) const noexcept {
@@ -82,7 +88,8 @@ void RendezvousProtocol::discard(EngineCore& /*engine*/, Message& message) const
       ->send_control(ReleasedFrame{.send = message.remote.name, .bytes = message.bytes});
 }
 
-void RendezvousProtocol::fetch(Peer& peer, const RemoteData& data, Request& receive) const {
+void RendezvousProtocol::fetch(Peer& peer, const RemoteData& data, bool is_in_huge_pages,
+                               Request& receive) const {
   const std::size_t bytes = receive.accepted_bytes();
   const bool is_confirmed = bytes != 0 && peer.needs_confirmation();
   if (!is_confirmed && (bytes < receive.status.bytes || bytes == 0))
@@ -97,7 +104,7 @@ void RendezvousProtocol::fetch(Peer& peer, const RemoteData& data, Request& rece
     return clear_to_send(peer, bulk, 0, bytes);
 
   // Huge pages are cheap to pin, so there is nothing to weigh. Their times would only mislead the tuner.
-  if (engine_.job().note_direct_buffer({bulk.buffer.base, bytes}))
+  if (engine_.job().note_direct_buffer({bulk.buffer.base, bytes}) && is_in_huge_pages)
     return copy_directly(peer, bulk, data.address, bytes, nullptr);
   const std::size_t direct = bytes_to_copy_directly(peer, bytes);
   if (direct != bytes) clear_to_send(peer, bulk, direct, bytes);
@@ -108,6 +115,7 @@ void RendezvousProtocol::fetch(Peer& peer, const RemoteData& data, Request& rece
 void RendezvousProtocol::copy_directly(Peer& peer, Bulk& bulk, std::uint64_t address, std::size_t bytes,
                                        Tuner* tuner) const {
   const std::size_t own_bytes = engine_.peers().is_crowded(peer.id()) ? bytes : bytes / 2 / 64 * 64;
+  invariant(own_bytes != 0, "a sender waits for every release that it will get");
   if (own_bytes < bytes) clear_to_send(peer, bulk, own_bytes, bytes, bulk.buffer.base);
   RailState& rail = *direct_rail_of(peer);
   const Instant start = engine_.job().now();

@@ -8,6 +8,7 @@ namespace plait {
 struct RequestToSend : MatchHeader<10> {
   std::uint64_t bytes = 0;
   RemoteData data;
+  std::uint64_t is_in_huge_pages = 0;
 };
 
 // The receiver asks for a range of the message.
@@ -56,7 +57,7 @@ class RendezvousProtocol final : public Protocol, MessageSource, BulkOwner {
   void discard(EngineCore&, Message& message) const noexcept override;
   void bulk_ended(void* subject) const override;
 
-  void fetch(Peer& peer, const RemoteData& data, Request& receive) const;
+  void fetch(Peer& peer, const RemoteData& data, bool is_in_huge_pages, Request& receive) const;
   void copy_directly(Peer& peer, Bulk& bulk, std::uint64_t address, std::size_t bytes, Tuner* tuner) const;
   Bulk& expect_bulk(const Peer& peer, std::uint64_t name, Bulk::Direction direction) const;
 };

@@ -1,9 +1,20 @@
-// What is particular to the rails of `shm`.
-#include "tests/transports/conformance.hpp"
+// Where frames go between two ranks, and how many a poll takes.
+#include <gtest/gtest.h>
+
+#include "tests/transports/test_job.hpp"
+#include "transports/shm/shm.hpp"
 
 namespace plait {
 
-using Rings = ConnectedPair;
+class Rings : public testing::Test {
+ protected:
+  void SetUp() override { ASSERT_TRUE(job.connect(0, 1)); }
+  Rail& rail() { return sender.rail_to(1); }
+
+  TestJob job{make_shm_transport, {.one_host = true}};
+  TestRank& sender = job[0];
+  TestRank& receiver = job[1];
+};
 
 TEST_F(Rings, AnAnswerGoesWhereAMediumFrameWasRead) {
   const std::byte* place = nullptr;
