@@ -117,8 +117,9 @@ class RingWriter : public RingEnd {
   static constexpr std::size_t largest_claim = 8 << 10;
 
   // A store waits for its line to come back from the reader's cache, and holds up all later ones. A prefetch
-  // holds up nothing. Outside a burst it would only delay the reader.
+  // holds up nothing. Outside a burst, or for a slot that is yet to be read, it would only delay the reader.
   void claim_slot() const {
+    if (slots_passed_ + slots_claimed_ahead - slots_read_ >= shape_.slots) return;
     prefetch_for_writing(&slots_[(slots_passed_ + slots_claimed_ahead) & (shape_.slots - 1)]);
   }
 

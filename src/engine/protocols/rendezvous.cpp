@@ -112,16 +112,18 @@ void RendezvousProtocol::fetch(Peer& peer, const RemoteData& data, bool is_in_hu
 }
 
 // Each side copies half, so that both cores work. On a crowded host the sender has no core to lend.
+// It takes the first half, since it can fall behind but never lead, and an array begins in small pages.
 void RendezvousProtocol::copy_directly(Peer& peer, Bulk& bulk, std::uint64_t address, std::size_t bytes,
                                        Tuner* tuner) const {
-  const std::size_t own_bytes = engine_.peers().is_crowded(peer.id()) ? bytes : bytes / 2 / 64 * 64;
+  const std::size_t own_bytes = engine_.peers().is_crowded(peer.id()) ? bytes : bytes - bytes / 2 / 64 * 64;
+  const std::size_t own_begin = bytes - own_bytes;
   invariant(own_bytes != 0, "a sender waits for every release that it will get");
-  if (own_bytes < bytes) clear_to_send(peer, bulk, own_bytes, bytes, bulk.buffer.base);
+  if (own_begin != 0) clear_to_send(peer, bulk, 0, own_begin, bulk.buffer.base);
   RailState& rail = *direct_rail_of(peer);
   const Instant start = engine_.job().now();
-  if (!rail.rail.read_peer({bulk.buffer.base, own_bytes}, address)) {
+  if (!rail.rail.read_peer({bulk.buffer.base + own_begin, own_bytes}, address + own_begin)) {
     peer.is_direct_copy_denied = true;
-    return clear_to_send(peer, bulk, 0, own_bytes);
+    return clear_to_send(peer, bulk, own_begin, bytes);
   }
   if (tuner != nullptr) tuner->record(true, own_bytes, engine_.job().now() - start);
   rail.bytes_received += own_bytes;
