@@ -11,7 +11,7 @@ namespace plait {
 std::string congestion_control_of(int socket);
 // Before a socket connects, or for a listener: replaces BBR with Reno, which is open to every user.
 void avoid_pacing(int socket);
-// Undoes that, given what a new socket has.
+// Undoes that. `systems_choice` is the congestion control of a new socket.
 void allow_pacing(int socket, std::string_view systems_choice);
 
 }  // namespace plait

@@ -1,4 +1,5 @@
 #include "tests/engine/traffic.hpp"
+#include "tests/sim/sim_rank.hpp"
 
 namespace plait::test {
 namespace {
@@ -118,6 +119,32 @@ TEST_P(Messages, FloodIsHeldBackAndThenDeliveredInOrder) {
 
 INSTANTIATE_TEST_SUITE_P(EachPath, Messages,
                          testing::Values(Path::self, Path::memory, Path::direct_copy, Path::network));
+
+TEST(DirectCopies, GoPastTheTunerOnlyIfBothEndsHaveHugePages) {
+  const Bytes data = pattern(1 << 20, 1);
+  for (int choices = 0; choices < 8; ++choices) {
+    const bool at_sender = choices & 1, at_receiver = choices & 2, is_unexpected = choices & 4;
+    sim::Scenario scenario = sim::Scenario::blocked(2, 2);
+    scenario.direct_copy = true;
+    sim::Simulation simulation(scenario);
+    Engine& sender = simulation.engine(0);
+    Engine& receiver = simulation.engine(1);
+    static_cast<sim::SimRank&>(sender.job()).has_huge_pages = at_sender;
+    static_cast<sim::SimRank&>(receiver.job()).has_huge_pages = at_receiver;
+
+    Bytes memory(data.size());
+    sender.send(1, {5, 0, 9}, buffer_of(data));
+    if (is_unexpected) simulation.settle();
+    receiver.receive(0, {5, 0, 9}, buffer_of(memory));
+    simulation.settle();
+    EXPECT_TRUE(same(memory, data));
+
+    // Only a challenger that was never timed can beat this.
+    Tuner& tuner = receiver.peers().find(0)->copier().direct_copy();
+    tuner.record(false, data.size(), Duration(1));
+    EXPECT_EQ(tuner.challenger_leads(), at_sender && at_receiver) << choices;
+  }
+}
 
 TEST(MixedTraffic, SurvivesShuffledSchedules) {
   for (std::uint64_t seed = 1; seed <= (is_sanitized ? 30 : 150) && !HasFailure(); ++seed) {

@@ -29,6 +29,7 @@ class SimRank final : public Job, private Wakeups {
   void charge_for_memory_work(std::size_t bytes) override {
     spend(double(bytes) / fabric_.scenario.memory.bytes_per_second);
   }
+  bool note_direct_buffer(std::span<const std::byte>) noexcept override { return has_huge_pages; }
   void warn(std::string_view message) override;
   void peer_lost(int, const Fault& loss) override { warn(loss.message()); }
   void cut_off(const Fault& cause) override { warn(cause.message()); }
@@ -41,6 +42,7 @@ class SimRank final : public Job, private Wakeups {
   const SimBook own_book;
   const SimBook joint_book;  // of all jobs
   double clock = 0;
+  bool has_huge_pages = false;
 
  private:
   void watch(int, short) override {}

@@ -46,7 +46,7 @@ struct Context {
   const Settings settings;
   const Limits limits;
   const LocalHost local_host;
-  const std::string congestion_control;  // the system's choice
+  const std::string congestion_control;  // the system's choice, read before the listener replaces it
 
   DeferredErrors errors{};
   Poller poller{errors};  // has every descriptor, so a sleeper watches just one

@@ -103,7 +103,8 @@ void RendezvousProtocol::fetch(Peer& peer, const RemoteData& data, bool is_in_hu
   if (is_confirmed || data.address == 0 || !may_copy_directly(peer, bulk.buffer, bytes))
     return clear_to_send(peer, bulk, 0, bytes);
 
-  // Huge pages are cheap to pin, so there is nothing to weigh. Their times would only mislead the tuner.
+  // Huge pages are cheap to pin, so there is nothing to weigh. Their times would only mislead the tuner. The
+  // receive buffer's use counts in any case.
   if (engine_.job().note_direct_buffer({bulk.buffer.base, bytes}) && is_in_huge_pages)
     return copy_directly(peer, bulk, data.address, bytes, nullptr);
   const std::size_t direct = bytes_to_copy_directly(peer, bytes);
@@ -112,7 +113,8 @@ void RendezvousProtocol::fetch(Peer& peer, const RemoteData& data, bool is_in_hu
 }
 
 // Each side copies half, so that both cores work. On a crowded host the sender has no core to lend.
-// It takes the first half, since it can fall behind but never lead, and an array begins in small pages.
+// The sender gets the first half. An array often begins in small pages, which are slower, and only the sender
+// can be late without holding up the next message.
 void RendezvousProtocol::copy_directly(Peer& peer, Bulk& bulk, std::uint64_t address, std::size_t bytes,
                                        Tuner* tuner) const {
   const std::size_t own_bytes = engine_.peers().is_crowded(peer.id()) ? bytes : bytes - bytes / 2 / 64 * 64;
