@@ -227,6 +227,20 @@ int code_of(ErrorClass error_class) {
       return MPI_ERR_DUP_DATAREP;
     case ErrorClass::conversion:
       return MPI_ERR_CONVERSION;
+    case ErrorClass::spawn:
+      return MPI_ERR_SPAWN;
+    case ErrorClass::port:
+      return MPI_ERR_PORT;
+    case ErrorClass::name:
+      return MPI_ERR_NAME;
+    case ErrorClass::service:
+      return MPI_ERR_SERVICE;
+    case ErrorClass::session:
+      return MPI_ERR_SESSION;
+    case ErrorClass::process_failed:
+    case ErrorClass::process_failed_pending:
+    case ErrorClass::revoked:
+      return MPI_ERR_OTHER;
     case ErrorClass::io:
       return MPI_ERR_IO;
   }

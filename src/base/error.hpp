@@ -62,6 +62,14 @@ enum class ErrorClass : std::uint8_t {
   duplicate_datarep,
   conversion,
   io,
+  spawn,
+  port,
+  name,
+  service,
+  session,
+  process_failed,
+  process_failed_pending,
+  revoked,
 };
 
 // The message gives the cause and, where there is one, the remedy. Whoever prints it adds rank and host.
