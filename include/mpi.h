@@ -1,5 +1,6 @@
 /* Plait's MPI header: the standard binary interface of MPI 5.0. The standard fixes every value and layout
- * here, so a program built with this header runs on any library that offers that interface. */
+ * here, so a program built with this header runs on any library that offers that interface, unless it uses
+ * the extensions. */
 #ifndef PLAIT_MPI_H
 #define PLAIT_MPI_H
 /* clang-format off */
@@ -205,6 +206,18 @@ enum {
   MPI_ERR_VALUE_TOO_LARGE = 59, MPI_ERR_SESSION = 60, MPI_ERR_ERRHANDLER = 61, MPI_ERR_ABI = 62,
   MPI_ERR_LASTCODE = 16383
 };
+
+/* Fault tolerance is an extension, like all that is named MPIX_. Its error classes and its attribute key lie
+ * far from the values that the standard has given out. Open MPI also spells them without the X. */
+
+#define MPIX_ERR_PROC_FAILED 2001
+#define MPIX_ERR_PROC_FAILED_PENDING 2002
+#define MPIX_ERR_REVOKED 2003
+#define MPIX_FT 901
+#define MPI_ERR_PROC_FAILED MPIX_ERR_PROC_FAILED
+#define MPI_ERR_PROC_FAILED_PENDING MPIX_ERR_PROC_FAILED_PENDING
+#define MPI_ERR_REVOKED MPIX_ERR_REVOKED
+#define MPI_FT MPIX_FT
 
 /* Threads, communicators and attributes */
 

@@ -6,7 +6,7 @@ set(headers ${PROJECT_BINARY_DIR}/include)
 set(generated ${CMAKE_CURRENT_BINARY_DIR}/generated)
 file(REMOVE ${headers}/plait) # if it is a link into the sources, as in a build tree of version 0.1
 file(MAKE_DIRECTORY ${headers}/plait ${generated})
-foreach(header mpi.h plait/mpi_callbacks.h plait/transport.hpp)
+foreach(header mpi.h mpi-ext.h plait/mpi_callbacks.h plait/transport.hpp)
   file(CREATE_LINK ${PROJECT_SOURCE_DIR}/include/${header} ${headers}/${header} SYMBOLIC)
 endforeach()
 
@@ -23,7 +23,7 @@ add_custom_target(bindings DEPENDS ${generated_headers})
 add_library(plait_bindings INTERFACE)
 add_dependencies(plait_bindings bindings)
 target_include_directories(plait_bindings INTERFACE ${headers} ${generated})
-install(FILES ${PROJECT_SOURCE_DIR}/include/mpi.h DESTINATION include)
+install(FILES ${PROJECT_SOURCE_DIR}/include/mpi.h ${PROJECT_SOURCE_DIR}/include/mpi-ext.h DESTINATION include)
 install(FILES ${generated_headers} DESTINATION include/plait)
 
 # A program may bring a libstdc++ that is older or newer than Plait's, and a process holds only one. So the

@@ -56,9 +56,9 @@ int* predefined_attribute(int key) {
   if (key == MPI_WTIME_IS_GLOBAL) return &is_clock_global;
   if (key == MPI_UNIVERSE_SIZE) return &universe_size;
   if (key == MPI_APPNUM) return &program_number;
-#ifdef OPEN_MPI
+#ifdef MPIX_FT
   static int tolerates_faults = 0;
-  if (key == MPI_FT) return &tolerates_faults;
+  if (key == MPIX_FT) return &tolerates_faults;
 #endif
   if (key != MPI_LASTUSEDCODE) return nullptr;
   last_used_code = added_errors().last_used();

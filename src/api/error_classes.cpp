@@ -92,11 +92,9 @@ constexpr ErrorName error_names[] = {
     PLAIT_CLASS(MPI_T_ERR_NOT_ACCESSIBLE, "not accessible now"),
     PLAIT_CLASS(MPI_T_ERR_NOT_SUPPORTED, "not supported by the tool interface"),
 #endif
-#ifdef MPIX_ERR_PROC_FAILED
     PLAIT_CLASS(MPIX_ERR_PROC_FAILED, "a process has failed"),
     PLAIT_CLASS(MPIX_ERR_PROC_FAILED_PENDING, "a process that might have sent has failed"),
     PLAIT_CLASS(MPIX_ERR_REVOKED, "the communicator is revoked"),
-#endif
 #ifdef MPIX_ERR_EAGAIN
     PLAIT_CLASS(MPIX_ERR_EAGAIN, "the operation could not be started now"),
     PLAIT_CLASS(MPIX_ERR_NOREQ, "no more requests"),
@@ -238,9 +236,11 @@ int code_of(ErrorClass error_class) {
     case ErrorClass::session:
       return MPI_ERR_SESSION;
     case ErrorClass::process_failed:
+      return MPIX_ERR_PROC_FAILED;
     case ErrorClass::process_failed_pending:
+      return MPIX_ERR_PROC_FAILED_PENDING;
     case ErrorClass::revoked:
-      return MPI_ERR_OTHER;
+      return MPIX_ERR_REVOKED;
     case ErrorClass::io:
       return MPI_ERR_IO;
   }

@@ -67,13 +67,14 @@ expect_exports() {
 }
 
 test_every_entry_of_the_table_has_a_body() {
-  grep -Eo 'P?MPI_\w+\(' "$TEST_BUILD_DIR/include/plait/mpi_prototypes.h" | tr '(' ' ' | sort >declared
-  expect_success diff declared <(exports 'P?MPI_.*' "$TEST_BUILD_DIR/lib/libmpi_abi.so.1")
+  grep -Eo 'P?MPIX?_\w+\(' "$TEST_BUILD_DIR/include/plait/mpi_prototypes.h" | tr '(' ' ' | sort >declared
+  expect_success diff declared <(exports 'P?MPIX?_.*' "$TEST_BUILD_DIR/lib/libmpi_abi.so.1")
 }
 
 test_mpich_exports() {
   expect_exports mpich 'P?MPIX?_[A-Z][a-z_].*|MPI_[A-Z0-9_]+|MPIR_Dup_fn' libmpich.so.12
   expect_exports mpich 'P?MPI_[A-Z0-9_]+|p?mpi_[a-z_]+|mpipriv.*|__mpi_sizeofs_.*' libmpichfort.so.12
+  expect_exports mpich 'P?MPIX_COMM_[A-Z_]+|p?mpix_comm_[a-z_]+' libmpichfort.so.12
 }
 
 test_openmpi_exports() {

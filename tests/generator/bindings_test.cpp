@@ -123,6 +123,15 @@ TEST(EntryPoints, AnUnsupportedFunctionIsListedAndRefused) {
   EXPECT_EQ(unsupported_bodies(send), "");
 }
 
+TEST(EntryPoints, AnExtensionHasItsOwnPrefix) {
+  const Table agree = entry("Comm_agree");
+  EXPECT_THAT(c_prototypes(agree), HasSubstr("int PMPIX_Comm_agree(MPI_Comm comm, int* flag);"));
+  EXPECT_THAT(entry_points(agree), HasSubstr("gnu::alias(\"PMPIX_Comm_agree\")]] int MPIX_Comm_agree("));
+  EXPECT_THAT(supported_list(agree),
+              HasSubstr("#ifdef PLAIT_MPIX_FUNCTION\nPLAIT_MPIX_FUNCTION(int, Comm_agree"));
+  EXPECT_THAT(fortran_wrappers(agree), HasSubstr("PLAIT_ALIAS(pmpix_comm_agree_, fortran_comm_agree)"));
+}
+
 TEST(Fortran, AWrapperConvertsEachArgument) {
   const std::string text = fortran_wrappers(entry("File_open"));
   EXPECT_THAT(text,

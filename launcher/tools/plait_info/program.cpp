@@ -34,6 +34,14 @@ constexpr std::string_view unsupported_functions[] = {
 #undef PLAIT_MPI_UNSUPPORTED
 };
 
+constexpr std::string_view supported_extensions[] = {
+#define PLAIT_MPI_FUNCTION(result, name, parameters)
+#define PLAIT_MPIX_FUNCTION(result, name, parameters) "MPIX_" #name,
+#include "plait/mpi_functions.h"
+#undef PLAIT_MPIX_FUNCTION
+#undef PLAIT_MPI_FUNCTION
+};
+
 bool matches_any(const std::string& name, std::initializer_list<const char*> patterns) {
   return std::ranges::any_of(
       patterns, [&](const char* pattern) { return fnmatch(pattern, name.c_str(), FNM_CASEFOLD) == 0; });
@@ -53,15 +61,17 @@ std::string plain_name(const std::string& symbol) {
   return name.starts_with("pmpi") ? name.substr(1) : name;
 }
 
-// Whether Plait defines it only to fail. Of the vendors' extensions, it has those that became standard.
+// Whether Plait defines it only to fail. Of the vendors' extensions, it has those that became standard,
+// and those of the API table.
 bool is_placeholder(const std::string& symbol, const Names& defined) {
   const std::string name = plain_name(symbol);
+  const auto is_it = [&](std::string_view function) { return lower_case(function) == name; };
   if (name.starts_with("mpix_")) {
-    return !matches_any(name, {"*query_*support", "mpix_delete_error_*"}) &&
+    return std::ranges::none_of(supported_extensions, is_it) &&
+           !matches_any(name, {"*query_*support", "mpix_delete_error_*"}) &&
            !(name.ends_with("_init") && defined.contains("MPI" + symbol.substr(symbol.find('_'))));
   }
-  return std::ranges::any_of(unsupported_functions,
-                             [&](std::string_view function) { return lower_case(function) == name; });
+  return std::ranges::any_of(unsupported_functions, is_it);
 }
 
 // Where the loader looks for a library that no RPATH names: LD_LIBRARY_PATH, and then the system's folders.

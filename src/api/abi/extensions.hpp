@@ -47,10 +47,4 @@ void* MPI_F08_STATUSES_IGNORE = fortran::sentinels.statuses_ignore;
 // Plait takes no buffers in a GPU's memory.
 PLAIT_EXTENSION(MPIX_Query_cuda_support, void) { return 0; }
 
-// clang-format off
-PLAIT_UNSUPPORTED_EXTENSION(Comm_agree) PLAIT_UNSUPPORTED_EXTENSION(Comm_failure_ack)
-PLAIT_UNSUPPORTED_EXTENSION(Comm_failure_get_acked) PLAIT_UNSUPPORTED_EXTENSION(Comm_get_failed)
-PLAIT_UNSUPPORTED_EXTENSION(Comm_revoke) PLAIT_UNSUPPORTED_EXTENSION(Comm_shrink)
-// clang-format on
-
 }  // namespace plait::api

@@ -6,8 +6,8 @@ endif()
 
 # fortran_library(TARGET INTERFACE C_LIBRARY): the bindings for one folder of ../abi.
 function(fortran_library target interface c_library)
-  add_library(${target} SHARED arguments.cpp attributes.cpp callbacks.cpp representations.cpp wrappers.cpp
-                              modules/${interface}.cpp)
+  add_library(${target} SHARED arguments.cpp attributes.cpp callbacks.cpp representations.cpp spawning.cpp
+                              wrappers.cpp modules/${interface}.cpp)
   target_include_directories(${target} BEFORE PRIVATE ../abi/${interface} ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR}/include)
   # Hundreds of small functions: -O1 gives much the same code in half the time.
   target_compile_options(${target} PRIVATE -fno-plt $<$<CONFIG:Release>:-O1>)
@@ -32,12 +32,13 @@ endif()
 fortran_library(mpifort_abi standard mpi_abi)
 set_target_properties(mpifort_abi PROPERTIES SOVERSION 1 INSTALL_RPATH $ORIGIN)
 add_custom_command(
-  OUTPUT ${headers}/mpi.mod
+  OUTPUT ${headers}/mpi.mod ${headers}/mpi_ext.mod
   COMMAND ${PLAIT_GFORTRAN} -fsyntax-only -J ${headers} ${generated}/mpi.f90
-  COMMAND ${CMAKE_COMMAND} -E touch ${headers}/mpi.mod
+  COMMAND ${CMAKE_COMMAND} -E touch ${headers}/mpi.mod ${headers}/mpi_ext.mod
   DEPENDS ${generated}/mpi.f90 ${headers}/mpif.h)
 add_custom_target(fortran_module DEPENDS ${headers}/mpi.mod)
 add_dependencies(fortran_module bindings)
 add_dependencies(mpifort_abi fortran_module)
 install(TARGETS mpifort_abi LIBRARY DESTINATION lib)
-install(FILES ${headers}/mpif.h ${headers}/mpi.mod DESTINATION include)
+configure_file(mpif-ext.h ${headers} COPYONLY)
+install(FILES ${headers}/mpif.h mpif-ext.h ${headers}/mpi.mod ${headers}/mpi_ext.mod DESTINATION include)

@@ -38,9 +38,6 @@ inline int* as_errcodes(MPI_Fint* codes) {
 }
 inline auto as_ranges(MPI_Fint* ranges) { return reinterpret_cast<int(*)[3]>(ranges); }
 
-// These belong to calls that report MPI_ERR_UNSUPPORTED_OPERATION without a look at them.
-inline std::nullptr_t as_unbuilt_words(void*) { return nullptr; }
-
 // Room for an address that C returns and Fortran has no use for.
 struct Discarded {
   operator void*() { return &address; }

@@ -44,8 +44,8 @@ AttributeValues& attribute_values() {
 }
 
 constexpr auto keys_of_ints = std::to_array<int>({
-#ifdef OPEN_MPI
-    MPI_FT,
+#ifdef MPIX_FT
+    MPIX_FT,
 #endif
     MPI_TAG_UB, MPI_HOST, MPI_IO, MPI_WTIME_IS_GLOBAL, MPI_APPNUM, MPI_UNIVERSE_SIZE, MPI_LASTUSEDCODE,
     MPI_WIN_MODEL, MPI_WIN_DISP_UNIT, MPI_WIN_CREATE_FLAVOR});

@@ -2,11 +2,12 @@
 
 // Defines a common block. A Fortran program has its own, which takes the place of this one when it is loaded.
 // NOLINTBEGIN(bugprone-macro-parentheses): `name` is declared
-#define PLAIT_COMMON_BLOCK(name, integers)                                        \
+#define PLAIT_COMMON_BLOCK_OF(Type, name, entries)                                \
   extern "C" {                                                                    \
-  [[gnu::visibility("default"), gnu::weak, gnu::aligned(32)]] int name[integers]; \
+  [[gnu::visibility("default"), gnu::weak, gnu::aligned(32)]] Type name[entries]; \
   }
 // NOLINTEND(bugprone-macro-parentheses)
+#define PLAIT_COMMON_BLOCK(name, integers) PLAIT_COMMON_BLOCK_OF(int, name, integers)
 
 namespace plait::fortran {
 
@@ -20,6 +21,8 @@ struct Sentinels {
   void* errcodes_ignore;
   void* unweighted;
   void* weights_empty;
+  void* argv_null;
+  void* argvs_null;
 };
 
 }  // namespace plait::fortran

@@ -35,6 +35,10 @@ std::string c_parameters(const Function& form) {
 
 std::string c_result(const Function& function) { return function.result ? function.result->c : "int"; }
 
+std::string profiling_prototype(const Function& form) {
+  return fmt::format("{} P{}({})", c_result(form), form.full_name(), c_parameters(form));
+}
+
 // The communicator whose handler hears that a function is unsupported.
 const char* comm_in_charge(const Function& function) {
   return function.argument_named("comm") != nullptr ? "comm" : "MPI_COMM_NULL";
@@ -87,32 +91,35 @@ std::string entry_point(const Function& entry, const Function& form, bool has_la
   for (const Argument& argument : body_arguments(entry)) arguments += ", " + argument.name;
   return fmt::format(
       "  extern \"C\" [[gnu::visibility(\"default\")]] {} {{ return body_of_{}{}({}); }} \\\n"
-      "  extern \"C\" [[gnu::visibility(\"default\"), gnu::weak, gnu::alias(\"PMPI_{}\")]] {}; \\\n",
-      c_prototype(form, "PMPI_"), entry.name, has_large_form ? fmt::format("<{}>", form.is_large) : "",
-      arguments, form.name, c_prototype(form));
+      "  extern \"C\" [[gnu::visibility(\"default\"), gnu::weak, gnu::alias(\"P{}\")]] {}; \\\n",
+      profiling_prototype(form), entry.name, has_large_form ? fmt::format("<{}>", form.is_large) : "",
+      arguments, form.full_name(), c_prototype(form));
 }
 
 }  // namespace
 
-std::string c_prototype(const Function& form, std::string_view prefix) {
-  return fmt::format("{} {}{}({})", c_result(form), prefix, form.name, c_parameters(form));
+std::string c_prototype(const Function& form) {
+  return fmt::format("{} {}({})", c_result(form), form.full_name(), c_parameters(form));
 }
 
 std::string c_prototypes(const Table& table) {
   return "/* Declares every MPI function and its PMPI twin. An mpi.h includes this after its types. */\n" +
          by_chapter(table, [](const Function& form) {
-           return fmt::format("{};\n{};\n", c_prototype(form), c_prototype(form, "PMPI_"));
+           return fmt::format("{};\n{};\n", c_prototype(form), profiling_prototype(form));
          });
 }
 
 std::string supported_list(const Table& table) {
   return "/* The MPI functions that Plait implements, each as PLAIT_MPI_FUNCTION(result, name, "
          "(parameters)).\n"
-         " * Whoever includes this list defines that macro. */\n" +
+         " * Whoever includes this list defines that macro, and PLAIT_MPIX_FUNCTION to get the extensions "
+         "too. */\n" +
          by_chapter(table, [](const Function& form) {
            if (form.traits.unsupported) return std::string();
-           return fmt::format("PLAIT_MPI_FUNCTION({}, {}, ({}))\n", c_result(form), form.name,
-                              c_parameters(form));
+           const std::string macro = fmt::format("PLAIT_{}FUNCTION", form.prefix());
+           const std::string line =
+               fmt::format("{}({}, {}, ({}))\n", macro, c_result(form), form.name, c_parameters(form));
+           return form.traits.extension ? fmt::format("#ifdef {}\n{}#endif\n", macro, line) : line;
          });
 }
 

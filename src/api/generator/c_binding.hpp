@@ -6,7 +6,7 @@
 namespace plait::generator {
 
 // As in "int MPI_Barrier(MPI_Comm comm)".
-std::string c_prototype(const Function& form, std::string_view prefix = "MPI_");
+std::string c_prototype(const Function& form);
 
 // The installed headers mpi_prototypes.h, mpi_functions.h and mpi_unsupported.h.
 std::string c_prototypes(const Table& table);

@@ -22,9 +22,10 @@ std::string f90_declaration(const Argument& argument) {
   if (type.starts_with("type(*)"))
     return fmt::format("      !GCC$ ATTRIBUTES NO_ARG_CHECK :: {0}\n      {1} :: {0}\n", argument.name, type);
   const bool is_scalar = !argument.is_array() && !argument.kind->has_sentinel && type != "external";
+  const bool ends_open = argument.kind->bounds.ends_with("*)");  // only the last bound may be
   return fmt::format("      {}{} :: {}{}\n", type,
                      is_scalar && !argument.is_writable_in_c() ? ", intent(in)" : "", argument.name,
-                     bounds_of(argument, "*"));
+                     bounds_of(argument, ends_open ? argument.length : "*"));
 }
 
 // Fortran can size a dummy only by a constant, or by an argument that the call does not write.
@@ -89,8 +90,8 @@ std::string f90_interfaces(const Table& table) {
     if (!needs_f90_interface(form)) continue;
     std::string declarations;
     for (const Argument& dummy : dummies_of(form)) declarations += f90_declaration(dummy);
-    for (const char* prefix : {"MPI_", "PMPI_"})
-      text += subroutine(prefix + form.name, form, declarations, "integer");
+    for (const char* prefix : {"", "P"})
+      text += subroutine(prefix + form.full_name(), form, declarations, "integer");
   }
   return text;
 }
@@ -105,7 +106,7 @@ std::string f08_interfaces(const Table& table) {
     for (const Argument& dummy : dummies_of(form))
       (dummy.length.empty() ? scalars : arrays) += f08_declaration(form, dummy);
     const char* suffix = form.argument_of_kind("buffer") != nullptr ? "_f08ts" : "_f08";
-    text += subroutine("MPI_" + form.name + suffix, form, scalars + arrays, "integer, optional, intent(out)");
+    text += subroutine(form.full_name() + suffix, form, scalars + arrays, "integer, optional, intent(out)");
   }
   return text;
 }
@@ -114,7 +115,8 @@ std::string fortran_constants(std::string_view mpi_h) {
   std::string text;
   for (const std::string& line : split(mpi_h, "\n")) {
     const std::vector<std::string> words = split(line, " (),");
-    if (line.starts_with("#define MPI_")) text += defined_constant(words);
+    if (line.starts_with("#define MPI_") || line.starts_with("#define MPIX_"))
+      text += defined_constant(words);
     for (std::size_t at = 1; at + 1 < words.size(); ++at)
       if (words[at] == "=" && words[at - 1].starts_with("MPI_"))
         text += constant(words[at - 1], words[at + 1]);

@@ -28,7 +28,7 @@ std::vector<Parameter> wrapper_parameters(const Function& form) {
     if (argument.kind->is_in_fortran()) parameters.push_back({argument.kind->pointee + "*", argument.name});
   if (has_ierror(form)) parameters.push_back({"MPI_Fint*", "ierror"});
   for (const Argument& argument : form.arguments)
-    if (argument.is_string()) parameters.push_back({"Length", argument.name + "_length"});
+    if (argument.has_characters()) parameters.push_back({"Length", argument.name + "_length"});
   return parameters;
 }
 
@@ -45,8 +45,8 @@ std::string spellings(const Function& form) {
   std::vector<std::string> names = form.traits.aliases, aliases;
   names.insert(names.begin(), form.name);
   for (const std::string& name : names) {
-    for (const char* prefix : {"mpi_", "pmpi_"}) {
-      const std::string lower = prefix + lower_case(name);
+    for (const char* prefix : {"", "p"}) {
+      const std::string lower = prefix + lower_case(form.prefix() + name);
       for (const std::string& spelling : {lower, lower + "_", lower + "__", upper_case(lower)})
         aliases.push_back(fmt::format("PLAIT_ALIAS({}, fortran_{})", spelling, lower_case(form.name)));
     }
@@ -83,7 +83,7 @@ std::string call_of_c(const Function& form) {
   for (const Argument& argument : form.arguments)
     if (argument.kind->name != "varargs") values.push_back(value_for_c(form, argument));
   const char* use = has_ierror(form) ? "*ierror = " : form.result != nullptr ? "return " : "";
-  return fmt::format("{}PMPI_{}({});", use, form.name, join(values, ", "));
+  return fmt::format("{}P{}({});", use, form.full_name(), join(values, ", "));
 }
 
 // A conversion may need memory, and no exception may reach Fortran.

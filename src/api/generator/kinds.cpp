@@ -68,15 +68,14 @@ ArgumentKind address(const char* name, const char* conversion) {
           .converts_both_ways = true};
 }
 
+// Only a wrapper that is written by hand converts these.
 ArgumentKind words(const char* name, const char* c, const char* bounds) {
   return {.name = name,
           .c = c,
-          .f90 = any_type,
+          .f90 = "character(*)",
           .f08 = "character(len=*)",
           .bounds = bounds,
-          .pointee = "void",
-          .conversion = "unbuilt_words",
-          .converts_both_ways = true};
+          .pointee = "char"};
 }
 
 ArgumentKind callback(const char* name, const std::string& type, const char* conversion = "") {

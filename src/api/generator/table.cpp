@@ -88,7 +88,8 @@ void add_trait(Traits& traits, const std::string& word) {
       {"collective", &Traits::collective},   {"unsupported", &Traits::unsupported},
       {"c_only", &Traits::c_only},           {"fortran_only", &Traits::fortran_only},
       {"no_f08", &Traits::no_f08},           {"no_ierror", &Traits::no_ierror},
-      {"own_wrapper", &Traits::own_wrapper}, {"external", &Traits::external}};
+      {"own_wrapper", &Traits::own_wrapper}, {"external", &Traits::external},
+      {"extension", &Traits::extension}};
   constexpr std::string_view alias = "alias=";
   if (word.starts_with(alias))
     traits.aliases.push_back(checked_name(word.substr(alias.size())));

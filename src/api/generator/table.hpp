@@ -15,6 +15,7 @@ struct Argument {
   bool is_written() const { return direction != Direction::in; }
   bool is_writable_in_c() const { return is_written() || is_mutable; }
   bool is_string() const { return kind->name == "string"; }
+  bool has_characters() const { return kind->pointee == "char"; }
   bool is_array() const { return !length.empty() && !is_string(); }
 
   std::string name;
@@ -28,6 +29,7 @@ struct Argument {
 struct Traits {
   bool collective = false;
   bool unsupported = false;
+  bool extension = false;
   bool c_only = false;
   bool fortran_only = false;
   bool no_f08 = false;
@@ -44,8 +46,10 @@ struct Function {
   // Null if there is none.
   const Argument* argument_named(std::string_view argument) const;
   const Argument* argument_of_kind(std::string_view kind) const;
+  std::string prefix() const { return traits.extension ? "MPIX_" : "MPI_"; }
+  std::string full_name() const { return prefix() + name; }
 
-  std::string name;  // without MPI_
+  std::string name;  // without its prefix
   std::vector<Argument> arguments;
   const ArgumentKind* result = nullptr;  // null for an error code
   Traits traits;

@@ -27,8 +27,8 @@ namespace plait::api {
 #pragma GCC visibility push(default)
 extern "C" {
 void* MPI_T_PVAR_ALL_HANDLES = &all_variables;
-void* MPI_F_ARGVS_NULL = mpiprivc_;
-void* MPI_F_ARGV_NULL = mpiprivc_;
+void* MPI_F_ARGVS_NULL = fortran::sentinels.argvs_null;
+void* MPI_F_ARGV_NULL = fortran::sentinels.argv_null;
 void* MPI_F_ERRCODES_IGNORE = fortran::sentinels.errcodes_ignore;
 }
 #pragma GCC visibility pop

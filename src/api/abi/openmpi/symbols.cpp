@@ -77,13 +77,8 @@ PLAIT_EXTENSION(MPIX_Query_rocm_support, void) { return 0; }
 PLAIT_EXTENSION(MPI_Session_set_info, void) { return refuse_extension(__func__); }
 PLAIT_EXPORT int OMPI_Affinity_str() { return refuse_extension(__func__); }
 
+// Open MPI 4's header puts inline C++ bindings into every C++ program. They import these, used or not.
 // clang-format off
-PLAIT_UNSUPPORTED_EXTENSION(Comm_ack_failed) PLAIT_UNSUPPORTED_EXTENSION(Comm_iagree)
-PLAIT_UNSUPPORTED_EXTENSION(Comm_is_revoked)
-    // clang-format on
-
-    // Open MPI 4's header puts inline C++ bindings into every C++ program. They import these, used or not.
-    // clang-format off
 PLAIT_EXPORT int ompi_mpi_cxx_op_intercept() { return refuse_extension("MPI::Op::Init"); }
 PLAIT_EXPORT int ompi_op_set_cxx_callback() { return refuse_extension("MPI::Op::Init"); }
 PLAIT_EXPORT int _ZN3MPI3Win4FreeEv() { return refuse_extension("MPI::Win::Free"); }

@@ -26,6 +26,8 @@ inline constexpr Sentinels sentinels{.bottom = mpi_fortran_bottom_,
                                      .statuses_ignore = mpi_fortran_statuses_ignore_,
                                      .errcodes_ignore = mpi_fortran_errcodes_ignore_,
                                      .unweighted = mpi_fortran_unweighted_,
-                                     .weights_empty = mpi_fortran_weights_empty_};
+                                     .weights_empty = mpi_fortran_weights_empty_,
+                                     .argv_null = mpi_fortran_argv_null_,
+                                     .argvs_null = mpi_fortran_argvs_null_};
 
 }  // namespace plait::fortran

@@ -1,0 +1,2 @@
+! For programs that were written for Open MPI. Plait's mpif.h has the
+! MPIX_ constants already.
