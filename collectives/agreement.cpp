@@ -12,7 +12,7 @@ namespace {
 
 struct Claim {
   std::uint64_t bytes;
-  std::int32_t root;  // a rank in the job, or no_rank
+  std::int32_t root;  // a rank in the domain, or no_rank
   Collective collective;
   Form form;
   bool abstains;  // MPI_PROC_NULL as the root, whose other arguments mean nothing
@@ -21,9 +21,10 @@ struct Claim {
 };
 
 Claim claim_of(const Call& call, const Signature& signature) {
+  const Domain& domain = call.comm.domain();
   Claim claim{signature.bytes, no_rank, signature.collective, call.form};
-  if (signature.root >= 0) claim.root = call.comm.peers().job_rank(signature.root);
-  if (signature.root == root_is_here) claim.root = call.job().rank();
+  if (signature.root >= 0) claim.root = domain.rank_of(call.comm.peers().job_rank(signature.root));
+  if (signature.root == root_is_here) claim.root = domain.book.rank();
   const Collective kind = signature.collective;
   claim.abstains = signature.root == no_rank && (kind == Collective::reduce ||
                                                  (kind >= Collective::bcast && kind <= Collective::scatterv));
@@ -48,7 +49,8 @@ class Verdict {
   Verdict(const Team& team, const std::vector<Claim>& claims) : team_(team), claims_(claims) {}
 
   int name_of(int job_rank) const {
-    return team_.call.comm.is_inter() ? job_rank : team_.group().rank_of(job_rank);
+    return team_.call.comm.is_inter() ? team_.call.comm.domain().rank_of(job_rank)
+                                      : team_.group().rank_of(job_rank);
   }
 
   // Fails the call unless `describe` says the same of all claims. An empty text fits any.
@@ -85,8 +87,10 @@ class Verdict {
 void judge(const Team& team, const std::vector<Claim>& claims) {
   const Verdict verdict(team, claims);
   verdict.compare(ErrorClass::other, "which collective to call", name_of_call);
-  verdict.compare(ErrorClass::root, "the root", [&verdict](const Claim& claim) {
-    return claim.root == no_rank ? "" : fmt::format("root {}", verdict.name_of(claim.root));
+  verdict.compare(ErrorClass::root, "the root", [&](const Claim& claim) {
+    return claim.root == no_rank
+               ? ""
+               : fmt::format("root {}", verdict.name_of(team.call.comm.domain().peer_of(claim.root)));
   });
   verdict.compare(ErrorClass::op, "the reduction", [](const Claim& claim) {
     return std::string(claim.abstains ? "" : claim.operation.data());

@@ -61,10 +61,16 @@ void AreaPool::review() noexcept {
 void AreaPool::drop_unclaimed() noexcept {
   for (std::optional<Offer>& offer : unclaimed_) {
     try {
-      if (offer && engine_.shared_memory()->attach(offer->owner, offer->key)) offer.reset();
+      if (offer && engine_.shared_memory(offer->owner)->attach(offer->owner, offer->key)) offer.reset();
     } catch (const std::exception&) {
       offer.reset();
     }
+  }
+}
+
+void AreaPool::domain_left(const Domain& domain) noexcept {
+  for (std::optional<Offer>& offer : unclaimed_) {
+    if (offer && domain.has(offer->owner)) offer.reset();
   }
 }
 

@@ -36,6 +36,7 @@ class AreaPool final : public Protocol {
  private:
   void review() noexcept;
   void drop_unclaimed() noexcept;
+  void domain_left(const Domain& domain) noexcept override;
   bool has_room(AreaSize size, std::size_t bytes) const;
   void evict(AreaLease& lease) noexcept;
   void park_arrived(Peer& from, const ParkFrame& frame, Frame rest);

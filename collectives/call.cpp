@@ -56,7 +56,8 @@ void Call::fail(const Fault& fault) noexcept {
 void Call::fail_for_size(int job_rank, std::optional<std::size_t> given, std::size_t expected) noexcept {
   const auto describe = [&] {
     const std::string who =
-        fmt::format("rank {} of the job, on {},", job_rank, engine.peers().host_name(job_rank));
+        fmt::format("{}{}, on {},", engine.peers().title_of(job_rank),
+                    comm.domain().is_joined() ? "" : " of the job", engine.peers().host_name(job_rank));
     if (!given) return who + " had no data to give: the collective failed there, or its count is 0";
     return fmt::format("{} gave {} bytes where this rank expects {}: the counts or datatypes do not agree{}",
                        who, *given, expected,

@@ -73,7 +73,7 @@ class AreaOpening {
   }
 
  private:
-  SharedMemory& memory() const { return *team_.call.engine.shared_memory(); }
+  SharedMemory& memory() const { return *domain_of(team_.call.engine.peers(), team_.group()).shared_memory; }
   bool is_admitted() const { return pool_.admits(team_.state.lease, size_, team_.size); }
 
   void join(std::unique_ptr<SharedRegion> region) {

@@ -83,8 +83,9 @@ Team whole_team_of(Call& call) {
     if (call.form == Form::persistent) state_of(call.comm).persistent.push_back(sequence);
     const Group& own = call.comm.group();
     const Group& other = call.comm.peers();
-    sequence.both = make_team(
-        call, own.job_rank(0) < other.job_rank(0) ? own.united_with(other) : other.united_with(own));
+    const Domain& domain = call.comm.domain();
+    const bool is_first = domain.rank_of(own.job_rank(0)) < domain.rank_of(other.job_rank(0));
+    sequence.both = make_team(call, is_first ? own.united_with(other) : other.united_with(own));
     sequence.both->number = 1;
   }
   return {call, *sequence.both};

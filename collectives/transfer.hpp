@@ -1,4 +1,4 @@
-// The messages of a collective. An envelope's source is the sender's rank in the job, so that the teams of
+// The messages of a collective. An envelope's source is the sender's number as a peer, so that the teams of
 // one call need no contexts of their own.
 #pragma once
 
@@ -64,7 +64,7 @@ class [[nodiscard]] Transfer {
   static Transfer send_with(Call& call, Context context, int tag, int job_rank, const Buffer& data) {
     if (call.is_aborted) [[unlikely]]
       return {};
-    const Envelope envelope{context, call.job().rank(), tag};
+    const Envelope envelope{context, by_sender, tag};
     return {call, call.engine.send(job_rank, envelope, call.failure ? sign_of_failure(data) : data)};
   }
   static Transfer receive_with(Call& call, Context context, int tag, int job_rank, const Buffer& buffer) {

@@ -61,8 +61,8 @@ PLAIT_API(Comm_size) {
 }
 
 PLAIT_API(Comm_group) {
-  return local_call(function, comm,
-                    [&] { required(group, "group") = hand_out_group(communicator_of(comm).core->group()); });
+  return engine_call({function, comm},
+                     [&] { required(group, "group") = hand_out_group(communicator_of(comm).core->group()); });
 }
 
 PLAIT_API(Comm_test_inter) {
@@ -75,12 +75,12 @@ PLAIT_API(Comm_remote_size) {
 }
 
 PLAIT_API(Comm_remote_group) {
-  return local_call(function, comm,
-                    [&] { required(group, "group") = hand_out_group(intercommunicator_of(comm).peers()); });
+  return engine_call({function, comm},
+                     [&] { required(group, "group") = hand_out_group(intercommunicator_of(comm).peers()); });
 }
 
 PLAIT_API(Comm_compare) {
-  return local_call(function, comm1, [&] {
+  return engine_call({function, comm1}, [&] {
     required(result, "result") =
         comparison_of(communicator_of(comm1, "comm1").core->compare(*communicator_of(comm2, "comm2").core));
   });

@@ -22,7 +22,10 @@ inline const Info* hints_of(MPI_Info info) {
 // MPI_IDENT and its kin.
 int comparison_of(Likeness likeness);
 
+// Inside a Guard, if it is a communicator's group.
 MPI_Group hand_out_group(const Group& group);
+// The other way, inside a Guard: the members as that communicator would number them.
+Group peers_in(const Comm& comm, MPI_Group group);
 MPI_Info hand_out_info(InfoEntries entries);
 // Inside a Guard. An empty `made` gives MPI_COMM_NULL; any other inherits its parent's error handler.
 MPI_Comm hand_out_communicator(CommRef made, const Communicator& parent, const Info* hints = nullptr);

@@ -33,8 +33,8 @@ void duplicate(MPI_Comm handle, MPI_Info info, MPI_Comm* newcomm, MPI_Request* r
   *newcomm = hand_out(*copy);
 }
 
-const Group& subgroup_of(const Comm& comm, MPI_Group handle) {
-  const Group& group = group_of(handle);
+Group subgroup_of(const Comm& comm, MPI_Group handle) {
+  Group group = peers_in(comm, handle);
   for (int rank = 0; rank < group.size(); ++rank) {
     if (comm.group().contains(group.job_rank(rank))) continue;
     fail(ErrorClass::group, "rank {} of group is not a member of {}", rank, describe(comm));

@@ -1,6 +1,7 @@
 // Groups.
 #include "api/communicators.hpp"
 #include "api/entry.hpp"
+#include "api/objects/world.hpp"
 
 namespace plait::api {
 namespace {
@@ -41,7 +42,12 @@ int rank_or_undefined(int rank) { return rank == no_rank ? MPI_UNDEFINED : rank;
 }  // namespace
 
 MPI_Group hand_out_group(const Group& group) {
-  return group.size() == 0 ? MPI_GROUP_EMPTY : hand_out(*make_object<GroupObject>(group));
+  if (group.size() == 0) return MPI_GROUP_EMPTY;
+  return hand_out(*make_object<GroupObject>(process.world->communicators.processes().of_peers(group)));
+}
+
+Group peers_in(const Comm& comm, MPI_Group group) {
+  return process.world->communicators.processes().as_peers(group_of(group), comm.domain());
 }
 
 int comparison_of(Likeness likeness) {

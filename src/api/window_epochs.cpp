@@ -46,14 +46,14 @@ PLAIT_API(Win_fence) {
 PLAIT_API(Win_post) {
   return window_call(function, win, [&](WindowObject& window, coll::Waiting& /*waiting*/) {
     check_assertion(assert, MPI_MODE_NOCHECK | MPI_MODE_NOSTORE | MPI_MODE_NOPUT);
-    window.core->post(group_of(group));
+    window.core->post(peers_in(*window.core->state().comm, group));
   });
 }
 
 PLAIT_API(Win_start) {
   return window_call(function, win, [&](WindowObject& window, coll::Waiting& waiting) {
     check_assertion(assert, MPI_MODE_NOCHECK);
-    window.core->start(waiting, group_of(group));
+    window.core->start(waiting, peers_in(*window.core->state().comm, group));
   });
 }
 

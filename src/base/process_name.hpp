@@ -2,6 +2,7 @@
 
 #include <compare>
 #include <cstdint>
+#include <string>
 
 namespace plait {
 
@@ -19,5 +20,8 @@ struct ProcessName {
 
   auto operator<=>(const ProcessName&) const = default;
 };
+
+// As a rank of `own_job` would say it: "rank 3", or "rank 0 of job 2".
+std::string title_of_process(const ProcessName& name, const JobName& own_job);
 
 }  // namespace plait

@@ -8,7 +8,8 @@ namespace plait {
 Membership::~Membership() { owner_.memberships_.erase(group); }
 
 Comm::Comm(Communicators& owner, std::uint32_t id, Members local, int rank, Members remote)
-    : rank_(rank),
+    : domain_(domain_of(owner.peers_, (remote ? remote : local)->group)),
+      rank_(rank),
       peers_((remote ? remote : local)->group),
       group_(local->group),
       is_inter_(remote != nullptr),
@@ -20,7 +21,10 @@ Comm::Comm(Communicators& owner, std::uint32_t id, Members local, int rank, Memb
 Likeness Comm::compare(const Comm& other) const {
   if (this == &other) return Likeness::identical;
   if (is_inter_ != other.is_inter_) return Likeness::unequal;
-  return std::max({Likeness::congruent, group_.compare(other.group_), peers_.compare(other.peers_)});
+  const auto compare = [&processes = owner_.processes_](const Group& own, const Group& others) {
+    return processes.of_peers(own).compare(processes.of_peers(others));
+  };
+  return std::max({Likeness::congruent, compare(group_, other.group_), compare(peers_, other.peers_)});
 }
 
 void CommRef::destroy(Comm& comm) {
@@ -31,16 +35,16 @@ void CommRef::destroy(Comm& comm) {
   owner.comms_[comm.id_].reset();
 }
 
-Communicators::Communicators(int job_rank, int job_size, int job_number)
-    : job_rank_(job_rank), contexts_(job_number, job_rank, job_size) {
+Communicators::Communicators(const PeerDirectory& peers)
+    : peers_(peers), job_rank_(peers.links.job.rank()), contexts_(job_rank_, peers.links.job.size()) {
   const auto predefine = [this](Group group, Context context, const char* name) {
     const CommRef comm = make(std::move(group));
     comm->set_context(context);
     comm->name = name;
     CommRef::retain(*comm);
   };
-  predefine(Group::consecutive(0, job_size), ContextSource::world, "MPI_COMM_WORLD");
-  predefine(Group::consecutive(job_rank, 1), ContextSource::self, "MPI_COMM_SELF");
+  predefine(Group::consecutive(0, peers.links.job.size()), ContextSource::world, "MPI_COMM_WORLD");
+  predefine(Group::consecutive(job_rank_, 1), ContextSource::self, "MPI_COMM_SELF");
 }
 
 Communicators::~Communicators() = default;
@@ -53,8 +57,17 @@ const Comm* Communicators::find_by_context(Context context) const {
 }
 
 CommRef Communicators::make(Group group, const Group* remote) {
-  Comm::Members local = membership_of(std::move(group));
-  return add(std::move(local), remote != nullptr ? membership_of(*remote) : nullptr);
+  const bool is_within_job =
+      processes_.are_of_own_job(group) && (remote == nullptr || processes_.are_of_own_job(*remote));
+  const auto members = [&](Group peers) {
+    return membership_of(is_within_job ? processes_.of_peers(peers) : std::move(peers));
+  };
+  Comm::Members local = members(std::move(group));
+  return add(std::move(local), remote != nullptr ? members(*remote) : nullptr);
+}
+
+Context Communicators::new_context() {
+  return peers_.has_joined_domains() ? new_context_across_jobs() : contexts_.next();
 }
 
 CommRef Communicators::make_like(const Comm& original) {

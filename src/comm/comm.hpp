@@ -11,6 +11,7 @@
 #include "comm/attributes.hpp"
 #include "comm/context.hpp"
 #include "comm/group.hpp"
+#include "comm/process_numbers.hpp"
 #include "comm/topology.hpp"
 
 namespace plait {
@@ -63,11 +64,18 @@ class Comm {
   const Group& peers() const { return peers_; }
   Membership& membership() const { return *membership_; }  // of group()
 
+  Domain& domain() const { return *domain_; }  // of both groups
+  // Whether nothing but one reference to this communicator keeps its domain.
+  bool is_last_user_of_domain() const { return references_ == 1 && domain().users == 1; }
   Likeness compare(const Comm& other) const;
 
   // Ends the making of a communicator. Until then it can carry no messages.
   void set_context(Context context) { context_ = context; }
 
+ private:
+  DomainRef domain_;  // outlives the rest, which may use its transports
+
+ public:
   std::string name;
   Attributes attributes;
   std::shared_ptr<const Topology> topology;  // null if it has none
@@ -134,8 +142,7 @@ class Communicators {
   static constexpr std::uint32_t world_id = 0;
   static constexpr std::uint32_t self_id = 1;
 
-  // Jobs that join must have different numbers.
-  Communicators(int job_rank, int job_size, int job_number = 0);
+  explicit Communicators(const PeerDirectory& peers);
   ~Communicators();
 
   Comm& world() const { return *comms_[world_id]; }
@@ -145,18 +152,23 @@ class Communicators {
   // For reports: the one that a message of any Traffic belongs to, or null. It searches them all.
   const Comm* find_by_context(Context context) const;
 
-  // A communicator that has no context yet. This rank must be in `group`.
+  // A communicator that has no context yet. This rank must be in `group`. If all are ranks of this job, it
+  // lies in the own domain, whichever they were in.
   CommRef make(Group group, const Group* remote = nullptr);
   // Likewise, with the groups and the topology of another.
   CommRef make_like(const Comm& original);
 
   // One that no rank of any job has made or will make. Disjoint groups may share it.
-  Context new_context() { return contexts_.next(); }
+  Context new_context();
+  Context new_context_across_jobs() { return contexts_.next_across_jobs(peers_.name_of(job_rank_)); }
+
+  ProcessNumbers& processes() { return processes_; }
 
   // Is told the first and last context of a communicator that has lost its last reference. It must not throw.
   std::function<void(Context first, Context last)> on_retirement;
 
  private:
+  friend class Comm;
   friend class CommRef;
   friend class Membership;
 
@@ -167,7 +179,9 @@ class Communicators {
   Comm::Members membership_of(Group group);
   CommRef add(Comm::Members local, Comm::Members remote);
 
+  const PeerDirectory& peers_;
   int job_rank_;
+  ProcessNumbers processes_{peers_};
   ContextSource contexts_;
   std::unordered_map<Group, std::weak_ptr<Membership>, GroupHash> memberships_;
   std::vector<std::unique_ptr<Comm>> comms_;

@@ -1,49 +1,45 @@
 #include "comm/context.hpp"
 
-#include <bit>
+#include "comm/hash.hpp"
 
 namespace plait {
 namespace {
 
-// A context names its maker and how many that rank had made before. From the top, its bits are one of:
+// From the top, the bits of a context are one of:
 //
-//   0, rank (21), count (31), Traffic                            in job 0
-//   1, job (14), width (5), rank (width), count (33 - width), Traffic
+//   0, the maker's rank (21), how many it had made before (31), Traffic
+//   1, a digest of the maker's name plus that count (52), Traffic
 //
-// The second gives the ranks as many bits as the job's size needs. Job 0 uses it past the ranks of the first.
+// Jobs that were started apart cannot agree on numbers, but their names are random. Two digests are as
+// unlikely to meet as two random numbers of 52 bits.
 constexpr int most_rank_bits = 22;
-constexpr int first_jobs_rank_bits = 21;
-constexpr int job_bits = 14;
-constexpr int width_bits = 5;
+constexpr int rank_bits = 21;
 constexpr int id_bits = context_bits - traffic_bits;
+constexpr std::uint64_t digest_mark = std::uint64_t{1} << (id_bits - 1);
 constexpr std::uint64_t first_serial = 3;  // past the predefined contexts
 
 }  // namespace
 
-ContextSource::ContextSource(int job_number, int job_rank, int job_size) {
+ContextSource::ContextSource(int job_rank, int job_size) : job_rank_(job_rank) {
   if (job_size > 1 << most_rank_bits)
     fail("a job has at most {} ranks, not {}", 1 << most_rank_bits, job_size);
-  if (job_number >= 1 << job_bits)
-    fail("at most {} jobs can be joined, and this one has the number {}", 1 << job_bits, job_number);
-  std::uint64_t maker = job_rank;
-  int serial_bits = id_bits - 1 - first_jobs_rank_bits;
-  if (job_number != 0 || job_rank >= 1 << first_jobs_rank_bits) {
-    const int width = static_cast<int>(std::bit_width(static_cast<unsigned>(job_size - 1)));
-    maker |= ((std::uint64_t{1} << job_bits | job_number) << width_bits | width) << width;
-    serial_bits = id_bits - 1 - job_bits - width_bits - width;
-  }
-  first_ = (maker << serial_bits) + first_serial;
-  capacity_ = (std::uint64_t{1} << serial_bits) - first_serial;
 }
 
 Context ContextSource::next() {
-  if (made_ == capacity_) {
+  if (job_rank_ >> rank_bits != 0) return next_across_jobs({.rank = std::int64_t(job_rank_)});
+  if (made_ >= capacity) {
     fail(
         "this rank has led the making of {} communicators, which is the limit; reuse them, or let another "
         "rank be rank 0 of their parent",
         made_);
   }
-  return (first_ + made_++) << traffic_bits;
+  return ((job_rank_ << (id_bits - 1 - rank_bits)) + first_serial + made_++) << traffic_bits;
+}
+
+Context ContextSource::next_across_jobs(const ProcessName& maker) {
+  const std::uint64_t digest =
+      hash_with(hash_with(hash_with(0, maker.job.launcher), maker.job.number), maker.rank);
+  return (digest_mark | (digest + made_++) % digest_mark) << traffic_bits;
 }
 
 }  // namespace plait

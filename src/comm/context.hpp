@@ -2,6 +2,7 @@
 
 #include <cstdint>
 
+#include "base/process_name.hpp"
 #include "engine/envelope.hpp"
 
 namespace plait {
@@ -20,23 +21,24 @@ inline constexpr int traffic_bits = 3;
 
 inline Traffic traffic_of(Context context) { return Traffic(context % (1 << traffic_bits)); }
 
-// Makes contexts that no other rank makes, in its own job or in one with another number.
+// Makes contexts that no other rank makes.
 class ContextSource {
  public:
-  // All jobs have these two, which never leave their job.
+  // All jobs have these two.
   static constexpr Context world = Context{1} << traffic_bits;
   static constexpr Context self = Context{2} << traffic_bits;
 
-  // Throws if the job's number or size is past the limit.
-  ContextSource(int job_number, int job_rank, int job_size);
+  // Throws if the job's size is past the limit.
+  ContextSource(int job_rank, int job_size);
 
-  std::uint64_t capacity() const { return capacity_; }
-  // Throws once it has made that many.
+  static constexpr std::uint64_t capacity = (std::uint64_t{1} << 31) - 3;
+  // For a communicator within this job. Throws once it has made that many.
   Context next();
+  // For one that may have ranks of other jobs.
+  Context next_across_jobs(const ProcessName& maker);
 
  private:
-  std::uint64_t first_;
-  std::uint64_t capacity_;
+  std::uint64_t job_rank_;
   std::uint64_t made_ = 0;
 };
 

@@ -11,8 +11,9 @@ inline constexpr int no_rank = -2;  // MPI_PROC_NULL, and MPI_UNDEFINED where a 
 
 enum class Likeness : std::uint8_t { identical, congruent, similar, unequal };
 
-// An ordered set of the job's ranks. It is a value that is cheap to copy. Evenly spaced members take no
-// memory, and the copies of any other group share one table. Bad ranks and ranges throw Error.
+// An ordered set of peers, which within a job are its ranks. It is a value that is cheap to copy. Evenly
+// spaced members take no memory, and the copies of any other group share one table. Bad ranks and ranges
+// throw Error.
 class Group {
  public:
   struct Range {

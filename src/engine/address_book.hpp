@@ -1,26 +1,21 @@
 #pragma once
 
 #include <cstdint>
-#include <span>
+#include <optional>
 #include <string>
 #include <string_view>
 
+#include "base/process_name.hpp"
 #include "base/secret.hpp"
 
 namespace plait {
 
-// The ranks that reach each other through one set of transports: those of a job, or of jobs that have joined.
-// They are numbered from 0, one job after another, and all have the same book but for `rank`.
+// The ranks that reach each other through one set of transports: those of a job, or of two groups that have
+// joined. They are numbered from 0, and all have the same book but for `rank`.
 class AddressBook {
  public:
-  struct JobEntry {
-    std::uint64_t id;  // differs between the jobs that meet
-    int size;
-  };
-
   virtual int rank() const = 0;
   virtual int size() const = 0;
-  virtual std::span<const JobEntry> jobs() const = 0;
 
   // The rest is known once the ranks have exchanged their addresses.
 
@@ -38,6 +33,10 @@ class AddressBook {
   // Empty if the transport does not run there.
   virtual std::string_view address_of(int rank, std::string_view transport) const = 0;
   virtual const Secret& secret() const = 0;
+  virtual ProcessName name_of(int rank) const = 0;
+  virtual std::optional<int> rank_named(const ProcessName& name) const = 0;
+  // For messages, such as "rank 3".
+  std::string title_of(int of_rank) const { return title_of_process(name_of(of_rank), name_of(rank()).job); }
   // Whether a sleeper's barrier reaches every process of this host.
   virtual bool sleepers_fence_for_all() const = 0;
 

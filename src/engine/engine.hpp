@@ -56,8 +56,9 @@ class Engine final : public EngineCore {
  private:
   [[gnu::noinline]] Request* send_slowly(int peer, const Envelope& envelope, const Buffer& data,
                                          SendMode mode) {
-    if (peer == job().rank()) return loopback_.send(*this, envelope, data, mode);
-    return send_queue_.send(peer, envelope, data, mode);
+    if (peer != job().rank()) return send_queue_.send(peer, envelope, data, mode);
+    const int source = envelope.source == by_sender ? peer : envelope.source;
+    return loopback_.send(*this, {envelope.context, source, envelope.tag}, data, mode);
   }
 
   FlowControl flow_control_{*this};

@@ -153,14 +153,20 @@ class EngineCore {
   void disarm() noexcept;
   bool shut_down() noexcept;
 
-  // --- Transports (progress.cpp)
+  // --- Transports (transports.cpp)
 
-  // A domain's transports are preferred in the order in which they are attached.
+  // A domain's transports are preferred in the order in which they are attached. Those of a joined domain are
+  // not polled until it is opened, once its book is complete.
   Transport& attach(Domain& domain, std::string name, const TransportFactory& create);
+  void open(Domain& domain);
+  // For a joined domain that no member needs any more: as shut_down, and then the end of its transports and
+  // peers. Call them outside any transport.
+  bool shut_down(const Domain& domain) noexcept;
+  void remove(Domain& domain) noexcept;
   void stop_polling(Carrier& carrier) noexcept;
   std::span<const std::unique_ptr<Attachment>> attachments() const { return attachments_; }
-  // Among the ranks of this job. Null if no transport offers it.
-  SharedMemory* shared_memory() const { return shared_memory_; }
+  // With this peer, and the others of its domain. Null if no transport offers it.
+  SharedMemory* shared_memory(int peer) const { return peers_.domain_of(peer).shared_memory; }
 
   // Aborts unless all is as it must be between two calls (invariants.cpp).
   void check_invariants() const;
@@ -185,6 +191,7 @@ class EngineCore {
 
   template <class Call>
   void for_each_transport(const Call& call) noexcept;
+  void start_polling(Carrier& carrier);
   bool follow_up(bool moved) noexcept;
   bool advance_active() noexcept;
   void flush_active() noexcept;
@@ -211,7 +218,6 @@ class EngineCore {
   FailurePath failures_{*this};
   ProtocolTable protocols_;
   std::size_t unchecked_steps_ = 0;
-  SharedMemory* shared_memory_ = nullptr;
   std::vector<std::unique_ptr<Attachment>> attachments_;
 };
 

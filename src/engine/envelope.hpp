@@ -13,6 +13,8 @@ inline constexpr int context_bits = 56;
 
 inline constexpr int any_source = -1;
 inline constexpr int any_tag = -1;
+// As the source of a message that is sent: the number by which the receiver knows its sender.
+inline constexpr int by_sender = INT32_MIN;
 
 // What matching compares. `source` is the sender's rank in the communicator.
 struct Envelope {

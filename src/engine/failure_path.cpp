@@ -32,9 +32,11 @@ void FailurePath::lose(Peer& peer) noexcept {
   peer.close();
   if (engine_.peers().links.is_shutting_down) return;
   engine_.note_failure();
-  unless_out_of_memory([&] { engine_.job().peer_lost(peer.id(), peer.loss()); });
-  has_lost_peers_ = true;
-  engine_.begin_screening();
+  if (!peer.target().is_leaving) {
+    unless_out_of_memory([&] { engine_.job().peer_lost(peer.id(), peer.loss()); });
+    has_lost_peers_ = true;
+    engine_.begin_screening();
+  }
   engine_.for_each_open_request([&](Request& request) {
     if (request.peer == peer.id()) engine_.fail(request, peer.loss());
   });

@@ -1,4 +1,4 @@
-// The progress loop, and the transports' start, sleep and end.
+// The progress loop, and its sleep and end.
 #include <poll.h>
 
 #include <algorithm>
@@ -13,28 +13,6 @@ void leave_list_unless_busy(Peer& peer) {
 }
 
 }  // namespace
-
-Transport& EngineCore::attach(Domain& domain, std::string name, const TransportFactory& create) {
-  auto attachment = std::make_unique<Attachment>(*this, domain, std::move(name));
-  attachment->transport = create(*attachment);
-  attachment->carrier.transport = attachment->transport.get();
-  domain.carriers.reserve(domain.carriers.size() + 1);
-  polled_.reserve(polled_.size() + 1);
-  Carrier& carrier = attachments_.emplace_back(std::move(attachment))->carrier;
-  domain.carriers.push_back(&carrier);
-  // The preferred transport is polled last, so that no other poll delays the call that its frame completes.
-  polled_.insert(polled_.begin(), &carrier);
-  preferred_ = polled_.back()->transport;
-  if (shared_memory_ == nullptr && &domain == &peers_.own_domain())
-    shared_memory_ = carrier.transport->shared_memory();
-  return *carrier.transport;
-}
-
-void EngineCore::stop_polling(Carrier& carrier) noexcept {
-  carrier.is_broken = true;
-  std::erase(polled_, &carrier);
-  if (!polled_.empty()) preferred_ = polled_.back()->transport;
-}
 
 template <class Call>
 [[gnu::always_inline]] inline void EngineCore::for_each_transport(const Call& call) noexcept {
@@ -127,6 +105,7 @@ bool EngineCore::arm(Wakeups& wakeups) noexcept {
   if (!troubled.empty() || peers_.owes_records()) wakeups.wake_after(std::chrono::milliseconds(100));
   if (alarm_ != Instant::max()) wakeups.wake_after(std::exchange(alarm_, Instant::max()) - job_.now());
   if (doorbell_) wakeups.watch(*doorbell_, POLLIN);
+  for (Waiter& waiter : watched_) waiter.before_sleep(wakeups);
   bool may_sleep = true;
   for_each_transport([&](Transport& transport) { may_sleep &= transport.arm(wakeups); });
   return may_sleep && resumable_.empty() && std::ranges::none_of(troubled, &PeerLink::is_lost);

@@ -9,6 +9,7 @@ namespace plait {
 
 class EngineCore;
 class Protocol;
+struct Domain;
 struct Message;
 struct Peer;
 struct Request;
@@ -52,6 +53,8 @@ class Protocol : public ListHook<> {
   virtual bool advance(Peer& /*peer*/) { return false; }
   // The peer's link is closed, and its requests have failed.
   virtual void peer_lost(Peer& /*peer*/) noexcept {}
+  // The domain is about to go, and the numbers of its peers will be used again.
+  virtual void domain_left(const Domain& /*domain*/) noexcept {}
   // After EngineCore::begin_screening, for each receive that is posted and each message that has to wait.
   // Returns whether it has ended that.
   virtual bool screen(Request& /*receive*/) noexcept { return false; }

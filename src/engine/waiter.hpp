@@ -4,6 +4,8 @@
 
 namespace plait {
 
+class Wakeups;
+
 // Work above the engine that goes on when a request completes or a condition holds. Engine::progress resumes
 // it, never from inside a transport, so it may send, receive and wait again. Neither function may throw.
 //
@@ -13,6 +15,8 @@ class Waiter : public ListHook<Waiter> {
   virtual void resume() = 0;
   // For Engine::watch.
   virtual bool is_ready() { return true; }
+  // For one that is watched, and that a descriptor or the time makes ready.
+  virtual void before_sleep(Wakeups& /*wakeups*/) {}
 
   void stop_waiting() {
     unlink();

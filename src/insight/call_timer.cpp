@@ -124,10 +124,14 @@ void CallTimer::account_for_untimed(Row& row, std::uint64_t calls) {
 // Setting up needs the peer too. The time until that comes is still the peer's fault.
 void CallTimer::split_off_setup(Times& times, Duration briefly_late, Instant began, Instant ended) {
   Duration setup = usage_.setup_time - std::exchange(setup_seen_, usage_.setup_time);
-  for (const auto peers = engine_.peers().known(); peers_seen_ < peers.size(); ++peers_seen_) {
-    if (peers[peers_seen_]->id() != engine_.job().rank()) connecting_.push_back(peers[peers_seen_]);
+  const PeerDirectory& peers = engine_.peers();
+  const std::size_t fresh = peers.records_made() - std::exchange(peers_seen_, peers.records_made());
+  for (const Peer* peer : peers.known().last(std::min(fresh, peers.known().size()))) {
+    if (peer->id() != engine_.job().rank()) connecting_.push_back(peer->id());
   }
-  std::erase_if(connecting_, [&](const Peer* peer) {
+  std::erase_if(connecting_, [&](int id) {
+    const Peer* peer = peers.find(id);
+    if (peer == nullptr) return true;  // it has disconnected
     const Instant connected = peer->connect_time() ? peer->first_used() + *peer->connect_time() : ended;
     setup = std::max(setup, connected - std::max(began, peer->first_used()));
     return peer->connect_time() || peer->is_lost();

@@ -127,8 +127,8 @@ class CallTimer {
   std::optional<std::vector<int>> late_for_tests_;
 
   Duration setup_seen_{};
-  std::size_t peers_seen_ = 0;
-  std::vector<const Peer*> connecting_;
+  std::uint64_t peers_seen_ = 0;
+  std::vector<int> connecting_;
 
   std::optional<std::size_t> room_for_events_;  // empty without a timeline, and once a call was left out
   bool has_dropped_events_ = false;

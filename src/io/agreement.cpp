@@ -46,8 +46,10 @@ coll::Task share_fault(coll::Call& call, Fault& fault) {
   fault.message().copy(cause.data(), cause.size() - 1);
   co_await broadcast(call, Buffer::dense(cause.data(), cause.size()), rank);
   if (fault) co_return;
-  fault = {*first,
-           [&] { return fmt::format("at rank {}, {}", call.comm.group().job_rank(rank), cause.data()); }};
+  fault = {*first, [&] {
+             return fmt::format("at {}, {}", call.engine.peers().title_of(call.comm.group().job_rank(rank)),
+                                cause.data());
+           }};
 }
 
 coll::Task require_same(coll::Call& call, Count value, const char* what, Fault& fault) {

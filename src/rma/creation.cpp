@@ -60,6 +60,7 @@ class WindowMaker {
   bool shares_by_file() const {
     return arguments_.flavor == Flavor::shared && group_.size() > 1 && !all_share_memory();
   }
+  SharedMemory* shared_memory() const { return domain_of(engine_.peers(), group_).shared_memory; }
   int own_place() const { return memory_->sharers.rank_of(engine_.job().rank()); }
   std::uint64_t region_key() const { return all_[0].context << 8 | 0xff; }  // unlike those of the collectives
 
@@ -163,7 +164,7 @@ class WindowMaker {
     if (sharers.size() == 1) {
       memory_->region = make_private_region(bytes, arguments_.alignment);
     } else if (own_place() == 0 && is_direct_) {
-      memory_->region = engine_.shared_memory()->create(region_key(), bytes, std::span(sharers).subspan(1));
+      memory_->region = shared_memory()->create(region_key(), bytes, std::span(sharers).subspan(1));
     } else if (own_place() == 0) {
       file_.emplace(bytes);
     }
@@ -173,7 +174,7 @@ class WindowMaker {
     const int maker = memory_->sharers.job_rank(0);
     const unsigned shortages = engine_.failures().shortages();
     const auto has_answer = [&] {
-      attempt([&] { memory_->region = engine_.shared_memory()->attach(maker, region_key()); });
+      attempt([&] { memory_->region = shared_memory()->attach(maker, region_key()); });
       if (memory_->region || fault_) return true;
       if (const Fault* obstacle = engine_.failures().obstacle(maker, 0, shortages)) fault_ = *obstacle;
       return bool(fault_);
@@ -188,8 +189,7 @@ class WindowMaker {
   }
 
   Neighbourhood make_neighbourhood() {
-    if (is_direct_)
-      return {memory_->region->bytes().data(), memory_->sharers, own_place(), engine_.shared_memory()};
+    if (is_direct_) return {memory_->region->bytes().data(), memory_->sharers, own_place(), shared_memory()};
     memory_->words = make_private_region(Neighbourhood::bytes_for(1), 1);
     return {memory_->words->bytes().data(), Group::consecutive(engine_.job().rank(), 1), 0, nullptr};
   }

@@ -20,6 +20,8 @@ class Bootstrap {
   // Which of the programs on mpirun's command line this rank runs.
   virtual int program_number() const = 0;
 
+  virtual bool is_own_mpirun() const { return false; }
+
   // Publishes this rank's card, which may hold any bytes, and blocks until every rank has done so.
   virtual void exchange(std::string_view card) = 0;
   // These two are valid after the exchange. A card lives as long as this object.

@@ -1,12 +1,14 @@
 #include "runtime/card_book.hpp"
 
 #include <algorithm>
+#include <cstring>
 #include <unordered_map>
 
 namespace plait {
 
 void CardBook::exchange(const Card& own) {
   bootstrap_.exchange(own.write());
+  if (!name_) std::memcpy(&name_.emplace().launcher, secret().prove({}).data(), sizeof(JobName::launcher));
   std::unordered_map<std::string_view, int> host_by_key;
   hosts_.reserve(size());
   auto host = host_by_key.end();

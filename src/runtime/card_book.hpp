@@ -13,7 +13,8 @@ namespace plait {
 // it from inside their polls, so only is_crowded allocates.
 class CardBook final : public AddressBook {
  public:
-  explicit CardBook(Bootstrap& bootstrap) : bootstrap_(bootstrap), job_{0, bootstrap.size()} {}
+  // A job that its launcher has not named takes a name from its secret.
+  CardBook(Bootstrap& bootstrap, std::optional<JobName> name) : bootstrap_(bootstrap), name_(name) {}
 
   // Publishes this rank's card, and learns where the others are.
   void exchange(const Card& own);
@@ -25,8 +26,7 @@ class CardBook final : public AddressBook {
   CpuSet cpus_of_ranks_on(int host) const;
 
   int rank() const override { return bootstrap_.rank(); }
-  int size() const override { return job_.size; }
-  std::span<const JobEntry> jobs() const override { return {&job_, 1}; }
+  int size() const override { return bootstrap_.size(); }
   int host_of(int rank) const override { return hosts_[rank]; }
   int host_count() const override { return int(ranks_by_host_.size()); }
   std::string_view host_key(int host) const override;
@@ -36,6 +36,10 @@ class CardBook final : public AddressBook {
   bool shares_memory(int rank) const override;
   std::string_view address_of(int rank, std::string_view transport) const override;
   const Secret& secret() const override { return bootstrap_.secret(); }
+  ProcessName name_of(int rank) const override { return {name_.value_or(JobName{}), rank}; }
+  std::optional<int> rank_named(const ProcessName& name) const override {
+    return name.job == name_of(0).job ? std::optional(int(name.rank)) : std::nullopt;
+  }
   bool sleepers_fence_for_all() const override { return sleepers_fence_for_all_; }
 
  private:
@@ -44,7 +48,7 @@ class CardBook final : public AddressBook {
   Card::TransportEntry find_transport(int rank, std::string_view name) const;
 
   Bootstrap& bootstrap_;
-  JobEntry job_;
+  std::optional<JobName> name_;
   std::vector<int> hosts_;  // by rank
   std::vector<std::vector<int>> ranks_by_host_;
   mutable std::vector<signed char> crowded_;  // by host; -1 until asked

@@ -116,7 +116,7 @@ void ProcessJob::exchange_cards(std::vector<Card::TransportEntry> transports) {
 void ProcessJob::peer_lost(int peer, const Fault& loss) {
   has_lost_a_peer_ = true;
   const Fault explained(loss.error_class(), [&] {
-    const bool is_out_of_reach = loss.error_class() == ErrorClass::other;
+    const bool is_out_of_reach = loss.error_class() == ErrorClass::other && peer < size();
     return fmt::format("{}{}", loss.message(), is_out_of_reach ? advice_on_reaching(cards_, peer) : "");
   });
   if (loss_policy == nullptr || loss_policy->is_fatal(peer)) reporter_.abort(1, explained.message());

@@ -9,6 +9,7 @@
 #include "engine/job.hpp"
 #include "runtime/bootstrap.hpp"
 #include "runtime/card_book.hpp"
+#include "runtime/launcher_service.hpp"
 #include "runtime/loss_policy.hpp"
 #include "runtime/reporter.hpp"
 #include "runtime/thread_placement.hpp"
@@ -30,6 +31,7 @@ class ProcessJob final : public Job {
   void exchange_cards(std::vector<Card::TransportEntry> transports);
 
   Bootstrap& bootstrap() const { return *bootstrap_; }
+  LauncherService& launcher() { return launcher_; }
   const CardBook& cards() const { return cards_; }
   const Reporter& reporter() const { return reporter_; }
   bool has_membarrier() const { return membarrier_; }
@@ -74,7 +76,8 @@ class ProcessJob final : public Job {
   const int rank_;
   Reporter reporter_{*bootstrap_, environment_};
   const Settings settings_ = read_settings();
-  CardBook cards_{*bootstrap_};
+  LauncherService launcher_{environment_, bootstrap_->is_own_mpirun()};
+  CardBook cards_{*bootstrap_, launcher_.job_name()};
   ThreadPlacement threads_;
   HugePages huge_pages_;
   std::optional<HostMemory> host_memory_;  // only if other hosts and other ranks of this one may exist

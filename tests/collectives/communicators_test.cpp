@@ -14,13 +14,13 @@ namespace {
 
 TEST(Contexts, OfDifferentRanksAndJobsNeverMeet) {
   std::map<Context, Context> ranges{{0, ContextSource::self}};  // the first and last of each maker
-  for (const auto& [job, size] :
-       {std::pair{0, 1 << 22}, {1, 1}, {2, 3}, {3, 1 << 22}, {4, 1000}, {16'383, 2}}) {
-    for (const int rank : std::set{0, 1 % size, (size - 1) / 2, size / 2, size - 1}) {
-      ContextSource source(job, rank, size);
-      const Context first = source.next();
-      ASSERT_TRUE(ranges.emplace(first, first + ((source.capacity() - 1) << traffic_bits)).second);
-    }
+  const auto add = [&ranges](Context first) {
+    return ranges.emplace(first, first + ((ContextSource::capacity - 1) << traffic_bits)).second;
+  };
+  for (const int rank : {0, 1, 2, (1 << 21) - 1, 1 << 21, (1 << 22) - 1}) {
+    ASSERT_TRUE(add(ContextSource(rank, 1 << 22).next()));
+    for (const JobName job : {JobName{7, 0}, {7, 1}, {7, 100'000}, {8, 0}})
+      ASSERT_TRUE(add(ContextSource(rank, 1 << 22).next_across_jobs({job, rank})));
   }
   Context end = 0;
   for (const auto& [first, last] : ranges) {
@@ -30,15 +30,7 @@ TEST(Contexts, OfDifferentRanksAndJobsNeverMeet) {
   EXPECT_LE(end, Context{1} << context_bits);
 }
 
-TEST(Contexts, AreRefusedPastTheLimits) {
-  EXPECT_EQ(ContextSource(0, (1 << 21) - 1, 1 << 21).capacity(), (1U << 31) - 3);
-  EXPECT_EQ(ContextSource(1, 0, 1024).capacity(), (1U << 23) - 3);
-  EXPECT_THROW(ContextSource(0, 0, (1 << 22) + 1), Error);
-  EXPECT_THROW(ContextSource(16'384, 0, 1), Error);
-  ContextSource source(1, 0, 1 << 22);
-  for (int made = 0; made < 2045; ++made) source.next();
-  EXPECT_THROW(source.next(), Error);
-}
+TEST(Contexts, AreRefusedToAJobPastTheLimit) { EXPECT_THROW(ContextSource(0, (1 << 22) + 1), Error); }
 
 TEST(Communicators, WithEqualGroupsShareTheirTablesUntilTheLastIsFreed) {
   SimJob job(placed(7, Placement::scattered));

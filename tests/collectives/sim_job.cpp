@@ -83,7 +83,7 @@ sim::Scenario placed(int ranks, Placement placement) {
 }
 
 SimJob::SimJob(const sim::Scenario& scenario) : simulation(scenario) {
-  for (int rank = 0; rank < size(); ++rank) ranks_.emplace_back(simulation.engine(rank), size());
+  for (int rank = 0; rank < size(); ++rank) ranks_.emplace_back(simulation.engine(rank));
 }
 
 SimJob::Comms SimJob::worlds() {

@@ -47,8 +47,7 @@ class SimJob {
 
  private:
   struct Rank {
-    Rank(Engine& engine, int size)
-        : communicators(engine.job().rank(), size), collectives(engine, communicators) {}
+    explicit Rank(Engine& engine) : communicators(engine.peers()), collectives(engine, communicators) {}
 
     Communicators communicators;
     Collectives collectives;

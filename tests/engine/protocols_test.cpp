@@ -75,7 +75,7 @@ TEST_F(EagerAlone, SpendsCreditAndGivesItBack) {
   const std::int64_t share = peer().credit;
   ASSERT_TRUE(EagerProtocol::send(peer(), to_peer, buffer_of(data)));
   Bytes sent;
-  EXPECT_EQ(take<EagerFrame>(&sent).envelope(), to_peer);
+  EXPECT_EQ(take<EagerFrame>(&sent).envelope(0), to_peer);
   EXPECT_EQ(sent, data);
   EXPECT_EQ(peer().credit, share - FlowControl::cost_of(data.size()));
   give(CreditFrame{.amount = std::uint64_t(share - peer().credit)});

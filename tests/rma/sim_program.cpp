@@ -27,7 +27,7 @@ SimProcess::SimProcess(sim::Simulation& simulation, int own_rank)
     : rank(own_rank),
       engine(simulation.engine(rank)),
       simulation_(simulation),
-      communicators_(rank, simulation.size()),
+      communicators_(simulation.engine(rank).peers()),
       collectives_(engine, communicators_),
       protocol_(engine, collectives_) {}
 

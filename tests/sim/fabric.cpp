@@ -18,8 +18,10 @@ Fabric::Fabric(Scenario described) : scenario(std::move(described)) {
   ports.assign(hosts, host_ports);
   for (int host = 0; host < hosts; ++host) host_names.push_back(fmt::format("host{}", host));
 
-  for (const int size : scenario.job_sizes) jobs.push_back({jobs.size(), size});
-  if (jobs.empty()) jobs.push_back({0, int(scenario.hosts.size())});
+  if (job_sizes.empty()) job_sizes.push_back(int(scenario.hosts.size()));
+  for (std::uint64_t job = 0; job < job_sizes.size(); ++job) {
+    for (int rank = 0; rank < job_sizes[job]; ++rank) names.push_back({{1, job}, rank});
+  }
 
   std::vector<int> residents(hosts);
   std::vector<int> placed(hosts);
@@ -56,7 +58,7 @@ void Fabric::check_invariants(int rank) {
 }
 
 void Fabric::check_credit(int rank, bool is_settled) const {
-  if (jobs.size() > 1) return;  // there two ranks have different numbers for one peer
+  if (job_sizes.size() > 1) return;  // there two ranks have different numbers for one peer
   const Engine& receiver = ranks[rank]->engine;
   for (const Peer* from : receiver.peers().known()) {
     const Peer* to = ranks[from->id()]->engine.peers().find(rank);

@@ -57,7 +57,8 @@ class Fabric {
   std::vector<std::vector<Port>> ports;
   std::vector<std::unique_ptr<HostTableMemory>> host_tables;  // null where none is shared
   std::vector<int> packages;
-  std::vector<AddressBook::JobEntry> jobs;
+  std::vector<int> job_sizes = scenario.job_sizes;
+  std::vector<ProcessName> names;
   std::uint64_t network_bytes = 0;
   std::size_t shared_bytes = 0;
   std::vector<std::string> warnings;

@@ -5,10 +5,7 @@
 namespace plait::sim {
 
 SimRank::SimRank(Fabric& fabric, int rank)
-    : number(rank),
-      own_book(SimBook::of_job(fabric, rank)),
-      joint_book(SimBook::of_all(fabric, rank)),
-      fabric_(fabric) {
+    : number(rank), own_book(SimBook::of_job(fabric, rank)), fabric_(fabric) {
   attach_transports(engine.peers().own_domain(), own_book);
 }
 

@@ -40,7 +40,6 @@ class SimRank final : public Job, private Wakeups {
 
   const int number;  // among all ranks of the simulation
   const SimBook own_book;
-  const SimBook joint_book;  // of all jobs
   double clock = 0;
   bool has_huge_pages = false;
 

@@ -85,8 +85,12 @@ void Simulation::break_transport(int rank, int place) {
 }
 
 void Simulation::join_jobs() {
-  for (const auto& rank : fabric_->ranks)
-    rank->attach_transports(rank->engine.peers().join(rank->joint_book), rank->joint_book);
+  for (const auto& rank : fabric_->ranks) {
+    const auto book = std::make_shared<SimBook>(SimBook::of_all(*fabric_, rank->number));
+    Domain& domain = rank->engine.peers().join(book);
+    rank->attach_transports(domain, *book);
+    rank->engine.open(domain);
+  }
 }
 
 std::uint64_t Simulation::network_bytes() const { return fabric_->network_bytes; }

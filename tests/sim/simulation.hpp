@@ -81,7 +81,7 @@ class Simulation {
   // From now on, the rank's transport at this place throws what no engine expects.
   void break_transport(int rank, int place);
 
-  // Has every rank add the other jobs to its directory, and start transports to them.
+  // Has every rank open a domain of all ranks. Their numbers as peers follow those of its own job.
   void join_jobs();
 
   std::uint64_t network_bytes() const;  // that crossed between hosts

@@ -30,7 +30,7 @@ void drop_leftovers(Engine& engine) {
 
 World::World(bool many_threads)
     : runtime(many_threads),
-      communicators(runtime.job().rank(), runtime.job().size()),
+      communicators(runtime.engine().peers()),
       collectives(runtime.engine(), communicators),
       windows(runtime.engine(), collectives),
       files(runtime.engine(), system_calls) {}

@@ -164,6 +164,7 @@ void Channel::close() {
   rail_ = acknowledge_on_ = nullptr;
   held_ = false;
   log_.clear();
+  if (std::exchange(is_in_budget_, false)) --budget_.logs;
 }
 
 }  // namespace plait

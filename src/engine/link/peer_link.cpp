@@ -149,7 +149,7 @@ std::uint64_t PeerLink::bytes_received() const {
 
 void PeerLink::give_up(const Fault& cause) noexcept {
   const auto describe = [&] {
-    return fmt::format("gave up rank {} on {}: {}", id(), host_name(), cause.message());
+    return fmt::format("gave up {} on {}: {}", title(), host_name(), cause.message());
   };
   fail_with(
       Fault(cause.error_class() == ErrorClass::no_mem ? ErrorClass::no_mem : ErrorClass::intern, describe));

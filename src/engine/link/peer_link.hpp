@@ -25,6 +25,7 @@ struct LinkTarget {
   int rank;                               // in the book
   const std::vector<Carrier*>& carriers;  // in the order of preference
   HostPaths& paths;
+  const bool& is_leaving;  // then the peer may hang up at any time
 };
 
 // Everything between this rank and one other. It delivers frames once and in order, and the bytes of bulk
@@ -159,6 +160,7 @@ class PeerLink : public ListHook<ActiveLinks>, public ListHook<TroubledLinks> {
   friend class RailProber;
 
   Instant now() const { return context_.job.now(); }
+  std::string title() const { return target_.book.title_of(target_.rank); }
   std::string_view host_name() const { return target_.book.host_name(target_.rank); }
   bool commit_logged(std::size_t size);
   Frame accept_numbered(RailState& rail, Frame frame);

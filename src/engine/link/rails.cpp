@@ -95,7 +95,7 @@ void PeerLink::fail_over(RailState& rail, std::string_view cause) {
   ++rail.failures;
   last_rail_failure_ = fmt::format("{} rail {}: {}", rail.carrier.name, rail.rail.traits().name, cause);
   // No copy was kept of what it may have lost.
-  if (!rail.rail.traits().can_fail && rail.bytes_sent + rail.bytes_received != 0)
+  if (!rail.rail.traits().can_fail && (rail.bytes_sent + rail.bytes_received != 0 || target_.is_leaving))
     return lose_contact(last_rail_failure_);
 
   if (rail.rail.traits().can_fail && rail.path.health.note_failure(rail.up_since, now())) {
@@ -114,7 +114,7 @@ void PeerLink::fail_over(RailState& rail, std::string_view cause) {
   }
   // Both hosts see the failure; one speaks.
   const auto place_of = [&](int rank) { return std::pair(target_.book.host_of(rank), rank); };
-  if (place_of(target_.book.rank()) < place_of(target_.rank))
+  if (place_of(target_.book.rank()) < place_of(target_.rank) && !target_.is_leaving)
     unless_out_of_memory([&] { warn_of_failure(rail, cause, outlook); });
 }
 
@@ -122,7 +122,7 @@ void PeerLink::warn_of_failure(const RailState& rail, std::string_view cause, st
   const RailTraits& traits = rail.rail.traits();
   const std::string topic = fmt::format("{} {}", rail.carrier.name, traits.device);
   const std::string name =
-      fmt::format("the {} rail {} to rank {} on {}", rail.carrier.name, traits.name, id(), host_name());
+      fmt::format("the {} rail {} to {} on {}", rail.carrier.name, traits.name, title(), host_name());
   context_.warn_once(fmt::format("{} {}", topic, outage_.is_on()),
                      fmt::format("lost {} ({}); {}", name, cause, outlook));
 
@@ -140,9 +140,10 @@ void PeerLink::unreachable(const Carrier& carrier, std::string_view cause) {
   is_connecting_ = false;
   if (frame_rail() != nullptr) return;
   if (try_next_carrier()) {
+    if (target_.is_leaving) return;
     context_.warn_once(carrier.name,
-                       fmt::format("{} cannot reach rank {} on {} ({}); falling back to {}", carrier.name,
-                                   id(), host_name(), cause, latest_carrier().name));
+                       fmt::format("{} cannot reach {} on {} ({}); falling back to {}", carrier.name, title(),
+                                   host_name(), cause, latest_carrier().name));
   } else if (!outage_.is_on()) {
     lose_contact("every transport failed");
   }
@@ -227,7 +228,7 @@ void PeerLink::check_outage() {
 
 void PeerLink::lose_contact(std::string_view cause) {
   fail_with(Fault(ErrorClass::other, [&] {
-    return fmt::format("cannot reach rank {} on {} from {}: {}{}", id(), host_name(),
+    return fmt::format("cannot reach {} on {} from {}: {}{}", title(), host_name(),
                        target_.book.host_name(target_.book.rank()), cause, connect_failures_);
   }));
 }

@@ -8,6 +8,24 @@ namespace plait {
 Attachment::Attachment(EngineCore& engine, Domain& domain, std::string name)
     : engine_(engine), domain_(domain), carrier{std::move(name), int(domain.carriers.size())} {}
 
+SharedMemory* Attachment::shared_memory() {
+  SharedMemory* by_rank = transport->shared_memory();
+  return by_rank != nullptr && domain_.is_joined() ? this : by_rank;
+}
+
+std::unique_ptr<SharedRegion> Attachment::create(std::uint64_t key, std::size_t size,
+                                                 std::span<const int> peers) {
+  std::vector<int> ranks(peers.begin(), peers.end());
+  for (int& rank : ranks) rank = domain_.rank_of(rank);
+  return transport->shared_memory()->create(key, size, ranks);
+}
+
+std::unique_ptr<SharedRegion> Attachment::attach(int owner, std::uint64_t key) {
+  return transport->shared_memory()->attach(domain_.rank_of(owner), key);
+}
+
+void Attachment::wake(int peer) { transport->shared_memory()->wake(domain_.rank_of(peer)); }
+
 int Attachment::rank() const { return domain_.book.rank(); }
 int Attachment::size() const { return domain_.book.size(); }
 std::string_view Attachment::host_name(int rank) const { return domain_.book.host_name(rank); }

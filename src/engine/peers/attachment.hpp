@@ -13,9 +13,12 @@ struct Domain;
 
 // Joins one transport to the engine. It turns the transport's ranks into peers, and lets no exception back
 // into it: a fault fails the link that it is about.
-class Attachment final : public TransportHost {
+class Attachment final : public TransportHost, private SharedMemory {
  public:
   Attachment(EngineCore& engine, Domain& domain, std::string name);
+
+  // That of the transport, for peers in place of its ranks. Null if it offers none.
+  SharedMemory* shared_memory();
 
   int rank() const override;
   int size() const override;
@@ -38,6 +41,11 @@ class Attachment final : public TransportHost {
   void chunk_sent(Rail& rail, const ChunkHeader& header) override;
 
  private:
+  std::unique_ptr<SharedRegion> create(std::uint64_t key, std::size_t size,
+                                       std::span<const int> peers) override;
+  std::unique_ptr<SharedRegion> attach(int owner, std::uint64_t key) override;
+  void wake(int peer) override;
+
   EngineCore& engine_;
   Domain& domain_;
 

@@ -4,63 +4,49 @@
 
 namespace plait {
 
-int Domain::peer_of(int rank) const {
-  std::size_t job = 0;
-  for (const auto jobs = book.jobs(); rank >= jobs[job].size; ++job) rank -= jobs[job].size;
-  return first_peers[job] + rank;
-}
+PeerDirectory::PeerDirectory(Job& job) : links(job) { own_domain_ = &add_domain(job.address_book(), 0); }
 
-PeerDirectory::PeerDirectory(Job& job) : links(job) { add_jobs(domains_.emplace_back(job.address_book())); }
-
-Domain& PeerDirectory::join(const AddressBook& book) {
-  if (hosts_by_key_.empty()) number_hosts(own_domain().book);
-  std::list<Domain> joined;
-  Domain& domain = joined.emplace_back(book);
-  domain.hosts = number_hosts(book);
-  add_jobs(domain);
-  domains_.splice(domains_.end(), joined);
+Domain& PeerDirectory::join(std::shared_ptr<const AddressBook> book) {
+  int first_free = 0;
+  for (const auto& [first_peer, domain] : domains_) {
+    if (first_peer - first_free >= book->size()) break;
+    first_free = domain.end_peer;
+  }
+  Domain& domain = add_domain(*book, first_free);
+  domain.kept_book = std::move(book);
   return domain;
 }
 
-std::vector<int> PeerDirectory::number_hosts(const AddressBook& book) {
-  std::map<std::string_view, int> numbers = hosts_by_key_;
-  std::vector<int> hosts(book.host_count());
-  for (int host = 0; host < book.host_count(); ++host)
-    hosts[host] = numbers.try_emplace(book.host_key(host), int(numbers.size())).first->second;
-  hosts_by_key_ = std::move(numbers);
-  return hosts;
-}
-
-// If this throws, no peer has been added.
-void PeerDirectory::add_jobs(Domain& domain) {
-  std::vector<JobPlace> jobs = jobs_;
-  int peers = size();
-  int rank = 0;
-  for (const AddressBook::JobEntry& job : domain.book.jobs()) {
-    auto place = std::ranges::find(jobs, job.id, &JobPlace::id);
-    if (place == jobs.end()) {
-      place = jobs.insert(place, {job.id, peers, &domain, rank});
-      peers += job.size;
-    }
-    domain.first_peers.push_back(place->first_peer);
-    rank += job.size;
-  }
+Domain& PeerDirectory::add_domain(const AddressBook& book, int first_peer) {
+  const int peers = std::max(size(), first_peer + book.size());
   is_owed_record_.resize(peers);
   peers_.resize(peers);
-  jobs_ = std::move(jobs);
+  return domains_.try_emplace(first_peer, book, first_peer, links.job.rank()).first->second;
+}
+
+void PeerDirectory::remove(const Domain& domain) noexcept {
+  std::erase_if(known_, [&](const Peer* peer) { return domain.has(peer->id()); });
+  for (int peer = domain.first_peer; peer < domain.end_peer; ++peer) {
+    peers_[peer].reset();
+    is_owed_record_[peer] = false;
+  }
+  domains_.erase(int{domain.first_peer});
 }
 
 PeerDirectory::Place PeerDirectory::place_of(int peer) const {
-  const JobPlace& job = *std::prev(std::ranges::upper_bound(jobs_, peer, {}, &JobPlace::first_peer));
-  return {*job.domain, job.first_rank + peer - job.first_peer};
+  const Domain& domain = domain_of(peer);
+  return {domain.book, peer - domain.first_peer};
 }
 
 Peer& PeerDirectory::record_of(int peer) {
   if (peers_[peer]) return *peers_[peer];
-  const auto [domain, rank] = place_of(peer);
-  const LinkTarget target{peer, domain.book, rank, domain.carriers, paths_by_host_[host_of(peer)]};
+  Domain& domain = domain_of(peer);
+  const int rank = domain.rank_of(peer);
+  HostPaths& paths = domain.paths_by_host[domain.book.host_of(rank)];
+  const LinkTarget target{peer, domain.book, rank, domain.carriers, paths, domain.is_leaving};
   auto record = std::make_unique<Peer>(links, target, domain.credit);
   known_.push_back(record.get());
+  ++records_made_;
   record->has_queue = peer == links.job.rank();
   if (is_owed_record_[peer]) record->give_up(Fault::out_of_memory());
   peers_[peer] = std::move(record);
@@ -74,42 +60,62 @@ Peer& PeerDirectory::reach(int peer) {
   return fresh;
 }
 
+std::vector<int> PeerDirectory::peers_named(const ProcessName& name) const {
+  std::vector<int> peers;
+  for (const auto& [first_peer, domain] : domains_) {
+    if (const std::optional<int> rank = domain.book.rank_named(name)) peers.push_back(domain.peer_of(*rank));
+  }
+  return peers;
+}
+
+// This rank's host swaps numbers with the one that has its number in the own domain.
 int PeerDirectory::host_of(int peer) const {
-  const auto [domain, rank] = place_of(peer);
-  const int host = domain.book.host_of(rank);
-  return domain.hosts.empty() ? host : domain.hosts[host];
+  const auto [book, rank] = place_of(peer);
+  const int host = book.host_of(rank);
+  if (own_domain_->has(peer)) return host;
+  const int own_here = book.host_of(book.rank());
+  const int own_at_home = own_domain_->book.host_of(links.job.rank());
+  return host == own_here ? own_at_home : host == own_at_home ? own_here : host;
+}
+
+ProcessName PeerDirectory::name_of(int peer) const {
+  const auto [book, rank] = place_of(peer);
+  return book.name_of(rank);
+}
+
+std::string PeerDirectory::title_of(int peer) const {
+  const auto [book, rank] = place_of(peer);
+  return book.title_of(rank);
 }
 
 std::string_view PeerDirectory::host_name(int peer) const {
-  const auto [domain, rank] = place_of(peer);
-  return domain.book.host_name(rank);
+  const auto [book, rank] = place_of(peer);
+  return book.host_name(rank);
 }
 
 int PeerDirectory::package_of(int peer) const {
-  const auto [domain, rank] = place_of(peer);
-  return domain.book.package_of(rank);
+  const auto [book, rank] = place_of(peer);
+  return book.package_of(rank);
 }
 
 bool PeerDirectory::is_crowded(int peer) const {
-  const auto [domain, rank] = place_of(peer);
-  return domain.book.is_crowded(rank);
+  const auto [book, rank] = place_of(peer);
+  return book.is_crowded(rank);
 }
 
 bool PeerDirectory::shares_memory(int peer) const {
-  const auto [domain, rank] = place_of(peer);
-  return domain.book.shares_memory(rank);
+  const auto [book, rank] = place_of(peer);
+  return book.shares_memory(rank);
 }
 
 bool PeerDirectory::depends_on(const Carrier& broken) const {
-  for (int peer = 0; peer < size(); ++peer) {
-    const Place place = place_of(peer);
-    const auto leads_there = [&](const Carrier* carrier) {
-      return carrier->leads_to(place.domain.book, place.rank);
-    };
-    const std::vector<Carrier*>& carriers = place.domain.carriers;
-    if (peer != links.job.rank() && std::ranges::count(carriers, &broken) != 0 &&
-        std::ranges::none_of(carriers, leads_there))
-      return true;
+  for (const auto& entry : domains_) {
+    const Domain& domain = entry.second;
+    if (domain.is_leaving || std::ranges::count(domain.carriers, &broken) == 0) continue;
+    for (int rank = 0; rank < domain.book.size(); ++rank) {
+      const auto leads_there = [&](const Carrier* carrier) { return carrier->leads_to(domain.book, rank); };
+      if (rank != domain.book.rank() && std::ranges::none_of(domain.carriers, leads_there)) return true;
+    }
   }
   return false;
 }

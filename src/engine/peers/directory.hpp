@@ -1,40 +1,39 @@
 #pragma once
 
-#include <list>
 #include <map>
 #include <memory>
 #include <span>
 #include <vector>
 
+#include "engine/peers/domain.hpp"
 #include "engine/peers/peer.hpp"
 
 namespace plait {
 
-// The ranks of one address book, and the transports that were made for them.
-struct Domain {
-  explicit Domain(const AddressBook& of_book) : book(of_book), credit(book.size()) {}
-
-  int peer_of(int rank) const;
-
-  const AddressBook& book;
-  std::vector<int> first_peers;  // of each of the book's jobs
-  std::vector<int> hosts;        // the directory's number for each of the book's; empty if they are the same
-  std::vector<Carrier*> carriers;
-  CreditBudget credit;
-};
-
 // Every rank that this one may talk to, and what is known of their hosts. Peers are numbered from 0: the
-// ranks of this job first, and then those of each job that joins. A peer that was never talked to costs one
+// ranks of this job first, and then those of each joined domain. A peer that was never talked to costs one
 // pointer.
 class PeerDirectory {
  public:
   explicit PeerDirectory(Job& job);
 
+  // Above every peer's number.
   int size() const { return int(peers_.size()); }
-  Domain& own_domain() { return domains_.front(); }
-  // Adds the jobs of the book that are new. Their ranks are reached through the transports that are then
-  // attached to the result. The book must know its hosts, and outlive the engine.
-  Domain& join(const AddressBook& book);
+  Domain& own_domain() const { return *own_domain_; }
+  bool has_joined_domains() const { return domains_.size() > 1; }
+  // For this rank it is the own domain.
+  Domain& domain_of(int peer) const {
+    return own_domain_->has(peer) ? *own_domain_ : std::prev(domains_.upper_bound(peer))->second;
+  }
+  template <class Action>
+  void for_each_domain(const Action& action) const {
+    for (auto& [first_peer, domain] : domains_) action(domain);
+  }
+  // Numbers the ranks of the book, which are reached through the transports that are then attached to the
+  // result. For now it need only know its size and rank.
+  Domain& join(std::shared_ptr<const AddressBook> book);
+  // Drops the domain and its peers, whose links must be closed. Their numbers will be used again.
+  void remove(const Domain& domain) noexcept;
 
   // Null for a peer that was never talked to.
   Peer* find(int peer) const { return peers_[peer].get(); }
@@ -44,10 +43,18 @@ class PeerDirectory {
   Peer& reach(int peer);
   // In the order of first use.
   std::span<Peer* const> known() const { return known_; }
+  // Those that have left count too.
+  std::uint64_t records_made() const { return records_made_; }
+  // Whether this rank has let go of the peer's domain, so that its loss does no harm.
+  bool is_leaving(int peer) const { return domain_of(peer).is_leaving; }
+  // In each domain that has the process.
+  std::vector<int> peers_named(const ProcessName& name) const;
 
-  // Hosts are numbered from 0, in the order of their lowest peers.
+  // Tells apart the hosts of one domain, this rank's included. Other ranks may number them otherwise.
   int host_of(int peer) const;
   // These are as in AddressBook.
+  ProcessName name_of(int peer) const;
+  std::string title_of(int peer) const;
   std::string_view host_name(int peer) const;
   int package_of(int peer) const;
   bool is_crowded(int peer) const;
@@ -64,28 +71,18 @@ class PeerDirectory {
   LinkContext links;
 
  private:
-  // A job's ranks, in the first book that had them.
-  struct JobPlace {
-    std::uint64_t id;
-    int first_peer;
-    Domain* domain;
-    int first_rank;
-  };
   struct Place {
-    Domain& domain;
+    const AddressBook& book;
     int rank;
   };
-
   Place place_of(int peer) const;
-  void add_jobs(Domain& domain);
-  std::vector<int> number_hosts(const AddressBook& book);
+  Domain& add_domain(const AddressBook& book, int first_peer);
 
-  std::list<Domain> domains_;
-  std::vector<JobPlace> jobs_;
-  std::map<std::string_view, int> hosts_by_key_;  // filled when the first job joins
-  std::map<int, HostPaths> paths_by_host_;
+  mutable std::map<int, Domain> domains_;  // by their first peers
+  Domain* own_domain_ = nullptr;
   std::vector<std::unique_ptr<Peer>> peers_;
   std::vector<Peer*> known_;
+  std::uint64_t records_made_ = 0;
   std::vector<bool> is_owed_record_;
   bool owes_records_ = false;
 };

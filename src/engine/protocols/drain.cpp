@@ -17,7 +17,10 @@ void DrainProtocol::begin() {
     takes_any_source |= request.peer == any_source;
     if (request.peer != any_source) ask(request.peer);
   });
-  for (int peer = 0; takes_any_source && peer < engine_.peers().size(); ++peer) ask(peer);
+  if (!takes_any_source) return;
+  engine_.peers().for_each_domain([this](const Domain& domain) {
+    for (int rank = 0; rank < domain.book.size() && !domain.is_leaving; ++rank) ask(domain.peer_of(rank));
+  });
 }
 
 void DrainProtocol::ask(int peer) {
@@ -45,6 +48,11 @@ void DrainProtocol::drain_arrived(Peer& peer, const DrainFrame& /*frame*/, Frame
 
 void DrainProtocol::drained_arrived(Peer& peer, const DrainedFrame& /*frame*/, Frame /*payload*/) {
   unanswered_.erase(peer.id());
+}
+
+void DrainProtocol::domain_left(const Domain& domain) noexcept {
+  for (std::set<int>* peers : {&to_ask_, &to_answer_, &unanswered_})
+    peers->erase(peers->lower_bound(domain.first_peer), peers->lower_bound(domain.end_peer));
 }
 
 // Neither frame may overtake a send that waits for room.

@@ -38,6 +38,8 @@ class DrainProtocol final : public Protocol {
   bool advance(Peer& peer) override;
   void peer_lost(Peer& peer) noexcept override { unanswered_.erase(peer.id()); }
 
+  void domain_left(const Domain& domain) noexcept override;
+
   bool has_begun_ = false;
   std::set<int> to_ask_;
   std::set<int> to_answer_;

@@ -33,10 +33,10 @@ class EagerProtocol {
   [[gnu::always_inline]] static void message_arrived(EngineCore& engine, Peer& peer, Frame frame) {
     const auto header = read_header<EagerFrame>(frame);
     const Frame payload = frame.subspan(sizeof header);
-    if (Request* receive = engine.match(peer, header.envelope(), payload.size())) {
+    if (Request* receive = engine.match(peer, header.envelope(peer.id()), payload.size())) {
       deliver(engine, peer, payload, *receive);
     } else {
-      keep(engine, peer, header.checked_envelope(), Buffer::dense(payload.data(), payload.size()));
+      keep(engine, peer, header.checked_envelope(peer.id()), Buffer::dense(payload.data(), payload.size()));
     }
   }
 

@@ -13,12 +13,12 @@ struct MatchHeader {
   static MatchHeader of(const Envelope& envelope) {
     return {envelope.context << 8 | frame_type, envelope.source, envelope.tag};
   }
-  Envelope envelope() const { return {type >> 8, source, tag}; }
+  Envelope envelope(int sender) const { return {type >> 8, source == by_sender ? sender : source, tag}; }
   // For a message that will wait in the matcher's indexes.
-  Envelope checked_envelope() const {
+  Envelope checked_envelope(int sender) const {
     if (source == any_source || tag == any_tag)
       fail(ErrorClass::intern, "a message has a wildcard in its envelope");
-    return envelope();
+    return envelope(sender);
   }
 
   std::uint64_t type = frame_type;

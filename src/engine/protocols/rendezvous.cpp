@@ -66,7 +66,7 @@ void RendezvousProtocol::announce(Peer& peer, Request& send) {
 
 void RendezvousProtocol::request_to_send_arrived(Peer& peer, const RequestToSend& frame, Frame /*payload*/) {
   if (frame.data.name == 0) fail(ErrorClass::intern, "a request to send names no transfer");
-  const Envelope envelope = frame.checked_envelope();
+  const Envelope envelope = frame.checked_envelope(peer.id());
   FlowControl::message_announced(peer, frame.bytes);
   if (Request* receive = engine_.match(peer, envelope, frame.bytes))
     return fetch(peer, frame.data, frame.is_in_huge_pages != 0, *receive);

@@ -64,7 +64,8 @@ void RevocationProtocol::revocation_arrived(Peer& peer, const RevokeFrame& frame
 void RevocationProtocol::apply(Context context, int tag, int revoker, std::string_view cause) {
   if (find(context, tag) != nullptr) return;
   const auto describe = [&] {
-    return fmt::format("it failed at rank {} on {}: {}", revoker, engine_.peers().host_name(revoker), cause);
+    return fmt::format("it failed at {} on {}: {}", engine_.peers().title_of(revoker),
+                       engine_.peers().host_name(revoker), cause);
   };
   const Fault fault(ErrorClass::other, describe);
   if (!is_known_as_retired(context)) {

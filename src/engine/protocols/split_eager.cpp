@@ -55,7 +55,7 @@ void SplitEagerProtocol::piece_arrived(Peer& peer, const EagerPiece& piece, Fram
   if (assembly.bytes_come < assembly.message_bytes) return;
   Assembly whole = std::move(assembly);
   forget_assembly(peer);
-  finish(peer, piece.checked_envelope(), std::move(whole));
+  finish(peer, piece.checked_envelope(peer.id()), std::move(whole));
 }
 
 SplitEagerProtocol::Assembly& SplitEagerProtocol::assembly_for(Peer& peer, const EagerPiece& piece) {
@@ -63,7 +63,7 @@ SplitEagerProtocol::Assembly& SplitEagerProtocol::assembly_for(Peer& peer, const
   if (begun != assemblies_.end()) return *begun;
   if (piece.message_bytes > longest_split_message) fail(ErrorClass::intern, "an eager message is too long");
   Assembly& assembly = assemblies_.emplace_back(Assembly{peer.id(), piece.message_bytes});
-  assembly.receive = engine_.match(peer, piece.checked_envelope(), piece.message_bytes);
+  assembly.receive = engine_.match(peer, piece.checked_envelope(peer.id()), piece.message_bytes);
   if (assembly.receive == nullptr)
     assembly.stored = std::make_unique_for_overwrite<std::byte[]>(piece.message_bytes);
   return assembly;

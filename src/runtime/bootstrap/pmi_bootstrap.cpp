@@ -32,9 +32,10 @@ class PmiBootstrap final : public Bootstrap {
   int rank() const override { return rank_; }
   int size() const override { return size_; }
   int program_number() const override { return program_number_; }
+  bool is_own_mpirun() const override { return space_.starts_with(bulk_exchange_prefix); }
 
   void exchange(std::string_view card) override {
-    table_.emplace(under_own_mpirun() ? exchange_in_bulk(card) : exchange_by_keys(card), size_);
+    table_.emplace(is_own_mpirun() ? exchange_in_bulk(card) : exchange_by_keys(card), size_);
   }
   std::string_view card_of(int rank) const override { return table_->card_of(rank); }
   const Secret& secret() const override { return table_->secret(); }
@@ -53,11 +54,11 @@ class PmiBootstrap final : public Bootstrap {
 
   [[noreturn]] void abort(int exit_code) override {
     flush_standard_output();
-    if (!under_own_mpirun()) let_output_reach_srun();
+    if (!is_own_mpirun()) let_output_reach_srun();
     const int status = abort_status(exit_code);
     // Another launcher that sees the exit before the message would report a crash.
-    if (launcher_.post(fmt::format("cmd=abort exitcode={}", under_own_mpirun() ? exit_code : status)) &&
-        !under_own_mpirun()) {
+    if (launcher_.post(fmt::format("cmd=abort exitcode={}", is_own_mpirun() ? exit_code : status)) &&
+        !is_own_mpirun()) {
       poll(nullptr, 0, 1000);
     }
     _exit(status);
@@ -65,8 +66,6 @@ class PmiBootstrap final : public Bootstrap {
 
  private:
   static constexpr char more_follows = '+';
-
-  bool under_own_mpirun() const { return space_.starts_with(bulk_exchange_prefix); }
 
   std::string_view exchange_in_bulk(std::string_view card) {
     launcher_.ask("cmd=plait_exchange card=" + hex_of(card), "plait_cards");
