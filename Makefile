@@ -17,7 +17,7 @@ run: all
 	$(BIN)/mpirun -n 2 $(BIN)/plait-bench bw reduce
 
 test:
-	scripts/install-packages build test
+	scripts/install-packages build test-build test
 	cmake --preset $(PRESET)
 	cmake --build build/$(PRESET)
 	ctest --test-dir build/$(PRESET) --output-on-failure --parallel $$(nproc) $(CTEST_OPTIONS)
@@ -26,7 +26,7 @@ races: tsan-programs
 	ctest --test-dir build/tsan --output-on-failure --parallel $$(nproc) --tests-regex '^(threads|rails_soak)$$'
 
 tsan-programs:
-	scripts/install-packages build test
+	scripts/install-packages build test-build test
 	cmake --preset tsan
 	cmake --build build/tsan --target mpirun mpi-cases runtime_probe without mixed_traffic
 
@@ -34,7 +34,7 @@ sanitize: asan-programs
 	ctest --test-dir build/asan --output-on-failure --parallel $$(nproc) --label-regex '^(unit|sweep)$$'
 
 asan-programs:
-	scripts/install-packages build test
+	scripts/install-packages build test-build test
 	cmake --preset asan
 	cmake --build build/asan --target unit-programs mpirun fault_sweep
 
@@ -51,11 +51,11 @@ cross-arm64 cross-ppc64el: cross-%:
 	ctest --test-dir build/$* --output-on-failure --no-tests=error --tests-regex '^datatype_test$$'
 
 lint:
-	scripts/install-packages build test lint
+	scripts/install-packages build test-build test lint
 	scripts/lint
 
 compare:
-	scripts/install-packages build test
+	scripts/install-packages build test-build test
 	benchmarks/compare
 
 install: all

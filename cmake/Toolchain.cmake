@@ -20,7 +20,8 @@ set(CMAKE_CXX_FLAGS_DEBUG "-g1")
 
 # Parsing the standard headers once per group of files cuts the build, and clang-tidy, to a third.
 set(CMAKE_UNITY_BUILD ON CACHE BOOL "Compile sources in groups")
-set(CMAKE_UNITY_BUILD_BATCH_SIZE 12 CACHE STRING "Sources in a group")
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 12 CACHE STRING "Sources in a group; 0 for a whole library")
+set(PLAIT_LARGE_BATCH_SIZE 16 CACHE STRING "The same for the API and the launcher")
 
 set(c_or_cxx "$<COMPILE_LANGUAGE:C,CXX>")
 add_compile_options("$<${c_or_cxx}:-Wall;-Wextra;-ffile-prefix-map=${PROJECT_SOURCE_DIR}/=>")

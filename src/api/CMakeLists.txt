@@ -45,7 +45,10 @@ function(plait_api_library target folder)
   target_compile_options(${target} PRIVATE -fno-plt)
   target_link_libraries(${target} PRIVATE plait_bindings plait_own_runtime plait_api_objects)
   target_link_options(${target} PRIVATE LINKER:--version-script=${api_EXPORTS},--no-undefined)
-  set_target_properties(${target} PROPERTIES LINK_DEPENDS ${api_EXPORTS} UNITY_BUILD_BATCH_SIZE 16)
+  set_target_properties(${target} PROPERTIES LINK_DEPENDS ${api_EXPORTS} UNITY_BUILD_BATCH_SIZE ${PLAIT_LARGE_BATCH_SIZE})
+  if(PLAIT_LARGE_BATCH_SIZE EQUAL 0) # so that scripts/lint need not read the shared sources again with these
+    set_source_files_properties(${interface_sources} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+  endif()
 endfunction()
 
 plait_api_library(mpi_abi ${CMAKE_CURRENT_SOURCE_DIR}/abi/standard EXPORTS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)

@@ -23,8 +23,8 @@ declare -A allowed=(
 faults=0
 checked=0
 while IFS=: read -r file _ directive; do
-  folder=$(dirname "$file")
-  until [[ -v allowed[$folder] ]]; do folder=$(dirname "$folder"); done
+  folder=${file%/*}
+  until [[ -v allowed[$folder] ]]; do folder=${folder%/*}; done
   included=${directive#*\"}
   ((++checked))
   [[ " ${folder##*/} ${allowed[$folder]} " != *" ${included%%/*} "* ]] || continue
