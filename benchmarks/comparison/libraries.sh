@@ -78,16 +78,22 @@ build_setting() { sed -n "s/^$1:[A-Z]*=//p" "$build/CMakeCache.txt"; }
 # is_stale FILE INPUT...: whether the file is missing, or older than anything in the inputs.
 is_stale() { [[ ! -f $1 || -n $(find "${@:2}" -type f -newer "$1" -print -quit) ]]; }
 
+# set_peer_flags NAME: sets $flags, for compiling, and $linking.
 # Intel MPI's runtime package has no headers. It shares MPICH's binary interface, so MPICH's serve.
-build_for_peer() {
-  local folder=$work/$1 prefix=${prefix_of[$1]} wrapper=${wrapper_of[$1]:-$mpich_wrapper} compiler flags linking
-  local archives=("$build/benchmarks/libplait_bench_common.a" "$build/src/base/libplait_base.a")
+set_peer_flags() {
+  local prefix=${prefix_of[$1]} wrapper=${wrapper_of[$1]:-$mpich_wrapper}
   [[ -n $wrapper ]] || refuse "building for Intel MPI needs MPICH's headers; install libmpich-dev"
-  compiler=$(build_setting CMAKE_CXX_COMPILER)
   read -ra flags < <("$wrapper" -show | cut -d' ' -f2-)
   linking=("${flags[@]}")
   [[ -n ${wrapper_of[$1]} ]] || linking=("$(find "$prefix/lib" -name libmpi.so.12 -print -quit)")
   [[ -z $prefix ]] || linking+=("-Wl,-rpath,$prefix/lib")
+}
+
+build_for_peer() {
+  local folder=$work/$1 wrapper=${wrapper_of[$1]:-$mpich_wrapper} compiler flags linking
+  local archives=("$build/benchmarks/libplait_bench_common.a" "$build/src/base/libplait_base.a")
+  compiler=$(build_setting CMAKE_CXX_COMPILER)
+  set_peer_flags "$1"
   [[ -z $(build_setting PLAIT_SANITIZE) ]] || linking+=("-fsanitize=$(build_setting PLAIT_SANITIZE)")
 
   if is_stale "$folder/measure.o" "$here/measure" "$here"/common/*.hpp "$(command -v "$wrapper")"; then
