@@ -31,7 +31,7 @@ void describe_ranks(const JobPlan& job, DryRun& dry_run) {
     const HostResources resources = preview_resources(host, job);
     std::ranges::copy(resources.warnings, std::back_inserter(dry_run.warnings));
     for (std::size_t index = 0; index < host.ranks.size(); ++index) {
-      dry_run.lines[host.ranks[index].rank] = describe_placement(host, index, resources);
+      dry_run.lines[host.ranks[index].rank] = describe_placement(job.number, host, index, resources);
     }
   }
 }

@@ -26,6 +26,8 @@ struct Program {
   std::string directory;  // absolute; empty: mpirun's own, or the home folder of a host without it
   std::vector<std::string> search_path;       // folders that are searched for the program before PATH
   std::vector<std::string> hidden_variables;  // taken out of the ranks' environment
+  std::string
+      spawners_library;  // preloaded for the spawner, and so for a program that shows no need of another
 };
 
 struct RankPlan {
@@ -68,7 +70,14 @@ struct JobPlan {
   std::vector<Program> programs;
   std::vector<HostPlan> hosts;  // at most one is local; together they hold ranks 0 to size - 1
   int size = 0;
-  int slots = 0;  // of the whole allocation
+  int slots = 0;                 // of the whole allocation
+  bool slots_are_cores = false;  // those of mpirun's host, which nobody has counted; `slots` is then `size`
+
+  std::uint64_t launcher_id = 0;  // random; with `number`, it is the job's JobName
+  int number = 0;                 // 0: the job of the command line; the others are spawned
+  std::string directory;          // a spawned job's; empty: mpirun's own
+  std::string parent_port;        // a spawned job's
+  bool tolerates_faults = false;
 
   // mpirun's environment, with foreign settings and options such as --mca or --profile put in as PLAIT_*.
   // mpirun reads its own Settings from it. Daemons leave out what describes mpirun's host alone.

@@ -1,15 +1,19 @@
 #include <fcntl.h>
+#include <sched.h>
 #include <sodium.h>
 
 #include <csignal>
 #include <cstdio>
+#include <cstring>
 
 #include "base/error.hpp"
+#include "base/secret.hpp"
 #include "base/text.hpp"
 #include "launcher/daemon/daemon.hpp"
 #include "launcher/dry_run.hpp"
 #include "launcher/plan/plan_job.hpp"
 #include "launcher/session_directory.hpp"
+#include "launcher/supervise/owner.hpp"
 #include "launcher/supervise/supervisor.hpp"
 
 namespace plait {
@@ -42,11 +46,44 @@ void report_pid(const std::string& channel) {
   if (!write_all(file.get(), text)) fail_with_errno(action);
 }
 
+std::uint64_t new_launcher_id() {
+  std::uint64_t id = 0;
+  fill_random(std::as_writable_bytes(std::span(&id, 1)));
+  return id;
+}
+
+// The kernel leaves out those that a cgroup forbids.
+void allow_all_cpus() {
+  std::array<cpu_set_t, 8> mask{};
+  std::memset(mask.data(), 0xff, sizeof mask);
+  sched_setaffinity(0, sizeof mask, mask.data());
+}
+
+// The owner is planned as a job of one rank that never starts. It hears of no deaths, so none is tolerated.
+int run_for_owner(std::span<const std::string> words) {
+  const std::optional<pid_t> owner = words.empty() ? std::nullopt : parse_number<pid_t>(words[0]);
+  if (!owner) fail("{} is for the library's own use", own_mpirun::flag);
+  detach_from_owner();
+  std::vector<std::string> arguments = {"--with-ft", "no", "-n", "1", "owner"};
+  if (words.back() == own_mpirun::unbound) {
+    allow_all_cpus();
+    arguments.insert(arguments.begin(), {"--bind-to", "none"});
+  }
+  const Environment environment = current_environment();
+  CommandLine line = parse_command_line("mpirun", arguments, environment);
+  JobPlan job = plan_job(line, this_machine(environment)).job.value();
+  job.launcher_id = new_launcher_id();
+  std::vector<std::string> already_shown;
+  return supervise(job, std::move(line), Settings::read(job.environment, already_shown), owner);
+}
+
 int run_mpirun(std::string_view command, const std::vector<std::string>& arguments) {
   prepare_process();
   if (!arguments.empty() && arguments.front() == DaemonCommand::flag) {
     run_remote_daemon(DaemonCommand::parse(std::span(arguments).subspan(1)));
   }
+  if (!arguments.empty() && arguments.front() == own_mpirun::flag)
+    return run_for_owner(std::span(arguments).subspan(1));
   const Environment environment = current_environment();
   CommandLine line = parse_command_line(command, arguments, environment);
   Invocation invocation = plan_job(line, this_machine(environment));
@@ -67,7 +104,8 @@ int run_mpirun(std::string_view command, const std::vector<std::string>& argumen
     return 0;
   }
   report_pid(line.pid_channel);
-  return supervise(job, settings);
+  job.launcher_id = new_launcher_id();
+  return supervise(job, std::move(line), settings);
 }
 
 }  // namespace

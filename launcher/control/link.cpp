@@ -130,11 +130,11 @@ bool Link::deliver_next() {
 
   window_.acknowledge(std::min(header.acknowledgment, window_.next()));
   while (!outgoing_.empty() && outgoing_.front().end <= window_.oldest()) outgoing_.pop_front();
-  Message message = decode({bytes.data(), bytes.size()});
+  Envelope envelope = decode({bytes.data(), bytes.size()});
   incoming_.erase(0, frame_size);
   if (incoming_.empty() || frame_size > largest_read) incoming_.shrink_to_fit();
   window_.mark_received(frame_size);
-  handlers_.received(message);
+  handlers_.received(envelope);
   return true;
 }
 

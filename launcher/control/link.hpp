@@ -26,7 +26,7 @@ class Link {
  public:
   // Neither handler may destroy the link.
   struct Handlers {
-    std::function<void(Message&)> received;
+    std::function<void(Envelope&)> received;
     std::function<void(int error)> broken;  // 0: the other end has closed the socket
   };
 
@@ -38,7 +38,7 @@ class Link {
   void detach();
   // Never blocks, and never calls a handler.
   void send(const SealedMessage& message);
-  void send(const Message& message) { send(SealedMessage(message)); }
+  void send(const Message& message, int job = 0) { send(SealedMessage(message, job)); }
 
  private:
   // It goes before a message's bytes, encrypted under the link's key.

@@ -6,7 +6,8 @@ namespace plait {
 
 // The members of each struct that cannot travel as raw bytes.
 static auto members(Program& m) {
-  return std::tie(m.arguments, m.variables, m.directory, m.search_path, m.hidden_variables);
+  return std::tie(m.arguments, m.variables, m.directory, m.search_path, m.hidden_variables,
+                  m.spawners_library);
 }
 static auto members(HostPlan& m) {
   return std::tie(m.name, m.user, m.ssh_port, m.interface, m.is_local, m.ranks, m.pinned, m.node_name,
@@ -20,7 +21,8 @@ static auto members(BindingRequest& m) {
 }
 static auto members(JobFacts& m) {
   return std::tie(m.name, m.programs, m.environment, m.directory, m.process_mapping, m.size, m.slots,
-                  m.stdin_rank, m.binding, m.abi, m.file_mask);
+                  m.stdin_rank, m.binding, m.abi, m.file_mask, m.slots_are_cores, m.launcher_id, m.number,
+                  m.parent_port, m.tolerates_faults);
 }
 static auto members(RemoteStart& m) { return std::tie(m.hosts, m.command); }
 static auto members(RankCard& m) { return std::tie(m.rank, m.bytes); }
@@ -37,7 +39,13 @@ static auto members(Output& m) { return std::tie(m.rank, m.stream, m.bytes, m.pr
 static auto members(BarrierFilled& m) { return std::tie(m.cards, m.published); }
 static auto members(ReportWanted& m) { return std::tie(m.rank, m.reason); }
 static auto members(ReportAnswer& m) { return std::tie(m.rank, m.report); }
-static auto members(Failure& m) { return std::tie(m.status, m.text, m.ends_job, m.is_exit_outside_mpi); }
+static auto members(Failure& m) {
+  return std::tie(m.status, m.text, m.ends_job, m.is_exit_outside_mpi, m.is_death);
+}
+static auto members(SpawnAnswer& m) { return std::tie(m.line, m.news); }
+static auto members(Deaths& m) { return std::tie(m.deaths); }
+static auto members(Died& m) { return std::tie(m.rank, m.status, m.cause); }
+static auto members(SpawnWanted& m) { return std::tie(m.line, m.call); }
 static auto members(LeftBehind& m) { return std::tie(m.names); }
 }  // namespace message
 
@@ -51,15 +59,17 @@ static Message message_of_kind(Decoder& decoder, std::size_t kind) {
   }
 }
 
-void encode(const Message& message, std::string& bytes) {
+void encode(const Message& message, int job, std::string& bytes) {
   Encoder encoder(bytes);
+  encoder.put(job);
   encoder.put(static_cast<std::uint8_t>(message.index()));
   std::visit([&](const auto& body) { encoder.put(body); }, message);
 }
 
-Message decode(std::string_view bytes) {
+Envelope decode(std::string_view bytes) {
   Decoder decoder(bytes);
-  return message_of_kind(decoder, decoder.next<std::uint8_t>());
+  const int job = decoder.next<int>();
+  return {message_of_kind(decoder, decoder.next<std::uint8_t>()), job};
 }
 
 }  // namespace plait

@@ -5,6 +5,7 @@
 #include <string_view>
 #include <variant>
 
+#include "base/service_wire.hpp"
 #include "launcher/job_plan.hpp"
 
 namespace plait {
@@ -16,7 +17,7 @@ struct JobFacts {
   std::string name;  // tells jobs apart, and is no secret
   std::vector<Program> programs;
   Environment environment;
-  std::string directory;        // mpirun's
+  std::string directory;        // mpirun's, or the spawner's
   std::string process_mapping;  // as PMI-1 writes it
   int size = 0;
   int slots = 0;
@@ -24,6 +25,12 @@ struct JobFacts {
   BindingRequest binding;
   AbiChoice abi{};
   unsigned file_mask = 0;  // mpirun's umask
+  // As in JobPlan.
+  bool slots_are_cores = false;
+  std::uint64_t launcher_id = 0;
+  int number = 0;
+  std::string parent_port;
+  bool tolerates_faults = false;
 };
 
 // A command that starts the daemons of some hosts.
@@ -40,11 +47,13 @@ struct RankCard {
 namespace message {
 
 // From a daemon once a tick, and mpirun's answer.
-struct Heartbeat {};
+struct Heartbeat {
+  std::int64_t tick = 0;  // the daemon's
+};
 
 // From mpirun.
 
-// The first message, and the same for all hosts.
+// These two start a job's part on a host. The first is the same for all hosts.
 struct Facts {
   JobFacts job;
 };
@@ -66,7 +75,15 @@ struct BarrierEnded {
   Environment published;
 };
 struct ReportQuestion {};
-struct Stop {};     // end the ranks, and pass on their last output
+struct SpawnAnswer {
+  int line = 0;
+  SpawnNews news;
+};
+struct Deaths {
+  std::vector<Death> deaths;
+};
+struct Cancel {};   // kill the ranks of one job
+struct Stop {};     // end the ranks of all jobs, and pass on their last output
 struct Dismiss {};  // kill whatever is left, and exit
 
 // From a daemon.
@@ -109,16 +126,34 @@ struct Failure {
   std::string text;
   bool ends_job = true;
   bool is_exit_outside_mpi = false;  // then the user may have asked that the others run on
+  bool is_death = false;             // Died has come before it
+};
+// Only where faults are tolerated: a rank's MPI process has stopped for good. Its wrapper may still run.
+struct Died {
+  int rank = 0;
+  int status = 0;
+  std::string cause;
+};
+struct SpawnWanted {
+  int line = 0;  // of the host's ServiceDesk
+  ServiceCall call;
+};
+struct SpawnLineClosed {
+  int line = 0;
+  bool keeps_job = false;
 };
 struct RankEnded {
   int rank = 0;
   int status = 0;  // as a shell gives it
 };
-struct LeftBehind {  // still running when this host finishes
+struct PartEnded {};  // nothing more of this job will come from this host
+struct LeftBehind {   // still running when this host finishes
   std::vector<std::string> names;
 };
 // Every rank here has ended, and its output is sent. Until Stop comes, this waits for what they left behind.
-struct Finished {};
+struct Finished {
+  std::size_t jobs_seen = 0;  // another may be on its way
+};
 
 }  // namespace message
 
@@ -128,7 +163,14 @@ using Message =
                  message::Note, message::Warning, message::BranchEnded, message::Output, message::InputTaken,
                  message::BarrierEntered, message::BarrierFilled, message::ReportWanted,
                  message::ReportAnswer, message::Failure, message::RankEnded, message::Finished,
-                 message::InputClosed, message::LeftBehind, message::Facts>;
+                 message::InputClosed, message::LeftBehind, message::Facts, message::SpawnAnswer,
+                 message::Deaths, message::Cancel, message::Died, message::SpawnWanted,
+                 message::SpawnLineClosed, message::PartEnded>;
+
+struct Envelope {
+  Message message;
+  int job = 0;  // for a message that concerns one
+};
 
 using SendMessage = std::function<void(const Message&)>;
 
@@ -136,8 +178,8 @@ using SendMessage = std::function<void(const Message&)>;
 inline constexpr std::size_t output_window = 256 << 10;
 
 // Both ends are the same build on the same architecture, so numbers go as they lie in memory.
-void encode(const Message& message, std::string& bytes);
+void encode(const Message& message, int job, std::string& bytes);
 // Throws on malformed bytes.
-Message decode(std::string_view bytes);
+Envelope decode(std::string_view bytes);
 
 }  // namespace plait

@@ -16,11 +16,8 @@ constexpr int most_unsent_bytes = 32 << 10;
 
 }  // namespace
 
-// A daemon calls on every address at once. The rest of the room is for strangers who say nothing.
-Reception::Reception(EventLoop& loop, PortRange ports, std::size_t daemons, OnDaemon on_daemon)
+Reception::Reception(EventLoop& loop, PortRange ports, OnDaemon on_daemon)
     : loop_(loop),
-      daemons_(daemons),
-      most_callers_(8 * daemons + 256),
       on_daemon_(std::move(on_daemon)),
       listener_(listen_tcp(ports)),
       probe_listener_(answer_probes_for(listener_.get())),
@@ -31,7 +28,8 @@ void Reception::accept_caller() {
   FileDescriptor socket = accept_tcp(listener_.get());
   const bool out_of_descriptors = !socket && is_shortage(errno);
   if (out_of_descriptors && callers_.empty()) fail_with_errno(action);
-  if (out_of_descriptors || callers_.size() == most_callers_) callers_.pop_front();
+  // A daemon calls on every address at once. The rest of the room is for strangers who say nothing.
+  if (out_of_descriptors || callers_.size() == 8 * daemons_ + 256) callers_.pop_front();
   if (!socket) return;
   set_socket_option(socket.get(), IPPROTO_TCP, TCP_NOTSENT_LOWAT, most_unsent_bytes);
   const auto caller = callers_.insert(callers_.end(), {HandshakeSocket(std::move(socket))});

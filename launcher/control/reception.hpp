@@ -12,8 +12,9 @@ class Reception {
  public:
   using OnDaemon = std::function<void(const std::string& label, const LinkKeys& keys, FileDescriptor socket)>;
 
-  Reception(EventLoop& loop, PortRange ports, std::size_t daemons, OnDaemon on_daemon);
+  Reception(EventLoop& loop, PortRange ports, OnDaemon on_daemon);
 
+  void expect(std::size_t daemons) { daemons_ = daemons; }
   const Secret& token() const { return credentials_.token(); }
   std::uint16_t port() const { return local_address(listener_.get()).port; }
 
@@ -33,8 +34,7 @@ class Reception {
 
   EventLoop& loop_;
   Credentials credentials_{Secret::random()};
-  std::size_t daemons_;
-  std::size_t most_callers_;
+  std::size_t daemons_ = 0;
   OnDaemon on_daemon_;
   Callers callers_;  // oldest first
   FileDescriptor listener_;

@@ -12,9 +12,9 @@ constexpr std::array<unsigned char, crypto_secretbox_NONCEBYTES> only_nonce{};
 
 }  // namespace
 
-SealedMessage::SealedMessage(const Message& message) {
+SealedMessage::SealedMessage(const Message& message, int job) {
   std::string bytes;
-  encode(message, bytes);
+  encode(message, job, bytes);
   seal_.size = bytes.size();
   fill_random(std::as_writable_bytes(std::span(seal_.key)));
   auto* octets = reinterpret_cast<unsigned char*>(bytes.data());

@@ -21,7 +21,7 @@ class SealedMessage {
     bool open(std::span<char> bytes) const;
   };
 
-  explicit SealedMessage(const Message& message);
+  explicit SealedMessage(const Message& message, int job = 0);
 
   const Seal& seal() const { return seal_; }
   std::string_view bytes() const { return *bytes_; }

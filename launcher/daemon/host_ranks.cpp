@@ -7,7 +7,10 @@
 #include <cerrno>
 #include <csignal>
 
+#include <algorithm>
+
 #include "base/error.hpp"
+#include "launcher/rank_text.hpp"
 
 namespace plait {
 namespace {
@@ -50,20 +53,16 @@ HostRanks::HostRanks(EventLoop& loop, Children& children, JobFacts job, HostPlan
       stdin_ranks_(StdinRanks::of_job(job_.stdin_rank, job_.environment)),
       input_(loop, send_) {}
 
-void HostRanks::start() {
-  rlimit users_limit{};
-  getrlimit(RLIMIT_NOFILE, &users_limit);
-  raise_descriptor_limit();
-  if (!children_.empty())
-    leftovers_.require_mark(fmt::format("{}={}", pmi_socket_variable, pmi_.socket_name()));
+void HostRanks::start(const std::string& service_name, const rlimit& descriptor_limit) {
   const auto report = [this](int status, const char* cause) {
     const RankPlan& plan = host_.ranks[ranks_.size()];
     send_(message::Failure{
-        status, fmt::format("cannot start {} as rank {} on {}: {}",
-                            job_.programs[plan.program].arguments.front(), plan.rank, host_.name, cause)});
+        status, fmt::format("cannot start {} as {}: {}", job_.programs[plan.program].arguments.front(),
+                            name_rank(job_.number, plan.rank, host_.name), cause)});
   };
   try {
-    while (ranks_.size() < host_.ranks.size()) start_rank(static_cast<int>(ranks_.size()), users_limit);
+    while (ranks_.size() < host_.ranks.size())
+      start_rank(static_cast<int>(ranks_.size()), service_name, descriptor_limit);
   } catch (const StartError& error) {
     report(error.status, error.what());
   } catch (const Shortage& shortage) {
@@ -74,7 +73,7 @@ void HostRanks::start() {
   }
 }
 
-void HostRanks::start_rank(int local_rank, const rlimit& descriptor_limit) {
+void HostRanks::start_rank(int local_rank, const std::string& service_name, const rlimit& descriptor_limit) {
   const int number = host_.ranks[local_rank].rank;
   ChildChannel input = stdin_ranks_.contains(number) ? pipe_to_child() : ChildChannel{};
   if (!input.theirs) input.theirs.reset(checked(open("/dev/null", O_RDONLY | O_CLOEXEC), "open /dev/null"));
@@ -88,17 +87,19 @@ void HostRanks::start_rank(int local_rank, const rlimit& descriptor_limit) {
   spec.inherited = {pmi.theirs.get(), reports.theirs.get()};
   spec.descriptor_limit = descriptor_limit;
   spec.environment[std::string(pmi_socket_variable)] = pmi_.socket_name();
+  spec.environment[service_variable::socket] = service_name;
   spec.environment.erase(std::string(StdinRanks::variable));  // the rank may be another mpirun
   spec.environment["PMI_FD"] = std::to_string(pmi.theirs.get());
   spec.environment[std::string(ReportChannel::variable)] = std::to_string(reports.theirs.get());
   const pid_t process =
-      children_.start(spec, [this, local_rank](int status) { rank_ended(local_rank, status); });
+      children_.start(spec, [this, local_rank](int status) { rank_reaped(local_rank, status); });
 
   ++running_;
   pmi_.add(std::move(pmi.ours));
   output_.add(number, process, std::move(out.ours), std::move(error.ours));
   if (input.ours) input_.add(std::move(input.ours));
-  watch_reports(ranks_.emplace_back(Rank{number, process, ReportChannel(std::move(reports.ours))}));
+  watch_reports(
+      ranks_.emplace_back(Rank{number, RankProcess(process), ReportChannel(std::move(reports.ours))}));
 }
 
 void HostRanks::watch_reports(Rank& rank) {
@@ -126,53 +127,82 @@ void HostRanks::relay_reports(Rank& rank) {
 }
 
 void HostRanks::signal(int number) const {
-  for (const Rank& rank : ranks_) {
-    // A rank may have left its group.
-    if (rank.process != 0) kill(getpgid(rank.process) == rank.process ? -rank.process : rank.process, number);
+  for (const Rank& rank : ranks_) rank.process.signal(number);
+}
+
+void HostRanks::take_call(const ServiceCall& call, pid_t caller) {
+  const auto rank = std::ranges::find(ranks_, call.caller.rank, &Rank::rank);
+  if (rank == ranks_.end()) return;
+  if (call.matter == ServiceCall::Matter::last_words) {
+    rank->last_words = call.last_words;
+  } else if (job_.tolerates_faults) {
+    const int local_rank = static_cast<int>(rank - ranks_.begin());
+    rank->process.identify_mpi_process(loop_, caller,
+                                       [this, local_rank] { wrapped_process_ended(local_rank); });
+    // Its wrapper may have died while the call was on its way.
+    if (rank->process.wait_status() && (rank->is_dead || rank->waiting)) rank->process.kill_remains();
   }
 }
 
-void HostRanks::rank_ended(int local_rank, int wait_status) {
+std::string HostRanks::describe(const Rank& rank, std::string_view end) const {
+  const std::string name = name_rank(job_.number, rank.rank, host_.name);
+  return rank.last_words.empty() ? fmt::format("{} {}", name, end)
+                                 : fmt::format("{} has ended itself: {}", name, rank.last_words);
+}
+
+void HostRanks::rank_reaped(int local_rank, int wait_status) {
   Rank& rank = ranks_[local_rank];
-  rank.process = 0;
-  --running_;
+  rank.process.reaped(wait_status);
+  rank.waiting.reset();
   relay_reports(rank);
   output_.drain(local_rank);
-  if (auto failure = judge_end(wait_status, pmi_.last_stage(local_rank))) {
-    failure->text = fmt::format("rank {} on {} {}", rank.rank, host_.name, failure->text);
+  const PmiServer::Stage stage = pmi_.last_stage(local_rank);
+  if (auto failure = judge_end(wait_status, stage)) {
+    failure->text = describe(rank, failure->text);
+    failure->is_death =
+        job_.tolerates_faults && (stage == PmiServer::Stage::joined || WIFSIGNALED(wait_status));
+    if (failure->is_death) {
+      rank.process.kill_remains();
+      return report_once_stopped(local_rank, *failure, shell_status(wait_status));
+    }
     send_(*failure);
   }
-  send_(message::RankEnded{rank.rank, shell_status(wait_status)});
+  report_end(rank, shell_status(wait_status));
 }
 
-void HostRanks::stop() {
-  using namespace std::chrono_literals;
-  if (!stop_steps_.empty()) return;
-  // Ranks tend to fail together, and the one that says why is seldom the first to go.
-  stop_steps_.push_back(loop_.after(200ms, [this] {
-    signal(SIGTERM);
-    signal(SIGCONT);
-  }));
-  stop_steps_.push_back(loop_.after(1200ms, [this] { signal(SIGKILL); }));
-  stop_steps_.push_back(loop_.after(2500ms, [this] { finish(); }));
-}
-
-void HostRanks::finish_if_done() {
-  if (running_ > 0 || finished_) return;
-  if (output_.all_closed() || has_lingered_) {
-    if (!stop_steps_.empty() || !leftovers_.exist()) finish();
-  } else if (!lingering_) {
-    // What holds the output open may be a filter that is about to end. It gets a second even if the job
-    // fails.
-    lingering_ = loop_.every(std::chrono::seconds(1), [this] { has_lingered_ = !output_.is_held_up(); });
+void HostRanks::report_once_stopped(int local_rank, const message::Failure& failure, int status) {
+  Rank& rank = ranks_[local_rank];
+  if (!rank.process.has_stopped()) {
+    rank.waiting = loop_.after(std::chrono::milliseconds(1), [this, local_rank, failure, status] {
+      report_once_stopped(local_rank, failure, status);
+    });
+    return;
   }
+  report_death(local_rank, failure.status, failure.text);
+  send_(failure);
+  report_end(rank, status);
 }
 
-void HostRanks::finish() {
-  if (std::exchange(finished_, true)) return;
-  if (auto names = leftovers_.names(); !names.empty()) send_(message::LeftBehind{std::move(names)});
-  output_.finish();
-  send_(message::Finished{});
+// The others need not wait for the wrapper, though only its status can tell the cause.
+void HostRanks::wrapped_process_ended(int local_rank) {
+  Rank& rank = ranks_[local_rank];
+  if (rank.process.wait_status() || pmi_.last_stage(local_rank) != PmiServer::Stage::joined) return;
+  const std::string cause = describe(rank, "ended without calling MPI_Finalize");
+  report_death(local_rank, 1, cause);
+  rank.waiting = loop_.after(std::chrono::seconds(1),
+                             [this, cause] { send_(message::Note{cause + "; its wrapper still runs"}); });
+}
+
+void HostRanks::report_death(int local_rank, int status, const std::string& cause) {
+  Rank& rank = ranks_[local_rank];
+  if (std::exchange(rank.is_dead, true)) return;
+  send_(message::Died{rank.rank, status, cause});
+  pmi_.excuse(local_rank);
+}
+
+void HostRanks::report_end(Rank& rank, int status) {
+  if (--running_ == 0) setup_.release_cores();
+  send_(message::RankEnded{rank.rank, status});
 }
 
 }  // namespace plait

@@ -1,46 +1,51 @@
 #pragma once
 
 #include "base/report_channel.hpp"
-#include "launcher/daemon/leftovers.hpp"
 #include "launcher/daemon/pmi_server.hpp"
+#include "launcher/daemon/rank_process.hpp"
 #include "launcher/daemon/rank_setup.hpp"
 #include "launcher/daemon/stream_relays.hpp"
 #include "launcher/plan/stdin_ranks.hpp"
 
 namespace plait {
 
-// The ranks of one host, from their start until message::Finished is sent.
+// The ranks that one job has on the daemon's host.
 class HostRanks {
  public:
   HostRanks(EventLoop& loop, Children& children, JobFacts job, HostPlan host, SendMessage send);
 
-  const RankSetup& setup() const { return setup_; }
   PmiServer& pmi() { return pmi_; }
   OutputRelay& output() { return output_; }
+  bool have_ended() const { return running_ == 0; }
 
   // Stops at the first rank that cannot start, and reports it.
-  void start();
+  void start(const std::string& service_name, const rlimit& descriptor_limit);
   void feed_input(std::string piece) { input_.feed(std::move(piece)); }
   void ask_for_reports();
-  // To each rank's process group, so that it gets past a wrapper script.
   void signal(int number) const;
-  void stop();
-  // Sends message::Finished if nothing is left to wait for.
-  void finish_if_done();
+  // A call to the ServiceDesk that is not a spawn.
+  void take_call(const ServiceCall& call, pid_t caller);
 
  private:
   struct Rank {
     int rank;
-    pid_t process;  // 0 once it has ended
+    RankProcess process;
     ReportChannel reports;
+    std::string last_words;
+    bool is_dead = false;  // mpirun has been told so
     Subscription reporting;
+    Subscription waiting;
   };
 
-  void start_rank(int local_rank, const rlimit& descriptor_limit);
+  void start_rank(int local_rank, const std::string& service_name, const rlimit& descriptor_limit);
   void watch_reports(Rank& rank);
   void relay_reports(Rank& rank);
-  void rank_ended(int local_rank, int wait_status);
-  void finish();
+  std::string describe(const Rank& rank, std::string_view end) const;
+  void rank_reaped(int local_rank, int wait_status);
+  void report_once_stopped(int local_rank, const message::Failure& failure, int status);
+  void wrapped_process_ended(int local_rank);
+  void report_death(int local_rank, int status, const std::string& cause);
+  void report_end(Rank& rank, int status);
 
   EventLoop& loop_;
   Children& children_;
@@ -53,12 +58,7 @@ class HostRanks {
   StdinRanks stdin_ranks_;
   InputRelay input_;
   std::deque<Rank> ranks_;
-  Leftovers leftovers_;
   std::size_t running_ = 0;
-  bool has_lingered_ = false;
-  bool finished_ = false;
-  std::vector<Subscription> stop_steps_;
-  Subscription lingering_;
 };
 
 }  // namespace plait

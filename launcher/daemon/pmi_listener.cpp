@@ -1,8 +1,10 @@
 #include "launcher/daemon/pmi_listener.hpp"
 
-#include "base/abstract_address.hpp"
+#include <sys/socket.h>
+
 #include "base/error.hpp"
 #include "base/secret.hpp"
+#include "base/service_wire.hpp"
 #include "launcher/system/pipes.hpp"
 
 namespace plait {
@@ -11,19 +13,14 @@ PmiListener::PmiListener(EventLoop& loop, OnRank on_rank)
     : loop_(loop),
       on_rank_(std::move(on_rank)),
       name_("plait-pmi-" + Secret::random().hex().substr(0, 16)),
-      socket_(checked(socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0), "make a socket")) {
-  const AbstractAddress address(name_);
-  checked(bind(socket_.get(), address.get(), address.size()), "name a Unix socket");
-  checked(listen(socket_.get(), SOMAXCONN), "listen on a Unix socket");
+      socket_(listen_for_service(name_)) {
   calling_ = loop.when_readable(socket_.get(), [this] { accept_caller(); });
 }
 
 void PmiListener::accept_caller() {
   FileDescriptor socket(accept4(socket_.get(), nullptr, nullptr, SOCK_CLOEXEC | SOCK_NONBLOCK));
   if (!socket) fail_if_shortage("accept a rank's connection");
-  ucred peer{};
-  socklen_t size = sizeof peer;
-  if (getsockopt(socket.get(), SOL_SOCKET, SO_PEERCRED, &peer, &size) != 0 || peer.uid != geteuid()) return;
+  if (!own_users_process(socket.get())) return;
   const auto caller = callers_.insert(callers_.end(), {std::move(socket)});
   caller->readable = loop_.when_readable(caller->socket.get(), [this, caller] { read_rank(caller); });
 }

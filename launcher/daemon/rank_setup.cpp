@@ -38,18 +38,6 @@ std::vector<int> cpus_for_helpers(const BindingRequest& request, const HostResou
   return cpus.empty() ? allowed_cpu_numbers() : std::vector(cpus.begin(), cpus.end());
 }
 
-// A daemon that ssh or srun has started knows its own host best. One made by fork has mpirun's variables
-// anyway.
-Environment environment_on_host(const JobFacts& job, const HostPlan& host) {
-  const Environment own = current_environment();
-  Environment environment = overlay(own, without_host_variables(job.environment));
-  for (const std::string& name : host.own_variables) {
-    const Environment& source = own.contains(name) ? own : job.environment;
-    if (const auto found = source.find(name); found != source.end()) environment[name] = found->second;
-  }
-  return without_rank_variables(std::move(environment));
-}
-
 // The addresses that a host file's `ifhn=` stands for here, as a value of PLAIT_TCP_INTERFACES.
 std::string chosen_interfaces(const HostPlan& host) {
   if (host.interface.empty()) return "";
@@ -63,15 +51,8 @@ std::string chosen_interfaces(const HostPlan& host) {
   return join(addresses, ",");
 }
 
-std::string directory_on_host(const JobFacts& job, const Environment& environment) {
-  for (const std::string& folder : {job.directory, std::string(value_of(environment, "HOME"))}) {
-    if (is_folder(folder)) return folder;
-  }
-  return "/";
-}
-
 // Like Open MPI, it takes a bare name from the working directory if PATH does not have it.
-std::string locate_program(const Program& program, const Environment& environment,
+std::string locate_program(const Program& program, const JobFacts& job, const Environment& environment,
                            const std::string& directory) {
   const std::string& name = program.arguments.front();
   if (!program.search_path.empty()) {
@@ -81,6 +62,10 @@ std::string locate_program(const Program& program, const Environment& environmen
   const std::string nearby = resolve_path(directory, name);
   if (auto path = find_program(name, environment, directory)) return *std::move(path);
   if (auto path = find_program(nearby, environment, directory)) return *std::move(path);
+  if (job.number > 0) {  // beside the spawner, though the program is to run elsewhere
+    if (auto path = find_program(resolve_path(job.directory, name), environment, directory))
+      return *std::move(path);
+  }
   if (access(nearby.c_str(), F_OK) == 0) throw StartError(126, "it is not an executable file");
   if (name.starts_with('/')) throw StartError(127, "there is no such file");
   throw StartError(127, fmt::format("there is no such file in {}{}", directory,
@@ -88,6 +73,25 @@ std::string locate_program(const Program& program, const Environment& environmen
 }
 
 }  // namespace
+
+// A daemon that ssh or srun has started knows its own host best. One made by fork has mpirun's variables
+// anyway.
+Environment environment_on_host(const JobFacts& job, const HostPlan& host) {
+  const Environment own = current_environment();
+  Environment environment = overlay(own, without_host_variables(job.environment));
+  for (const std::string& name : host.own_variables) {
+    const Environment& source = own.contains(name) ? own : job.environment;
+    if (const auto found = source.find(name); found != source.end()) environment[name] = found->second;
+  }
+  return without_rank_variables(std::move(environment));
+}
+
+std::string directory_on_host(const JobFacts& job, const Environment& environment) {
+  for (const std::string& folder : {job.directory, std::string(value_of(environment, "HOME"))}) {
+    if (is_folder(folder)) return folder;
+  }
+  return "/";
+}
 
 RankSetup::RankSetup(const JobFacts& job, const HostPlan& host, SendMessage send)
     : job_(job),
@@ -104,7 +108,7 @@ RankSetup::RankSetup(const JobFacts& job, const HostPlan& host, SendMessage send
     send_(message::Warning{"threads of a chunk", fmt::format("mpirun: {}\n", resources_.thread_note)});
   if (job.binding.report) {
     for (std::size_t index = 0; index < host.ranks.size(); ++index) {
-      send_(message::Note{describe_placement(host, index, resources_)});
+      send_(message::Note{describe_placement(job.number, host, index, resources_)});
     }
   }
 }
@@ -118,15 +122,15 @@ ProcessSpec RankSetup::spec_of_program(const Program& program) const {
     send_(message::Note{fmt::format("{} has no directory {}, so its ranks run in {}", host_.name,
                                     job_.directory, directory_)});
   }
-  if (spec.directory != job_.directory) spec.environment["PWD"] = spec.directory;
-  spec.path = locate_program(program, spec.environment, spec.directory);
+  if (job_.number > 0 || spec.directory != job_.directory) spec.environment["PWD"] = spec.directory;
+  spec.path = locate_program(program, job_, spec.environment, spec.directory);
   for (const std::string& name : program.hidden_variables) spec.environment.erase(name);
   if (!interfaces_.empty()) spec.environment["PLAIT_TCP_INTERFACES"] = interfaces_;
 
-  std::vector<std::string> command = program.arguments;
-  command.front() = spec.path;
+  Program located = program;
+  located.arguments.front() = spec.path;
   const std::string libraries = folder_of(folder_of(own_executable())) + "/lib";
-  const Environment loader = loader_variables(job_.abi, libraries, command, spec.environment, spec.directory);
+  const Environment loader = loader_variables(job_.abi, libraries, located, spec.environment, spec.directory);
   spec.environment = overlay(std::move(spec.environment), loader);
   return spec;
 }
@@ -149,6 +153,11 @@ ProcessSpec RankSetup::spec_of(int local_rank) {
   set({"MPI_LOCALRANKID", "OMPI_COMM_WORLD_LOCAL_RANK", "OMPI_COMM_WORLD_NODE_RANK"}, local_rank);
   set({"MPI_LOCALNRANKS", "OMPI_COMM_WORLD_LOCAL_SIZE"}, host_.ranks.size());
   set({"OMPI_UNIVERSE_SIZE"}, job_.slots);
+  set({service_variable::launcher}, job_.launcher_id);
+  set({service_variable::job}, job_.number);
+  if (!job_.slots_are_cores) set({service_variable::universe_size}, job_.slots);
+  if (job_.tolerates_faults) set({service_variable::tolerates_faults}, 1);
+  if (job_.number > 0) spec.environment[service_variable::parent_port] = job_.parent_port;
   spec.environment["PLAIT_JOB_HOST_CPUS"] = host_cpus_;
   // A rank that finds another mask knows that a wrapper has set it.
   spec.environment["PLAIT_JOB_BOUND_CPUS"] = spec.cpus.empty() ? host_cpus_ : number_ranges(spec.cpus);

@@ -5,6 +5,11 @@
 
 namespace plait {
 
+// The job's environment as it holds on the daemon's host.
+Environment environment_on_host(const JobFacts& job, const HostPlan& host);
+// The job's directory, or what stands in for it there.
+std::string directory_on_host(const JobFacts& job, const Environment& environment);
+
 // Works out each rank's file, directory, cores and environment on the daemon's host.
 class RankSetup {
  public:
@@ -12,13 +17,10 @@ class RankSetup {
   // Warnings, and bindings if asked for, go to `send`.
   RankSetup(const JobFacts& job, const HostPlan& host, SendMessage send);
 
-  // The job's environment as it holds on this host.
-  const Environment& environment() const { return environment_; }
-  // mpirun's directory, or what stands in for it here.
-  const std::string& directory() const { return directory_; }
-
   // All but the descriptors. Throws StartError if the program or its directory is missing.
   ProcessSpec spec_of(int local_rank);
+  // Lets other jobs have them.
+  void release_cores() { resources_.claims.clear(); }
 
  private:
   ProcessSpec spec_of_program(const Program& program) const;

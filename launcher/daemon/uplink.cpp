@@ -23,7 +23,8 @@ void Uplink::attach(FileDescriptor socket, const LinkKeys& keys) {
     socket_ = -1;
     error != 0 && credentials_ ? redial() : handlers_.lost();
   };
-  if (!link_) link_.emplace(loop_, keys, Link::Handlers{handlers_.received, broken});
+  if (!link_)
+    link_.emplace(loop_, keys, Link::Handlers{[this](Envelope& envelope) { receive(envelope); }, broken});
   socket_ = socket.get();
   link_->attach(std::move(socket));
 }
@@ -66,6 +67,16 @@ void Uplink::take(Connection connection) {
   limit_unanswered_time();
 }
 
+void Uplink::receive(Envelope& envelope) {
+  const auto* answer = std::get_if<message::Heartbeat>(&envelope.message);
+  if (answer == nullptr) return handlers_.received(envelope);
+  answered_tick_ = std::max(answered_tick_, answer->tick);
+}
+
+void Uplink::expect_silence(bool expected) {
+  if (std::exchange(silence_expected_, expected)) answered_tick_ = ticks_;
+}
+
 void Uplink::redial() {
   dial(std::chrono::seconds(3), [this](const std::vector<Dial::Miss>& misses) {
     dial_.reset();
@@ -85,14 +96,17 @@ void Uplink::limit_unanswered_time() const {
   set_socket_option(socket_, IPPROTO_TCP, TCP_USER_TIMEOUT, static_cast<int>(limit.count()));
 }
 
-void Uplink::start_heartbeat(Duration host_timeout) {
+void Uplink::start_heartbeat(Duration host_timeout, bool needs_answers) {
+  needs_answers_ = needs_answers && credentials_;
   host_timeout_ = host_timeout;
   if (credentials_) limit_unanswered_time();
   heartbeat_ = loop_.every(tick_period(host_timeout), [this] { tick(); });
 }
 
 void Uplink::tick() {
-  if (socket_ >= 0) return send(message::Heartbeat{});
+  const Duration unanswered = (++ticks_ - answered_tick_) * tick_period(host_timeout_);
+  if (needs_answers_ && !silence_expected_ && has_run_out(unanswered, host_timeout_)) return handlers_.lost();
+  if (socket_ >= 0) return send(message::Heartbeat{ticks_});
   if (!silence_expected_) cut_off_for_ += tick_period(host_timeout_);
   if (has_run_out(cut_off_for_, host_timeout_)) handlers_.lost();
 }

@@ -10,7 +10,7 @@ namespace plait {
 class Uplink {
  public:
   struct Handlers {
-    std::function<void(Message&)> received;
+    std::function<void(Envelope&)> received;
     std::function<void()> lost;  // for good
   };
 
@@ -21,15 +21,17 @@ class Uplink {
   void call(DaemonCommand command, const Secret& token);
 
   const Secret& token() const { return credentials_->token(); }
-  void send(const Message& message) { link_->send(message); }
-  void start_heartbeat(Duration host_timeout);
+  void send(const Message& message, int job = 0) { link_->send(message, job); }
+  // With `needs_answers`, an mpirun on another host is also lost if it takes the heartbeats and is silent.
+  void start_heartbeat(Duration host_timeout, bool needs_answers);
   // A stopped mpirun reads nothing, which is no reason to give it up.
-  void expect_silence(bool expected) { silence_expected_ = expected; }
+  void expect_silence(bool expected);
 
  private:
   void dial_first(int calls);
   void dial(Duration timeout, std::function<void(const std::vector<Dial::Miss>&)> failed);
   void take(Connection connection);
+  void receive(Envelope& envelope);
   void redial();
   void limit_unanswered_time() const;
   void tick();
@@ -44,6 +46,9 @@ class Uplink {
   int socket_ = -1;        // the link's; negative while it has none
   Duration host_timeout_{};
   Duration cut_off_for_{};
+  std::int64_t ticks_ = 0;
+  std::int64_t answered_tick_ = 0;
+  bool needs_answers_ = false;
   bool silence_expected_ = false;
   Backoff redials_{std::chrono::milliseconds(50), std::chrono::seconds(1)};
   Subscription next_redial_;

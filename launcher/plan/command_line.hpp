@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "launcher/job_plan.hpp"
+#include "launcher/plan/hosts/host_pool.hpp"
 #include "launcher/plan/hosts/mapping.hpp"
 
 namespace plait {
@@ -36,9 +37,14 @@ struct CommandLine {
   std::vector<ProgramRequest> listed_programs;  // an application file's, until its options have all been read
   std::vector<std::string> parameter_files;
   std::optional<int> universe_size;
+  std::optional<bool> tolerates_faults;
   std::string pid_channel;  // --report-pid
   bool wants_session_directory = false;
   std::vector<std::string> warnings;
+
+  // Planning leaves these here, for spawns.
+  HostPool pool;
+  bool has_uncounted_cores = false;  // they are the slots of the pool's only host
 };
 
 // `command` is the name by which mpirun was called, and `arguments` leaves it out.

@@ -23,6 +23,7 @@ std::span<const OptionGroup> option_groups() {
       environment_group,
       starting_group,
       output_group,
+      fault_group,
       diagnosis_group,
       needless_group,
       ignored_group,

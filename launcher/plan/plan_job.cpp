@@ -9,6 +9,7 @@
 #include "launcher/plan/cores/idle_cores.hpp"
 #include "launcher/plan/cores/threads.hpp"
 #include "launcher/plan/hosts/allocation.hpp"
+#include "launcher/plan/hosts/host_sources.hpp"
 #include "launcher/plan/hosts/placement.hpp"
 #include "launcher/plan/job_variables.hpp"
 #include "launcher/plan/launch_variables.hpp"
@@ -107,6 +108,8 @@ void place(CommandLine& line, const Machine& machine) {
   const BatchJob batch_job(line, job.environment, machine);
   Allocation allocation = find_allocation(line, job.environment, machine, batch_job);
   job.slots = allocation.slots;
+  line.pool = std::move(allocation.pool);
+  line.has_uncounted_cores = allocation.has_uncounted_cores;
   job.hosts = place_ranks(line, std::move(allocation), machine);
   job.launcher = batch_job.choose_launcher(job.hosts);
   std::erase_if(job.hosts, [](const HostPlan& host) { return host.ranks.empty(); });
@@ -147,6 +150,19 @@ void place_with_variables(CommandLine& line, const Machine& machine) {
   place(line, machine);
 }
 
+// A rank can count plain cores when it is asked. If a slot is anything else, binding will read the topology
+// anyway.
+void size_universe(CommandLine& line, const Machine& machine) {
+  JobPlan& job = line.job;
+  const BindingRequest& binding = job.binding;
+  if (line.has_uncounted_cores && !line.universe_size) {
+    job.slots_are_cores = binding.cores_per_rank <= 1 && !binding.threads_are_cores &&
+                          binding.allowed.empty() && binding.excluded.empty();
+    if (!job.slots_are_cores) job.slots = slots_of_cores(binding, machine);
+  }
+  job.slots = std::max(line.universe_size.value_or(job.slots), job.size);
+}
+
 std::vector<std::string> each_once(std::vector<std::string> notes) {
   std::set<std::string> seen;
   std::erase_if(notes, [&](const std::string& note) { return !seen.insert(note).second; });
@@ -162,7 +178,8 @@ Invocation plan_job(CommandLine& line, const Machine& machine) {
   JobPlan& job = line.job;
   job.environment = job_environment(line);
   place_with_variables(line, machine);
-  job.slots = std::max(line.universe_size.value_or(job.slots), job.size);
+  size_universe(line, machine);
+  job.tolerates_faults = line.tolerates_faults.value_or(false);
   return {.job = std::move(job), .warnings = each_once(std::move(line.warnings))};
 }
 

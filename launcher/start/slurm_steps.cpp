@@ -16,13 +16,14 @@ RemoteStart srun_step(const JobPlan& job, const std::vector<int>& hosts, const s
   names.reserve(hosts.size());
   for (const int host : hosts) names.push_back(job.hosts[host].node_name);
   const int group = job.hosts[hosts.front()].het_group;
-  return {
-      hosts,
-      split("srun --job-name=plait --ntasks-per-node=1 --overlap --cpu-bind=none --mpi=none --input=all "
-            "--export=ALL --chdir=/ --wait=0 --kill-on-bad-exit=1 " +
-                fmt::format("--nodes={0} --ntasks={0} --nodelist={1} {2} {3}", names.size(), join(names, ","),
-                            gpu_request, group < 0 ? "" : fmt::format("--het-group={}", group)),
-            " ")};
+  const char* on_loss = job.tolerates_faults ? "--kill-on-bad-exit=0 --no-kill" : "--kill-on-bad-exit=1";
+  return {hosts,
+          split("srun --job-name=plait --ntasks-per-node=1 --overlap --cpu-bind=none --mpi=none --input=all "
+                "--export=ALL --chdir=/ --wait=0 " +
+                    fmt::format("{4} --nodes={0} --ntasks={0} --nodelist={1} {2} {3}", names.size(),
+                                join(names, ","), gpu_request,
+                                group < 0 ? "" : fmt::format("--het-group={}", group), on_loss),
+                " ")};
 }
 
 // A step may ask each of its nodes for no more GPUs than the job has on every node, and Slurm spreads a total

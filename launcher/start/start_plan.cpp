@@ -40,21 +40,23 @@ unsigned own_file_mask() {
 
 class StartPlanner {
  public:
-  StartPlanner(const JobPlan& job, const std::string& executable, const DaemonCommand& daemon)
+  StartPlanner(const JobPlan& job, const std::string& executable, const DaemonCommand& daemon, int first_host)
       : job_(job),
         executable_(executable),
         daemon_(daemon),
         libraries_prefix_(own_libraries_prefix(executable)),
         plan_{.environment = without_rank_variables(job.environment)} {
-    for (int host = 0; host < std::ssize(job.hosts); ++host) {
+    for (int host = first_host; host < std::ssize(job.hosts); ++host) {
       if (!starts_by_fork(job, job.hosts[host])) remote_.push_back(host);
     }
   }
 
   StartPlan over_ssh(const Settings& settings) && {
-    // A host that is reached as another user would reach the rest as that user too.
-    const bool flat =
-        std::any_of(remote_.begin(), remote_.end(), [&](int host) { return !job_.hosts[host].user.empty(); });
+    // A host that is reached as another user would reach the rest as that user too. One that is lost
+    // might take its branches with it.
+    const bool flat = job_.tolerates_faults || std::any_of(remote_.begin(), remote_.end(), [&](int host) {
+                        return !job_.hosts[host].user.empty();
+                      });
     for (std::size_t place = 0; place < remote_.size(); ++place) {
       const HostPlan& host = job_.hosts[remote_[place]];
       const std::string command = shell_command(followed_by(libraries_prefix_, daemon_words(remote_[place])));
@@ -155,8 +157,8 @@ bool needs_token_file(const JobPlan& job) {
 }
 
 StartPlan plan_start(const JobPlan& job, const Settings& settings, const std::string& executable,
-                     const DaemonCommand& daemon) {
-  StartPlanner planner(job, executable, daemon);
+                     const DaemonCommand& daemon, int first_host) {
+  StartPlanner planner(job, executable, daemon, first_host);
   if (job.launcher == LauncherKind::slurm) return std::move(planner).through_slurm();
   if (const Scheduler* scheduler = scheduler_of(job.launcher))
     return std::move(planner).through_remote_shell(*scheduler);
@@ -164,17 +166,22 @@ StartPlan plan_start(const JobPlan& job, const Settings& settings, const std::st
 }
 
 JobFacts facts_of(const JobPlan& job, std::string directory) {
-  return {.name = fmt::format("{}-{}", getpid(), host_name()),
+  return {.name = fmt::format("{}-{}-{}", getpid(), job.number, host_name()),
           .programs = job.programs,
           .environment = job.environment,
-          .directory = std::move(directory),
+          .directory = job.directory.empty() ? std::move(directory) : job.directory,
           .process_mapping = process_mapping(job),
           .size = job.size,
           .slots = job.slots,
           .stdin_rank = job.stdin_rank,
           .binding = job.binding,
           .abi = job.abi,
-          .file_mask = own_file_mask()};
+          .file_mask = own_file_mask(),
+          .slots_are_cores = job.slots_are_cores,
+          .launcher_id = job.launcher_id,
+          .number = job.number,
+          .parent_port = job.parent_port,
+          .tolerates_faults = job.tolerates_faults};
 }
 
 std::string shell_quoted(std::string_view word) {

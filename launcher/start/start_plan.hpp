@@ -21,9 +21,10 @@ bool starts_by_fork(const JobPlan& job, const HostPlan& host);
 // Whether the remote shell may fail to pass standard input on, so that the launch token must lie in a file.
 bool needs_token_file(const JobPlan& job);
 
-// `daemon` lacks only its label. `executable` must be mpirun's path on every host.
+// For the job's hosts from `first_host` on. `daemon` lacks only its label. `executable` must be mpirun's path
+// on every host.
 StartPlan plan_start(const JobPlan& job, const Settings& settings, const std::string& executable,
-                     const DaemonCommand& daemon);
+                     const DaemonCommand& daemon, int first_host = 0);
 
 JobFacts facts_of(const JobPlan& job, std::string directory);
 

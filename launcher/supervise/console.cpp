@@ -38,7 +38,7 @@ Console::Console(EventLoop& loop, std::function<void(Stream, int)> on_failure)
                Target{STDERR_FILENO, is_regular_file(STDERR_FILENO)}},
       targets_are_one_(is_same_file(STDOUT_FILENO, STDERR_FILENO)) {}
 
-void Console::write(Stream stream, int author, std::string_view text, std::string_view tag) {
+void Console::write(Stream stream, Author author, std::string_view text, std::string_view tag) {
   if (text.empty()) return;
   LineJoiner& lines = target_of(targets_are_one_ ? Stream::out : stream).lines;
   queued_bytes_ += queue_.emplace_back(Piece{stream, lines.join(author, tag, text)}).text.size();

@@ -17,7 +17,7 @@ class Console {
   Console(EventLoop& loop, std::function<void(Stream, int error)> on_failure);
 
   // A line that another author has left open is ended first. `tag` goes before each new line.
-  void write(Stream stream, int author, std::string_view text, std::string_view tag = {});
+  void write(Stream stream, Author author, std::string_view text, std::string_view tag = {});
   // One of mpirun's own messages.
   void note(std::string_view text);
   // A fault in the network hits many ranks at about the same time. The first to warn of it speaks for all.
@@ -27,7 +27,7 @@ class Console {
   bool is_behind() const { return queued_bytes_ > 4 * output_window; }
 
  private:
-  static constexpr int mpirun_itself = -1;
+  static constexpr Author mpirun_itself = -1;
 
   struct Target {
     int fd;

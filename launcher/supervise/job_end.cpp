@@ -23,6 +23,7 @@ std::string first_few(std::vector<std::string> names) {
 
 void JobEnd::await_leftovers(Duration limit) {
   constexpr auto tick = std::chrono::milliseconds(50);
+  if (std::exchange(has_begun_, true)) return;
   ticking_ = loop_.every(tick, [this, limit, tick] {
     if (console_.is_behind() && late_output_ < most_late_output) return;
     waited_ += tick;
@@ -35,8 +36,8 @@ void JobEnd::stop_waiting() {
   ticking_.reset();
 }
 
-void JobEnd::left_behind(int host, const message::LeftBehind& leftovers) {
-  leftovers_[first_few(leftovers.names)].push_back(job_.hosts[host].name);
+void JobEnd::left_behind(const std::string& host, const message::LeftBehind& leftovers) {
+  leftovers_[first_few(leftovers.names)].push_back(host);
 }
 
 void JobEnd::note_leftovers() const {
@@ -46,19 +47,6 @@ void JobEnd::note_leftovers() const {
                     "or raise PLAIT_CHILD_TIMEOUT",
                     names, first_few(hosts), to_seconds(waited_)));
   }
-}
-
-void JobEnd::note_statuses() const {
-  std::string text = "Exit codes:";
-  for (const HostPlan& host : job_.hosts) {
-    std::vector<std::string> statuses;
-    for (const RankPlan& plan : host.ranks) {
-      const auto known = statuses_.find(plan.rank);
-      statuses.push_back(known == statuses_.end() ? "?" : std::to_string(known->second));
-    }
-    text += fmt::format(" [{}] {}", host.name, join(statuses, ","));
-  }
-  console_.note(text);
 }
 
 }  // namespace plait

@@ -4,23 +4,25 @@
 #include <sys/stat.h>
 
 #include "base/error.hpp"
+#include "launcher/plan/limits.hpp"
 #include "launcher/plan/stdin_ranks.hpp"
 
 namespace plait {
 namespace {
 
 // A failure shows when the file is opened.
-FileDescriptor create_with_folders(const std::string& path) {
+FileDescriptor create_with_folders(const std::string& path, bool keeps_contents) {
   for (std::size_t slash = 0; (slash = path.find('/', slash + 1)) != std::string::npos;) {
     mkdir(path.substr(0, slash).c_str(), 0777);
   }
   const std::string action = "make " + path;
   // Two paths may lead to one file.
-  return FileDescriptor(
-      checked(open(path.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_APPEND | O_CLOEXEC, 0666), action));
+  const int flags = O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC | (keeps_contents ? 0 : O_TRUNC);
+  return FileDescriptor(checked(open(path.c_str(), flags, 0666), action));
 }
 
 std::optional<int> rank_that_prompts(const JobPlan& job) {
+  if (job.number > 0) return std::nullopt;
   if (isatty(STDIN_FILENO) != 1 && isatty(STDOUT_FILENO) != 1 && job.size > 1) return std::nullopt;
   const StdinRanks readers = StdinRanks::of_job(job.stdin_rank, job.environment);
   for (int rank = 0; rank <= job.stdin_rank; ++rank) {
@@ -30,8 +32,9 @@ std::optional<int> rank_that_prompts(const JobPlan& job) {
 }
 
 // A rank's two streams may share a line, as they do without mpirun, unless each has its tag.
-int author_of(const OutputPatterns::Origin& origin, std::string_view tag) {
-  return 2 * origin.rank + (tag.empty() ? 0 : static_cast<int>(origin.stream));
+Author author_of(const JobPlan& job, const OutputPatterns::Origin& origin, std::string_view tag) {
+  return 2 * (Author{job.number} * max_slots + origin.rank) +
+         (tag.empty() ? 0 : static_cast<int>(origin.stream));
 }
 
 }  // namespace
@@ -52,7 +55,8 @@ void JobOutput::open_files() {
   for (Source& source : sources_) {
     const std::string path = patterns_.path(source.origin.rank, destination_of(source));
     if (path.empty()) continue;
-    if (!files_.contains(path)) files_.emplace(path, File{path, create_with_folders(path)});
+    const bool is_shared = job_.number > 0 && !patterns_.path_names_job(destination_of(source));
+    if (!files_.contains(path)) files_.emplace(path, File{path, create_with_folders(path, is_shared)});
     source.file = &files_.at(path);
     ++source.file->source_count;
   }
@@ -94,7 +98,7 @@ void JobOutput::release(Source& source, std::size_t length) {
   const std::string_view text(all.data(), length);
   if (source.file == nullptr || !job_.output.files_only) {
     const std::string tag = patterns_.screen_tag(source.origin);
-    console_.write(destination_of(source), author_of(source.origin, tag), text, tag);
+    console_.write(destination_of(source), author_of(job_, source.origin, tag), text, tag);
   }
   if (source.file != nullptr && source.file->source_count > 1) write_to_file(source, text);
 }
@@ -102,7 +106,7 @@ void JobOutput::release(Source& source, std::size_t length) {
 void JobOutput::write_to_file(const Source& source, std::string_view text) {
   File& file = *source.file;
   const std::string tag = patterns_.file_tag(source.origin);
-  const std::string bytes = file.lines.join(author_of(source.origin, tag), tag, text);
+  const std::string bytes = file.lines.join(author_of(job_, source.origin, tag), tag, text);
   if (!file.descriptor || write_all(file.descriptor.get(), bytes)) return;
   const int error = errno;
   file.descriptor.reset();

@@ -2,7 +2,7 @@
 
 namespace plait {
 
-std::string LineJoiner::join(int author, std::string_view tag, std::string_view text) {
+std::string LineJoiner::join(Author author, std::string_view tag, std::string_view text) {
   std::string bytes;
   // Its line has been ended for it.
   if (!text.empty() && interrupted_.erase(author) > 0 && text.front() == '\n') text.remove_prefix(1);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <optional>
 #include <set>
 #include <string>
@@ -7,16 +8,18 @@
 
 namespace plait {
 
+using Author = std::int64_t;
+
 // Joins what several authors write to one place, so that no line holds the text of two.
 class LineJoiner {
  public:
   // The bytes to write for `text`. A line that another author has left open is ended first, and `tag` goes
   // before each new line.
-  std::string join(int author, std::string_view tag, std::string_view text);
+  std::string join(Author author, std::string_view tag, std::string_view text);
 
  private:
-  std::optional<int> open_line_by_;
-  std::set<int> interrupted_;
+  std::optional<Author> open_line_by_;
+  std::set<Author> interrupted_;
 };
 
 }  // namespace plait

@@ -6,12 +6,10 @@
 #include <cstring>
 
 #include "base/error.hpp"
-#include "launcher/supervise/hosts.hpp"
-#include "launcher/supervise/job_barrier.hpp"
 #include "launcher/supervise/job_end.hpp"
-#include "launcher/supervise/job_input.hpp"
-#include "launcher/supervise/job_output.hpp"
-#include "launcher/supervise/report_collector.hpp"
+#include "launcher/supervise/outcome.hpp"
+#include "launcher/supervise/owner.hpp"
+#include "launcher/supervise/spawns.hpp"
 
 namespace plait {
 namespace {
@@ -28,22 +26,23 @@ std::vector<int> signals_of_mpirun() {
 
 class Supervisor {
  public:
-  Supervisor(const JobPlan& job, const Settings& settings)
-      : job_(job), settings_(settings), unpaid_output_(job.hosts.size()) {}
+  Supervisor(const JobPlan& first_job, CommandLine line, const Settings& settings)
+      : first_job_(first_job),
+        settings_(settings),
+        spawns_(around_, jobs_, std::move(line), first_job, settings.child_timeout,
+                {[this](int host, const message::SpawnAnswer& news) { answer(host, news); },
+                 [this](const message::Failure& failure) { outcome_.judge(failure); }}) {}
 
-  int run() {
-    guarded([this] { start(); });
-    for (hosts_.dismiss_if_finished(); !hosts_.all_gone(); hosts_.dismiss_if_finished()) {
-      guarded([this] { loop_.run_once(); });
-      pay_for_output();
-    }
-    input_.reset();
+  int run(std::optional<pid_t> owner) {
+    guarded([&] { start(owner); });
+    for (settle(); !hosts_.all_gone(); settle()) guarded([this] { loop_.run_once(); });
     timeout_.reset();
-    guarded([this] { output_.finish(); });
-    if (!status_) end_.note_leftovers();
-    if (job_.output.lists_statuses) end_.note_statuses();
+    for (auto& [number, job] : jobs_) job.finish();
+    if (!outcome_.has_failed()) end_.note_leftovers();
+    for (const auto& [number, job] : jobs_) job.note_statuses();
     await_reader();
-    return status_.value_or(0);
+    if (owner_ && outcome_.is_ending()) owner_->end();
+    return outcome_.status();
   }
 
  private:
@@ -51,116 +50,107 @@ class Supervisor {
     try {
       step();
     } catch (const Error& error) {
-      end_job(1, error.what());
+      outcome_.end_jobs(1, error.what());
     }
   }
 
-  void start() {
-    hosts_.start();
-    output_.open_files();
-    input_.emplace(loop_, job_, [this](int host, const SealedMessage& piece) { hosts_.send(host, piece); });
-    if (job_.timeout != Duration()) timeout_ = loop_.after(job_.timeout, [this] { time_out(); });
+  void start(std::optional<pid_t> owner) {
+    if (owner) {
+      const auto from_owner = [this](const Message& message) {
+        Envelope envelope{message};
+        receive(Spawns::owners_host, envelope);
+      };
+      owner_.emplace(loop_, *owner, from_owner, [this] { owner_died(); });
+    } else {
+      jobs_.try_emplace(0, around_, first_job_, 0).first->second.start();
+    }
+    if (first_job_.timeout != Duration() && !outcome_.is_ending())
+      timeout_ = loop_.after(first_job_.timeout, [this] { time_out(); });
   }
 
-  int host_of(int rank) const {
-    const auto host = std::find_if(job_.hosts.begin(), job_.hosts.end(), [&](const HostPlan& candidate) {
-      return std::any_of(candidate.ranks.begin(), candidate.ranks.end(),
-                         [&](auto plan) { return plan.rank == rank; });
-    });
-    return static_cast<int>(host - job_.hosts.begin());
+  // Runs between events. The first job stays to the end.
+  void settle() {
+    for (auto entry = jobs_.begin(); entry != jobs_.end();) {
+      auto& [number, job] = *entry;
+      job.pay_for_output();
+      if (number > 0 && job.is_over()) {
+        job.finish();
+        job.note_statuses();
+        entry = jobs_.erase(entry);
+      } else {
+        ++entry;
+      }
+    }
+    if (outcome_.is_ending()) return hosts_.dismiss_if_finished();
+    if (anything_runs()) return;
+    spawns_.close();
+    end_.await_leftovers(outcome_.has_failed() ? Duration() : settings_.child_timeout);
+    hosts_.dismiss_if_finished();
   }
 
-  // The first cause alone is told: whatever fails later fails because of it.
-  void end_job(int status, std::string_view cause) {
-    if (std::exchange(ending_, true)) return;
-    if (!status_) status_ = status;
-    if (!cause.empty()) console_.note(cause);
+  bool has_running_ranks() const {
+    return std::ranges::any_of(jobs_, [](const auto& entry) { return entry.second.has_running_ranks(); });
+  }
+  bool anything_runs() const { return has_running_ranks() || (owner_ && owner_->may_spawn()); }
+
+  void stop_jobs() {
     timeout_.reset();
+    spawns_.close();
     hosts_.stop();
   }
 
   void time_out() {
     if (end_.awaits_leftovers()) return end_.stop_waiting();
-    if (!status_) status_ = timeout_status;
-    reports_.collect(fmt::format("the job has run for {} s, which is its timeout", to_seconds(job_.timeout)),
-                     [this] { end_job(timeout_status, ""); });
+    outcome_.set_status(timeout_status);
+    reports_.collect(
+        fmt::format("the job has run for {} s, which is its timeout", to_seconds(first_job_.timeout)),
+        [this] { outcome_.end_jobs(timeout_status, ""); });
   }
 
-  void handle(int, message::Failure& failure) {
-    const OnBadStatus wish = job_.output.on_bad_status.value_or(OnBadStatus::end_job);
-    if (failure.is_exit_outside_mpi && wish != OnBadStatus::end_job && !ending_) {
-      if (!status_ && wish == OnBadStatus::run_on_and_fail) status_ = failure.status;
-      console_.note(failure.text + "; the job goes on, as was asked");
-    } else if (failure.ends_job) {
-      end_job(failure.status, failure.text);
-    } else if (!status_) {
-      status_ = failure.status;
-      console_.note(failure.text);
-    }
+  void owner_died() {
+    outcome_.end_jobs(1,
+                      has_running_ranks()
+                          ? "ending the spawned ranks, since their parent has ended without waiting for them"
+                          : "");
   }
 
-  void handle(int host, message::Output& output) {
-    unpaid_output_[host] += output.bytes.size();
-    owes_for_output_ |= unpaid_output_[host] >= output_window / 4;
-    end_.output_arrived(output.bytes.size());
-    guarded([&] { output_.take(output); });
+  void receive(int host, Envelope& envelope) {
+    std::visit([&](auto& body) { handle(host, envelope.job, body); }, envelope.message);
+    if (const auto job = jobs_.find(envelope.job); job != jobs_.end())
+      job->second.receive(host, envelope.message);
+    if (std::holds_alternative<message::RankEnded>(envelope.message)) spawns_.slots_freed();
   }
 
-  void pay_for_output() {
-    if (console_.is_behind() || !std::exchange(owes_for_output_, false)) return;
-    for (int host = 0; host < std::ssize(unpaid_output_); ++host) {
-      if (unpaid_output_[host] > 0)
-        hosts_.send(host, SealedMessage(message::OutputTaken{std::exchange(unpaid_output_[host], 0)}));
-    }
+  void handle(int, int, message::Output& output) { end_.output_arrived(output.bytes.size()); }
+  void handle(int host, int, message::LeftBehind& leftovers) {
+    end_.left_behind(hosts_.plan_of(host).name, leftovers);
   }
-
-  void handle(int, message::RankEnded& ended) {
-    if (!first_ended_) first_ended_ = ended.rank;
-    reports_.rank_ended(ended.rank);
-    refuse_endless_barrier();
-    end_.rank_ended(ended);
-    if (end_.all_ranks_ended() && !ending_)
-      end_.await_leftovers(status_ ? Duration() : settings_.child_timeout);
-  }
-
-  void handle(int host, message::LeftBehind& leftovers) { end_.left_behind(host, leftovers); }
-
-  void handle(int, message::BarrierEntered&) {
-    barrier_.enter();
-    refuse_endless_barrier();
-  }
-
-  void refuse_endless_barrier() {
-    if (ending_ || !first_ended_ || !barrier_.is_awaited()) return;
-    end_job(1, fmt::format("rank {} on {} exited without calling MPI_Init, where other ranks wait for it",
-                           *first_ended_, job_.hosts[host_of(*first_ended_)].name));
-  }
-
-  void handle(int, message::BarrierFilled& part) {
-    guarded([&] {
-      auto end = barrier_.fill(std::move(part));
-      if (!end) return;
-      reports_.job_started();
-      hosts_.broadcast(*std::move(end));
-    });
-  }
-
-  void handle(int host, message::InputTaken& taken) {
-    if (input_) input_->taken(host, taken.bytes);
-  }
-  void handle(int host, message::InputClosed&) {
-    if (input_) input_->closed(host);
-  }
-  void handle(int, message::Note& note) { console_.note(note.text); }
-  void handle(int, message::Warning& warning) {
+  void handle(int host, int, message::SpawnWanted& request) { spawns_.take(host, std::move(request)); }
+  void handle(int host, int, message::SpawnLineClosed& closing) { spawns_.line_closed(host, closing); }
+  void handle(int, int, message::Note& note) { console_.note(note.text); }
+  void handle(int, int, message::Warning& warning) {
     // Ranks that are being ended lose their rails to each other.
-    if (!ending_) console_.warn(warning.topic, warning.text);
+    if (!outcome_.is_ending()) console_.warn(warning.topic, warning.text);
   }
-  void handle(int, message::ReportAnswer& answer) { reports_.take(answer); }
-  void handle(int, message::ReportWanted& request) {
-    if (!ending_) reports_.collect_for_rank(request, settings_.hang_timeout);
+  void handle(int, int job, message::ReportAnswer& answer) { reports_.take(job, answer); }
+  void handle(int, int job, message::ReportWanted& request) {
+    if (!outcome_.is_ending()) reports_.collect_for_rank(job, request, settings_.hang_timeout);
   }
-  void handle(int, auto&) {}
+  void handle(int, int, auto&) {}
+
+  void answer(int host, const message::SpawnAnswer& news) {
+    if (host != Spawns::owners_host) return hosts_.send(host, SealedMessage(news));
+    if (owner_) owner_->desk().tell(news);
+  }
+
+  void host_lost(int host, const std::string& explanation) {
+    for (auto& [number, job] : jobs_) job.host_lost(host, explanation);
+    spawns_.host_lost(host);
+  }
+
+  void job_failed(const Job& job, const message::Failure& failure) {
+    if (!spawns_.take_failure(job, failure)) outcome_.judge(failure);
+  }
 
   void take_signal(int signal) {
     if (signal == SIGQUIT) return reports_.collect("SIGQUIT has asked for a report");
@@ -174,18 +164,19 @@ class Supervisor {
     const std::string cause = fmt::format("ending the job on signal {} ({})", signal, strsignal(signal));
     if (!interrupted_at_) {
       interrupted_at_ = Clock::now();
-      if (hosts_.all_started() && !hosts_.all_gone() && !end_.all_ranks_ended())
+      outcome_.interrupted_by(signal);
+      if (hosts_.all_started() && !hosts_.all_gone() && anything_runs())
         return hosts_.broadcast(message::Signal{signal});
     } else if (Clock::now() - *interrupted_at_ < std::chrono::milliseconds(100)) {
       return;  // timeout(1) sends each signal twice: to the process, and to its group
     }
-    end_job(128 + signal, cause);
+    outcome_.end_jobs(128 + signal, cause);
   }
 
   void console_failed(Stream stream, int error) {
-    if (error == EPIPE) return end_job(128 + SIGPIPE, "");
-    end_job(1, fmt::format("cannot write standard {}: {}", stream == Stream::out ? "output" : "error",
-                           errno_text(error)));
+    if (error == EPIPE) return outcome_.end_jobs(128 + SIGPIPE, "");
+    outcome_.end_jobs(1, fmt::format("cannot write standard {}: {}",
+                                     stream == Stream::out ? "output" : "error", errno_text(error)));
   }
 
   // A slow reader gets the last line, unless a signal has asked for the end.
@@ -196,34 +187,42 @@ class Supervisor {
     while (!console_.is_idle() && !out_of_patience) loop_.run_once();
   }
 
-  const JobPlan& job_;
+  const JobPlan& first_job_;
   const Settings& settings_;
   EventLoop loop_;
   SignalWatcher signals_{loop_, signals_of_mpirun(), [this](int signal) { take_signal(signal); }};
   Console console_{loop_, [this](Stream stream, int error) { console_failed(stream, error); }};
-  Hosts hosts_{
-      loop_,
-      job_,
-      settings_,
-      {[this](int host, Message& message) { std::visit([&](auto& body) { handle(host, body); }, message); },
-       [this](const std::string& explanation) { end_job(1, explanation); }}};
-  JobOutput output_{loop_, console_, job_};
-  std::optional<JobInput> input_;
-  JobEnd end_{loop_, console_, job_, [this] { hosts_.broadcast(message::Stop{}); }};
-  JobBarrier barrier_{job_.size, job_.hosts.size()};
-  ReportCollector reports_{loop_, console_, job_,
-                           [this](const Message& message) { hosts_.broadcast(message); }};
-  std::vector<std::size_t> unpaid_output_;  // for each host: bytes taken that its daemon has not been told of
-  bool owes_for_output_ = false;
-  std::optional<int> first_ended_;
+  Outcome outcome_{console_, first_job_.output, [this] { stop_jobs(); }};
+  Hosts hosts_{loop_,
+               first_job_,
+               settings_,
+               {[this](int host, Envelope& envelope) { receive(host, envelope); },
+                [this](int host, const std::string& explanation) { host_lost(host, explanation); }}};
+  JobEnd end_{loop_, console_, [this] { hosts_.broadcast(message::Stop{}); }};
+  ReportCollector reports_{loop_, console_, [this](const Message& message) { hosts_.broadcast(message); }};
+  const Job::Surroundings around_{
+      .loop = loop_,
+      .console = console_,
+      .hosts = hosts_,
+      .reports = reports_,
+      .started = [this](const Job& job) { spawns_.job_started(job); },
+      .failed = [this](const Job& job, const message::Failure& failure) { job_failed(job, failure); },
+      .died =
+          [this](const message::Deaths& news) {
+            if (!outcome_.is_ending()) hosts_.announce(news);
+          },
+      .rank_survived = [this] { outcome_.rank_survived(); }};
+  Jobs jobs_;
+  Spawns spawns_;
+  std::optional<Owner> owner_;
   std::optional<Instant> interrupted_at_;
-  std::optional<int> status_;
-  bool ending_ = false;
   Subscription timeout_;
 };
 
 }  // namespace
 
-int supervise(const JobPlan& job, const Settings& settings) { return Supervisor(job, settings).run(); }
+int supervise(const JobPlan& job, CommandLine line, const Settings& settings, std::optional<pid_t> owner) {
+  return Supervisor(job, std::move(line), settings).run(owner);
+}
 
 }  // namespace plait

@@ -2,6 +2,7 @@
 
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "base/file_descriptor.hpp"
 
@@ -16,6 +17,10 @@ struct ChildChannel {
 ChildChannel pipe_from_child();
 ChildChannel pipe_to_child();
 ChildChannel socket_to_child(int type);
+
+// For a fork that will not exec: closes all that an exec would, except `kept`.
+void close_own_descriptors(int kept);
+std::vector<int> open_descriptors();
 
 inline constexpr std::size_t largest_read = 64 << 10;
 

@@ -89,6 +89,19 @@ void map_intel_switches(ForeignReader& reader) {
   }
 }
 
+void note_fault_tolerance(ForeignReader& reader, VariableTest is_read_elsewhere) {
+  bool is_noted = false;
+  for (const std::string& name : full_variable_names(fault_tolerance_variables)) {
+    const auto foreign = is_read_elsewhere(name) ? std::nullopt : reader.take(name);
+    if (!foreign || parse_switch(foreign->value) == false || std::exchange(is_noted, true)) continue;
+    reader.note(
+        fmt::format("{} is set, but only under Plait's mpirun does a job outlive a dead rank or a lost host; "
+                    "here revoke, "
+                    "agree and shrink work, and no death is reported to them",
+                    name));
+  }
+}
+
 void note_the_rest(ForeignReader& reader, VariableTest is_read_elsewhere) {
   for (const auto& [name, value] : reader.environment()) {
     if (!is_foreign_variable(name) || reader.was_taken(name)) continue;
@@ -122,6 +135,7 @@ void map_foreign_settings(Environment& environment, std::vector<std::string>& no
   for (const auto& [name, setting] : plain_synonyms) {
     if (const auto foreign = reader.take(name)) reader.put(*foreign, setting, foreign->value);
   }
+  note_fault_tolerance(reader, is_read_elsewhere);
   note_the_rest(reader, is_read_elsewhere);
 }
 

@@ -17,6 +17,7 @@ constexpr ForeignVariable quiet_variables[] = {
     {"I_MPI_ROOT I_MPI_CC I_MPI_CXX I_MPI_F77 I_MPI_F90 I_MPI_FC I_MPI_SUBSTITUTE_INSTALLDIR "
      "I_MPI_LIBRARY_KIND I_MPI_OFI_LIBRARY_INTERNAL",
      "Intel MPI's modules set it for its own files."},
+    {"I_MPI_SPAWN", "Spawning needs no switch."},
     {"plm_slurm_args", "Slurm sets it for Open MPI's launcher."},
     {"ess ess_base_jobid ess_base_vpid ess_base_num_procs pmix OMPI_MCA_PREFIXES shmem_RUNTIME_QUERY_hint "
      "initial_wdir num_procs num_restarts cpu_type orte_app_num orte_bound_at_launch orte_ess_* orte_hnp_uri "

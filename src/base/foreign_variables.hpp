@@ -11,6 +11,10 @@ namespace plait {
 
 struct ForeignVariable;
 
+// Each asks that a job outlive a dead rank.
+inline constexpr std::string_view fault_tolerance_variables =
+    "mpi_ft_enable MPIR_CVAR_ENABLE_FT MPICH_ENABLE_FT";
+
 // `names` are separated by blanks. One in lower case is a parameter, and gives OMPI_MCA_ and PRTE_MCA_ names.
 std::vector<std::string> full_variable_names(std::string_view names);
 

@@ -17,7 +17,9 @@ class LinkPair : public testing::Test {
   struct End {
     End(EventLoop& loop, const LinkKeys& keys)
         : link(loop, keys,
-               {[this](Message& message) { received.push_back(std::get<message::Note>(message).text); },
+               {[this](Envelope& envelope) {
+                  received.push_back(std::get<message::Note>(envelope.message).text);
+                },
                 [this](int cause) { error = cause; }}) {}
 
     void plug_in() {
@@ -111,9 +113,9 @@ TEST(Messages, AreRefusedWhenCutShort) {
            message::Facts{{.programs = {{.arguments = {"a", ""}}}, .environment = {{"A", "b"}}}},
            message::Setup{.host = {.ranks = {{3, 0}}, .gpus = std::vector<std::string>{"2"}}}}) {
     std::string bytes;
-    encode(message, bytes);
+    encode(message, 7, bytes);
     std::string again;
-    encode(decode(bytes), again);
+    encode(decode(bytes).message, decode(bytes).job, again);
     EXPECT_EQ(again, bytes);
     for (std::size_t length = 0; length < bytes.size(); ++length) {
       EXPECT_THROW(decode(bytes.substr(0, length)), Error) << length;

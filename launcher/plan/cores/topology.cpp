@@ -72,6 +72,30 @@ bool describes_this_host(hwloc_topology_t machine) {
           hwloc_bitmap_weight(hwloc_topology_get_complete_cpuset(machine)) == sysconf(_SC_NPROCESSORS_ONLN));
 }
 
+Topology discover_topology(bool with_caches) {
+  const HwlocTopology owner = discover_cores(with_caches);
+  hwloc_topology_t machine = owner.get();
+  Topology topology{.is_real = describes_this_host(machine)};
+  std::map<int, int> first_cores;  // of each socket
+  for (hwloc_obj_t thread = hwloc_get_obj_by_type(machine, HWLOC_OBJ_PU, 0); thread != nullptr;
+       thread = thread->next_cousin) {
+    Cpu& cpu = topology.cpus.emplace_back(locate_cpu(machine, thread));
+    cpu.core_on_socket = cpu.core - first_cores.emplace(cpu.socket, cpu.core).first->second;
+  }
+  return topology;
+}
+
+// A daemon binds every job that is spawned on its host, and a discovery takes longer than all else in a
+// spawn.
+const Topology& whole_topology(bool with_caches) {
+  static std::map<std::pair<bool, Environment>, Topology> known;
+  Environment directions = current_environment();
+  std::erase_if(directions, [](const auto& variable) { return !variable.first.starts_with("HWLOC_"); });
+  const std::pair key(with_caches, std::move(directions));
+  if (!known.contains(key)) known.emplace(key, discover_topology(with_caches));
+  return known.at(key);
+}
+
 }  // namespace
 
 int Cpu::at(BindingRequest::Level level) const {
@@ -94,19 +118,12 @@ int Cpu::at(BindingRequest::Level level) const {
 }
 
 Topology load_topology(bool with_caches) {
-  const HwlocTopology owner = discover_cores(with_caches);
-  hwloc_topology_t machine = owner.get();
   std::array<cpu_set_t, 8> mask{};
   checked(sched_getaffinity(0, sizeof mask, mask.data()), "read this process's CPU mask");
-
-  Topology topology{.is_real = describes_this_host(machine)};
-  std::map<int, int> first_cores;  // of each socket
-  for (hwloc_obj_t thread = hwloc_get_obj_by_type(machine, HWLOC_OBJ_PU, 0); thread != nullptr;
-       thread = thread->next_cousin) {
-    Cpu cpu = locate_cpu(machine, thread);
-    cpu.core_on_socket = cpu.core - first_cores.emplace(cpu.socket, cpu.core).first->second;
-    if (!topology.is_real || CPU_ISSET_S(cpu.number, sizeof mask, mask.data())) topology.cpus.push_back(cpu);
-  }
+  Topology topology = whole_topology(with_caches);
+  std::erase_if(topology.cpus, [&](const Cpu& cpu) {
+    return topology.is_real && !CPU_ISSET_S(cpu.number, sizeof mask, mask.data());
+  });
   if (topology.cpus.empty())
     fail("hwloc finds none of the CPUs that this process may use; try --bind-to none");
   return topology;

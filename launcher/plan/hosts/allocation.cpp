@@ -29,6 +29,15 @@ class Allocator {
       add_new_hosts(all, hosts);
     }
     Allocation allocation{.hosts = host_plans(all.list), .slots = all.list.slots()};
+    allocation.has_uncounted_cores = all.is_fallback && leaves_cores_uncounted(line_);
+    for (const Host& host : all.list.hosts()) {
+      const HostPlan& plan = allocation.hosts[allocation.pool.size()];
+      allocation.pool.push_back({.plan = plan,
+                                 .slots = host.slots,
+                                 .most_ranks = host.most_ranks,
+                                 .has_stated_slots = !all.is_fallback,
+                                 .is_offered = !plan.is_local || !line_.mapping.avoids_local_host});
+    }
     std::shared_ptr<const Allocation::Offers> shared;
     for (const ProgramHosts& hosts : lists) {
       if (hosts.is_as_before) {

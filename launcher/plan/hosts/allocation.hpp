@@ -16,6 +16,8 @@ namespace plait {
 struct Allocation {
   std::vector<HostPlan> hosts;  // with no ranks yet
   int slots = 0;
+  HostPool pool;
+  bool has_uncounted_cores = false;
 
   struct Offer {
     std::size_t host = 0;  // index into `hosts`

@@ -86,8 +86,10 @@ ProgramHosts HostSources::find_default_hosts() {
     if (auto list = read_default_file(name, may_fail)) return {*std::move(list), keeps_order};
   }
   HostList alone;
-  alone.add({.name = machine_.name, .slots = local_slots()});
-  return {std::move(alone)};
+  alone.add({.name = machine_.name,
+             .slots = leaves_cores_uncounted(line_) ? line_.programs.front().ranks.value_or(1)
+                                                    : slots_of_cores(line_.job.binding, machine_)});
+  return {.list = std::move(alone), .is_fallback = true};
 }
 
 // Open MPI installs one that has only comments, and takes `none` for no file.
@@ -186,13 +188,13 @@ std::vector<Host> HostSources::empty_hosts(std::string_view name, const HostList
   return hosts;
 }
 
-// Counting cores takes a millisecond or more, so it is left out where the ranks are counted already.
-int HostSources::local_slots() const {
-  const auto& first = line_.programs.front();
-  if (line_.mapping.may_oversubscribe() && first.ranks) return *first.ranks;
-  const BindingRequest& binding = line_.job.binding;
-  const int cores = machine_.count_usable(binding.threads_are_cores ? Level::hwthread : Level::core, binding);
+int slots_of_cores(const BindingRequest& binding, const Machine& machine) {
+  const int cores = machine.count_usable(binding.threads_are_cores ? Level::hwthread : Level::core, binding);
   return std::max(1, cores / std::max(1, binding.cores_per_rank));
+}
+
+bool leaves_cores_uncounted(const CommandLine& line) {
+  return line.mapping.may_oversubscribe() && line.programs.front().ranks;
 }
 
 }  // namespace plait

@@ -12,7 +12,13 @@ struct ProgramHosts {
   HostList list;
   bool keeps_order = false;   // ranks follow its entries; else each host's ranks are consecutive
   bool is_as_before = false;  // the list is empty, and stands for that of the program before
+  bool is_fallback = false;   // nobody has named a host, so it is this one
 };
+
+// How many ranks the cores of mpirun's host hold.
+int slots_of_cores(const BindingRequest& binding, const Machine& machine);
+// Counting takes a millisecond or more, so it is left out where the ranks are counted already.
+bool leaves_cores_uncounted(const CommandLine& line);
 
 // Where a job's hosts come from: options, files, the scheduler, or else this host alone.
 class HostSources {
@@ -36,7 +42,6 @@ class HostSources {
   // Counts in `pool`, or in the default hosts if that is empty. `pool` must outlive the result.
   RelativeHosts relative_to(const HostList& pool);
   std::vector<Host> empty_hosts(std::string_view name, const HostList& pool);
-  int local_slots() const;
 
   CommandLine& line_;
   const Environment& environment_;

@@ -22,6 +22,7 @@ extern const OptionGroup starting_group;
 extern const OptionGroup program_group;
 extern const OptionGroup environment_group;
 extern const OptionGroup output_group;
+extern const OptionGroup fault_group;
 extern const OptionGroup diagnosis_group;
 extern const OptionGroup needless_group;
 extern const OptionGroup ignored_group;

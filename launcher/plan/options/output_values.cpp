@@ -17,9 +17,9 @@ struct Conversion {
   std::string_view pattern;
 };
 
-constexpr Conversion hydra_conversions[] = {{'r', "{rank}"}, {'h', "{host}"},    {'p', "{host_index}"},
-                                            {'g', "0"},      {'t', "{seconds}"}, {'%', "%"}};
-constexpr Conversion mpich_conversions[] = {{'d', "{rank}"}, {'w', "0"}, {'%', "%"}};
+constexpr Conversion hydra_conversions[] = {{'r', "{rank}"},      {'h', "{host}"},    {'p', "{host_index}"},
+                                            {'g', "{job_index}"}, {'t', "{seconds}"}, {'%', "%"}};
+constexpr Conversion mpich_conversions[] = {{'d', "{rank}"}, {'w', "{job_index}"}, {'%', "%"}};
 constexpr Conversion open_mpi_conversions[] = {
     {'r', "{rank}"}, {'R', "{padded_rank}"}, {'h', "{host}"}, {'n', "{job}"}, {'%', "%"}};
 
@@ -78,8 +78,8 @@ bool apply_qualifier(OutputRequest& output, const Directive& word) {
 
 bool apply_tag(OutputRequest& output, const Directive& word) {
   constexpr std::pair<std::string_view, std::string_view> tags[] = {
-      {"tag", "[1,{rank}]"},
-      {"tag-detailed", "[1,{rank}][{host}:{pid}]"},
+      {"tag", "[{job_number},{rank}]"},
+      {"tag-detailed", "[{job_number},{rank}][{host}:{pid}]"},
       {"tag-fullname", "[{job},{rank}]"},
       {"rank", "[{rank}]"}};
   for (const auto& [name, pattern] : tags) {

@@ -43,9 +43,7 @@ constexpr Option program_options[] = {
     {"-gpath", "FOLDERS", "The same for all programs.",
      [](Line line, Use use) { add_search_path(line.common, use); }},
     {"--exec-agent", "COMMAND", "Put COMMAND in front of every program.", set_exec_agent},
-    {"-usize", "N",
-     "The universe size in OMPI_UNIVERSE_SIZE and for PMI. By default, and with SYSTEM or INFINITE: the "
-     "slots.",
+    {"-usize", "N", "MPI_UNIVERSE_SIZE. By default, and with SYSTEM or INFINITE: the slots.",
      set_universe_size},
     {"--abi", "standard|mpich|openmpi|none",
      "The binary interface to preload, where the program does not show which one it needs. none leaves the "
