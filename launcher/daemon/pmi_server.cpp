@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <sys/mman.h>
+#include <sys/socket.h>
 
 #include <algorithm>
 #include <cerrno>
@@ -9,6 +10,7 @@
 #include "base/descriptor_passing.hpp"
 #include "base/error.hpp"
 #include "base/secret.hpp"
+#include "launcher/rank_text.hpp"
 #include "launcher/system/pipes.hpp"
 
 namespace plait {
@@ -147,7 +149,21 @@ void PmiServer::refuse_spawn(Client& client, const PmiMessage& line) {
 void PmiServer::enter_barrier(Client& client) {
   if (std::exchange(client.in_barrier, true)) fail("it is in a barrier already");
   if (++in_barrier_ == 1) send_(message::BarrierEntered{});
-  if (in_barrier_ == host_.ranks.size()) send_(std::exchange(gathered_, {}));
+  send_part_if_full();
+}
+
+void PmiServer::send_part_if_full() {
+  if (in_barrier_ > 0 && in_barrier_ + excused_ == host_.ranks.size()) send_(std::exchange(gathered_, {}));
+}
+
+void PmiServer::excuse(int local_rank) {
+  Client& client = clients_[local_rank];
+  client.readable.reset();
+  shutdown(client.socket.get(), SHUT_RDWR);
+  client.is_excused = true;
+  if (client.in_barrier) return;
+  ++excused_;
+  send_part_if_full();
 }
 
 void PmiServer::end_barrier(const message::BarrierEnded& end) {
@@ -155,13 +171,14 @@ void PmiServer::end_barrier(const message::BarrierEnded& end) {
   const FileDescriptor table = end.card_table.empty() ? FileDescriptor() : sealed_memory_file(end.card_table);
   in_barrier_ = 0;
   for (Client& client : clients_) {
-    client.in_barrier = false;
+    if (std::exchange(client.in_barrier, false) && client.is_excused) ++excused_;
     send_pmi_line(client.socket.get(), table ? "cmd=plait_cards" : "cmd=barrier_out", table.get());
   }
 }
 
 void PmiServer::report(const Client& client, int status, std::string_view what) const {
-  send_(message::Failure{status, fmt::format("rank {} on {} {}", client.plan.rank, host_.name, what)});
+  send_(message::Failure{status,
+                         fmt::format("{} {}", name_rank(job_.number, client.plan.rank, host_.name), what)});
 }
 
 }  // namespace plait

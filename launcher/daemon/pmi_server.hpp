@@ -20,6 +20,8 @@ class PmiServer {
   void add(FileDescriptor socket);
   // Serves what a rank has said before its end, and tells how far it had come.
   Stage last_stage(int local_rank);
+  // Barriers no longer wait for this rank, which is dead.
+  void excuse(int local_rank);
   void end_barrier(const message::BarrierEnded& end);
 
  private:
@@ -32,6 +34,7 @@ class PmiServer {
   struct Client {
     RankPlan plan;
     Stage stage = Stage::outside;
+    bool is_excused = false;
     bool in_barrier = false;
     std::optional<SpawnBlock> spawn;
     PmiReader reader;
@@ -46,6 +49,7 @@ class PmiServer {
   std::string answer_to(Client& client, const PmiMessage& request);
   static void refuse_spawn(Client& client, const PmiMessage& line);
   void enter_barrier(Client& client);
+  void send_part_if_full();
   void report(const Client& client, int status, std::string_view what) const;
 
   EventLoop& loop_;
@@ -56,6 +60,7 @@ class PmiServer {
   Environment values_;
   message::BarrierFilled gathered_;
   std::size_t in_barrier_ = 0;
+  std::size_t excused_ = 0;
   PmiListener listener_{loop_, [this](int rank, FileDescriptor socket) { readmit(rank, std::move(socket)); }};
 };
 

@@ -9,6 +9,9 @@
 
 namespace plait {
 
+// PREFIX/lib/plait, for the copy of Plait that this code belongs to.
+std::string own_plugin_folder();
+
 // The paths in a folder; none if it cannot be read.
 std::vector<std::string> files_in(const std::string& folder);
 
