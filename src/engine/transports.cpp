@@ -14,13 +14,14 @@ Transport& EngineCore::attach(Domain& domain, std::string name, const TransportF
   Attachment& attached = *attachments_.emplace_back(std::move(attachment));
   domain.carriers.push_back(&attached.carrier);
   if (domain.shared_memory == nullptr) domain.shared_memory = attached.shared_memory();
-  if (!domain.is_joined()) start_polling(attached.carrier);
+  if (domain.is_open) start_polling(attached.carrier);
   return *attached.transport;
 }
 
 void EngineCore::open(Domain& domain) {
   polled_.reserve(polled_.size() + domain.carriers.size());
   for (Carrier* carrier : domain.carriers) start_polling(*carrier);
+  domain.is_open = true;
 }
 
 // The preferred transport is polled last, so that no other poll delays the call that its frame completes.

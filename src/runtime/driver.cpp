@@ -11,8 +11,7 @@ Driver::Driver(Engine& engine, const DriverOptions& options)
     : engine_(engine),
       must_lock_(options.many_threads || !options.membarrier),
       options_(options),
-      always_locks_(must_lock_),
-      backoff_(options.crowded, options.short_of_quota) {}
+      always_locks_(must_lock_) {}
 
 Driver::~Driver() { stop_progress_thread(); }
 
@@ -60,8 +59,20 @@ void Driver::leave_slowly() noexcept {
   mutex_.unlock();
 }
 
-void Driver::watch_rails_from_now() {
+void Driver::admit_many_threads() {
+  lock();  // against the progress thread
+  must_lock_ = always_locks_ = true;
+  mutex_.unlock();
   const Guard guard(*this);
+  options_.many_threads = true;
+}
+
+void Driver::adapt_to_host(const HostConditions& host) {
+  host_ = host;
+  backoff_ = {host.crowded, host.short_of_quota};
+}
+
+void Driver::watch_rails_from_now() {
   uses_network_ = true;
   if (options_.progress_thread && start_progress_thread()) progress_thread_->note_rails();
 }

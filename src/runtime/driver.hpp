@@ -18,11 +18,14 @@ namespace plait {
 class ProgressThread;
 
 struct DriverOptions {
-  bool many_threads = false;     // MPI_THREAD_MULTIPLE
-  bool progress_thread = true;   // may start one
+  bool many_threads = false;    // MPI_THREAD_MULTIPLE
+  bool progress_thread = true;  // may start one
+  bool membarrier = false;      // this process is registered for it
+};
+
+struct HostConditions {
   bool crowded = false;          // more ranks than cores: never spin
   bool short_of_quota = false;   // more ranks than the CPU quota pays for: sleep soon
-  bool membarrier = false;       // this process is registered for it
   bool fence_for_peers = false;  // neighbours write to shared memory without fences
 };
 
@@ -44,14 +47,16 @@ class Driver {
   Driver(Engine& engine, const DriverOptions& options);
   ~Driver();
 
-  // Outside any Guard: has the progress thread answer peers while the program is away, even before there is a
-  // rail.
-  void watch_rails_from_now();
+  // Outside any Guard, and while no other thread is in MPI.
+  void admit_many_threads();
   // For finalize, outside any Guard: ends the progress thread for good.
   void stop_progress_thread();
 
   // The rest is for use inside a Guard.
 
+  void adapt_to_host(const HostConditions& host);
+  // Has the progress thread answer peers while the program is away, even before there is a rail.
+  void watch_rails_from_now();
   void set_observer(insight::WaitObserver* observer) { observer_ = observer; }
 
   // Flushes, and progresses until `done` is true. Another thread may evaluate it, with the engine held, so it
@@ -162,8 +167,9 @@ class Driver {
   bool holds_lock_ = false;
   bool progress_thread_owns_ = false;
   DriverOptions options_;
-  const bool always_locks_;
-  WaitBackoff backoff_;
+  HostConditions host_;
+  bool always_locks_;
+  WaitBackoff backoff_{false, false};
   Sleep sleep_;
   unsigned waits_begun_ = 0;
   bool uses_network_ = false;

@@ -121,10 +121,10 @@ void ProgressThread::serve(std::unique_lock<std::mutex>& held, bool stays) {
       continue;
     }
     if (!engine.has_background_work() && !stays) break;
-    const bool goes_unfenced = driver_.options_.fence_for_peers && !std::exchange(is_quiet, true);
+    const bool goes_unfenced = driver_.host_.fence_for_peers && !std::exchange(is_quiet, true);
     sleep_.reset(goes_unfenced ? unfenced_sleep : 1s);
     is_armed_ = true;
-    if (sleep_.prepare(engine, driver_.options_.fence_for_peers && !goes_unfenced)) {
+    if (sleep_.prepare(engine, driver_.host_.fence_for_peers && !goes_unfenced)) {
       held.unlock();
       sleep_.sleep();
       held.lock();

@@ -20,6 +20,11 @@ class WaitBackoff {
     yields_ = core_is_shared_;
   }
 
+  // A copy that was made for other conditions has nothing to teach.
+  void learn_from(const WaitBackoff& copy) {
+    if (copy.crowded_ == crowded_ && copy.short_of_quota_ == short_of_quota_) *this = copy;
+  }
+
   bool yields() const { return yields_; }
 
   // Call it after each poll that moved nothing. False means to sleep.

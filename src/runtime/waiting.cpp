@@ -26,7 +26,7 @@ bool Driver::poll_and_report() {
   uses_network_ |= engine_.has_rails_that_can_fail();
   unsigned stride = 1;
   if (observer_ != nullptr) unless_out_of_memory([&] { stride = observer_->polled_in_vain(); });
-  if (!options_.crowded) {
+  if (!host_.crowded) {
     // A loop that is still quick, and has found nothing, is sampled the more rarely.
     const unsigned factor = options_.many_threads ? 1 : std::min(std::exchange(stride_, stride), stride);
     unreported_polls_ = stride * factor - 1;
@@ -69,7 +69,7 @@ bool Driver::prepare_to_sleep(Stall& stall) {
   sleep_.reset(longest_sleep);
   stall.report();
   if (observer_ != nullptr) unless_out_of_memory([&] { observer_->prepare_to_sleep(sleep_); });
-  return sleep_.prepare(engine_, options_.fence_for_peers);
+  return sleep_.prepare(engine_, host_.fence_for_peers);
 }
 
 void Driver::wait_alone(FunctionRef<bool> done) {
@@ -145,7 +145,7 @@ bool Driver::poll_for_all(WaitingThreads::Wait& self, FunctionRef<bool> done, St
     if (is_in_the_way) sched_yield();
     const bool stays_awake = backoff.pause();
     lock();
-    backoff_ = backoff;
+    backoff_.learn_from(backoff);
     stall.paused(backoff.yields());
     if (!stays_awake && self.polls() && !has_sleeper_ && sleep_for_all(done, stall)) return true;
   }

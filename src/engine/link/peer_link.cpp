@@ -131,6 +131,7 @@ bool PeerLink::advance() {
 
 bool PeerLink::has_work() const {
   if (is_lost()) return std::ranges::any_of(rails_, &RailState::owes_goodbye);
+  if (has_hung_up()) return false;
   return channel_.has_work() || sender_.has_ranges() ||
          std::ranges::any_of(rails_, [](const RailState& rail) { return rail.unposted_chunk != nullptr; });
 }

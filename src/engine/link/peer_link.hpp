@@ -119,6 +119,9 @@ class PeerLink : public ListHook<ActiveLinks>, public ListHook<TroubledLinks> {
   void close() noexcept;
   // Tells the peer of the failure, on rails that have come up since.
   void say_goodbye() noexcept;
+  // While the peer may exit, the end of a rail is no fault, and starts no outage.
+  void allow_hanging_up(bool allowed) { may_hang_up_ = allowed; }
+  bool has_hung_up() const { return may_hang_up_ && frame_rail() == nullptr; }
   // Every rank has what it needs, so nothing more is sent.
   void shut_down() noexcept;
 
@@ -204,7 +207,8 @@ class PeerLink : public ListHook<ActiveLinks>, public ListHook<TroubledLinks> {
   const Instant first_used_;
   std::optional<Duration> connect_time_;
   std::size_t carriers_tried_ = 0;
-  bool is_connecting_ = false;    // the last carrier tried has not answered
+  bool is_connecting_ = false;  // the last carrier tried has not answered
+  bool may_hang_up_ = false;
   std::string connect_failures_;  // why carriers could not connect
   std::string last_rail_failure_;
   Outage outage_;

@@ -86,7 +86,7 @@ void PeerLink::rail_down(RailState& rail, std::string_view cause) noexcept {
   attempt([&] {
     sender_.recall_chunks(rail);
     choose_frame_rail();
-    if (!cause.empty()) fail_over(rail, cause);
+    if (!cause.empty() && !may_hang_up_) fail_over(rail, cause);
   });
   prober_.stop_probing(rail);
 }

@@ -31,6 +31,7 @@ struct Domain {
   const int own_peer;
   std::shared_ptr<const AddressBook> kept_book;  // of a joined domain
   std::vector<Carrier*> carriers;
+  bool is_open = !is_joined();  // its book is complete, and its transports are polled
   std::map<int, HostPaths> paths_by_host;
   CreditBudget credit;
   // It takes peers, not ranks. Null if no transport offers it.
