@@ -108,8 +108,10 @@ struct InputTaken {  // by every rank here that reads it
   std::size_t bytes = 0;
 };
 struct InputClosed {};
-struct BarrierEntered {};  // by the host's first rank
-struct BarrierFilled {     // by its last
+struct BarrierAwaited {  // by the host's first rank to wait in it
+  int number = 0;        // a job's barriers count from 1
+};
+struct BarrierFilled {  // by its last rank
   std::vector<RankCard> cards;
   Environment published;
 };
@@ -144,7 +146,8 @@ struct SpawnLineClosed {
 };
 struct RankEnded {
   int rank = 0;
-  int status = 0;  // as a shell gives it
+  int status = 0;    // as a shell gives it
+  int barriers = 0;  // that it has entered
 };
 struct PartEnded {};  // nothing more of this job will come from this host
 struct LeftBehind {   // still running when this host finishes
@@ -161,7 +164,7 @@ using Message =
     std::variant<message::Heartbeat, message::Setup, message::Input, message::OutputTaken, message::Signal,
                  message::BarrierEnded, message::ReportQuestion, message::Stop, message::Dismiss,
                  message::Note, message::Warning, message::BranchEnded, message::Output, message::InputTaken,
-                 message::BarrierEntered, message::BarrierFilled, message::ReportWanted,
+                 message::BarrierAwaited, message::BarrierFilled, message::ReportWanted,
                  message::ReportAnswer, message::Failure, message::RankEnded, message::Finished,
                  message::InputClosed, message::LeftBehind, message::Facts, message::SpawnAnswer,
                  message::Deaths, message::Cancel, message::Died, message::SpawnWanted,

@@ -17,7 +17,7 @@ namespace {
 
 std::optional<message::Failure> judge_end(int wait_status, PmiServer::Stage stage) {
   if (wait_status == 0 && stage == PmiServer::Stage::joined) {
-    return message::Failure{1, "exited without calling MPI_Finalize"};
+    return message::Failure{1, "exited without calling MPI_Finalize or MPI_Session_finalize"};
   }
   if (wait_status == 0) return std::nullopt;
   // After MPI_Finalize nobody waits for this rank, and the others may still be writing their results.
@@ -167,7 +167,7 @@ void HostRanks::rank_reaped(int local_rank, int wait_status) {
     }
     send_(*failure);
   }
-  report_end(rank, shell_status(wait_status));
+  report_end(local_rank, shell_status(wait_status));
 }
 
 void HostRanks::report_once_stopped(int local_rank, const message::Failure& failure, int status) {
@@ -180,7 +180,7 @@ void HostRanks::report_once_stopped(int local_rank, const message::Failure& fail
   }
   report_death(local_rank, failure.status, failure.text);
   send_(failure);
-  report_end(rank, status);
+  report_end(local_rank, status);
 }
 
 // The others need not wait for the wrapper, though only its status can tell the cause.
@@ -200,9 +200,9 @@ void HostRanks::report_death(int local_rank, int status, const std::string& caus
   pmi_.excuse(local_rank);
 }
 
-void HostRanks::report_end(Rank& rank, int status) {
+void HostRanks::report_end(int local_rank, int status) {
   if (--running_ == 0) setup_.release_cores();
-  send_(message::RankEnded{rank.rank, status});
+  send_(message::RankEnded{ranks_[local_rank].rank, status, pmi_.barriers_entered(local_rank)});
 }
 
 }  // namespace plait

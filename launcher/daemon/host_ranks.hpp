@@ -45,7 +45,7 @@ class HostRanks {
   void report_once_stopped(int local_rank, const message::Failure& failure, int status);
   void wrapped_process_ended(int local_rank);
   void report_death(int local_rank, int status, const std::string& cause);
-  void report_end(Rank& rank, int status);
+  void report_end(int local_rank, int status);
 
   EventLoop& loop_;
   Children& children_;

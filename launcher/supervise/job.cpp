@@ -105,10 +105,10 @@ void Job::handle(std::size_t, message::RankEnded& ended) {
   ranks_[ended.rank].status = ended.status;
   mark_ended(ended.rank);
   if (ranks_[ended.rank].is_dead || is_cancelled_) return;
-  if (plan_.number > 0 && !has_started_)
+  if (plan_.number > 0 && ended.barriers == 0)
     return report_failure({1, name_of(ended.rank) + " exited without calling MPI_Init"});
   around_.rank_survived();
-  if (!first_to_leave_) first_to_leave_ = ended.rank;
+  barrier_.note(ended);
   refuse_endless_barrier();
 }
 
@@ -148,15 +148,13 @@ void Job::host_lost(int host, const std::string& explanation) {
   excuse_dead_parts();
 }
 
-void Job::handle(std::size_t, message::BarrierEntered&) {
-  barrier_.enter();
+void Job::handle(std::size_t, message::BarrierAwaited& awaited) {
+  barrier_.note(awaited);
   refuse_endless_barrier();
 }
 
 void Job::refuse_endless_barrier() {
-  if (!first_to_leave_ || !barrier_.is_awaited()) return;
-  report_failure(
-      {1, name_of(*first_to_leave_) + " exited without calling MPI_Init, where other ranks wait for it"});
+  if (const auto absentee = barrier_.absentee()) report_failure({1, describe_absence(*absentee, name_of(absentee->rank))});
 }
 
 // A host with some living ranks excuses its dead by itself.

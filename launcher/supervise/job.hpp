@@ -84,7 +84,7 @@ class Job {
   void handle(std::size_t part, message::RankEnded& ended);
   void handle(std::size_t part, message::PartEnded&);
   void handle(std::size_t part, message::Output& output);
-  void handle(std::size_t part, message::BarrierEntered&);
+  void handle(std::size_t part, message::BarrierAwaited& awaited);
   void handle(std::size_t part, message::BarrierFilled& filled);
   void handle(std::size_t part, message::InputTaken& taken);
   void handle(std::size_t part, message::InputClosed&);
@@ -102,7 +102,6 @@ class Job {
   std::optional<JobInput> input_;
   JobBarrier barrier_{plan_.size, plan_.hosts.size()};
   std::size_t parts_filled_ = 0;
-  std::optional<int> first_to_leave_;  // of the ranks that have ended without dying
   bool owes_for_output_ = false;
   bool has_started_ = false;
   bool has_failed_to_start_ = false;

@@ -23,7 +23,7 @@ struct KeptCommunicator final : RequestExtension {
 // A plain send or receive holds no reference to its communicator, yet its error belongs to that one's
 // handler. Without one it goes to a predefined communicator's, so the search is needed only if that differs.
 void keep_for_its_requests(Communicator& comm) {
-  if (comm.errhandler.get() == default_communicator().errhandler.get()) return;
+  if (comm.errhandler.get() == default_handler().handler.get()) return;
   for (std::uint32_t id = 0; id < process.engine->requests().size(); ++id) {
     Request* request = process.engine->find_request(id);
     if (request != nullptr && !request->extension && request->envelope().context == comm.core->context())
@@ -39,6 +39,7 @@ int free_communicator(const char* function, MPI_Comm* handle, bool waits_for_all
     if (waits_for_all)
       process.world->collectives.run(*process.driver, *comm.core, comm.on_failure(), coll::barrier);
     keep_for_its_requests(communicator_of(*handle));
+    if (comm.session) comm.session->note_end_of(*comm.core);
     free_handle<Communicator>(*handle, "comm");
   });
 }
@@ -47,7 +48,11 @@ int free_communicator(const char* function, MPI_Comm* handle, bool waits_for_all
 
 MPI_Comm hand_out_communicator(CommRef made, const Communicator& parent, const Info* hints) {
   if (!made) return MPI_COMM_NULL;
-  const auto comm = make_object<Communicator>(std::move(made), parent.errhandler);
+  const auto comm = make_object<Communicator>(std::move(made), parent.errhandler, parent.session);
+  if (comm->session) {
+    process.world->runtime.expect_traffic_with(comm->core->group());
+    process.world->runtime.expect_traffic_with(comm->core->peers());
+  }
   if (hints != nullptr) comm->accept_hints(*hints);
   return hand_out(*comm);
 }
@@ -61,8 +66,10 @@ PLAIT_API(Comm_size) {
 }
 
 PLAIT_API(Comm_group) {
-  return engine_call({function, comm},
-                     [&] { required(group, "group") = hand_out_group(communicator_of(comm).core->group()); });
+  return engine_call({function, comm}, [&] {
+    const Communicator& of = communicator_of(comm);
+    required(group, "group") = hand_out_group(of.core->group(), of.session);
+  });
 }
 
 PLAIT_API(Comm_test_inter) {
@@ -75,8 +82,10 @@ PLAIT_API(Comm_remote_size) {
 }
 
 PLAIT_API(Comm_remote_group) {
-  return engine_call({function, comm},
-                     [&] { required(group, "group") = hand_out_group(intercommunicator_of(comm).peers()); });
+  return engine_call({function, comm}, [&] {
+    required(group, "group") =
+        hand_out_group(intercommunicator_of(comm).peers(), communicator_of(comm).session);
+  });
 }
 
 PLAIT_API(Comm_compare) {

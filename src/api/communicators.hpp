@@ -23,11 +23,12 @@ inline const Info* hints_of(MPI_Info info) {
 int comparison_of(Likeness likeness);
 
 // Inside a Guard, if it is a communicator's group.
-MPI_Group hand_out_group(const Group& group);
+MPI_Group hand_out_group(const Group& group, Ref<Session> session = {});
 // The other way, inside a Guard: the members as that communicator would number them.
 Group peers_in(const Comm& comm, MPI_Group group);
 MPI_Info hand_out_info(InfoEntries entries);
-// Inside a Guard. An empty `made` gives MPI_COMM_NULL; any other inherits its parent's error handler.
+// Inside a Guard. An empty `made` gives MPI_COMM_NULL; any other inherits its parent's error handler and
+// session.
 MPI_Comm hand_out_communicator(CommRef made, const Communicator& parent, const Info* hints = nullptr);
 
 }  // namespace plait::api

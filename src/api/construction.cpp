@@ -17,7 +17,7 @@ void duplicate(MPI_Comm handle, MPI_Info info, MPI_Comm* newcomm, MPI_Request* r
   const Info* hints = hints_of(info);
   required(newcomm, "newcomm") = MPI_COMM_NULL;
   const CommRef core = process.world->communicators.make_like(*original.core);
-  const auto copy = make_object<Communicator>(core, original.errhandler);
+  const auto copy = make_object<Communicator>(core, original.errhandler, original.session);
   if (hints != nullptr) copy->accept_hints(*hints);
   // The collective comes first, so that a copy function that fails on one rank leaves no other waiting.
   const auto form = request != nullptr ? coll::Form::nonblocking : coll::Form::blocking;
@@ -53,13 +53,22 @@ int job_rank_of_leader(const Group& group, int leader, const char* argument) {
   fail(ErrorClass::rank, "{} is {}, and its group has {} ranks", argument, leader, group.size());
 }
 
-// For the constructors that have no parent, whose error handler is an argument.
-template <class Function, class... Arguments>
-void construct_from_world(MPI_Comm* result, MPI_Info info, MPI_Errhandler errhandler, Function function,
-                          const Arguments&... arguments) {
-  Errhandler& handler = errhandler_for(Kind::comm, errhandler);
-  construct(result, communicator_of(MPI_COMM_WORLD), hints_of(info), function, arguments...);
-  if (*result != MPI_COMM_NULL) communicator_of(*result).errhandler = Ref(handler);
+// As engine_call, for the constructors that have no parent, and whose error handler is an argument.
+int parentless_call(const char* function, MPI_Errhandler errhandler, FunctionRef<void> body) {
+  return call_with_handler(function, Kind::comm, errhandler, [&] {
+    const Call call{function};
+    const Awaiting awaiting(function, &call);
+    const EngineAccess access(call);
+    body();
+  });
+}
+
+// What stands in for their parent: the whole job, which has a context even without MPI_COMM_WORLD.
+Communicator parent_for(MPI_Group group, MPI_Errhandler errhandler) {
+  const Ref<Session>& session = object<GroupObject>(group, "group").session;
+  if (session && !session->is_open()) fail(ErrorClass::session, "the group's session has been finalized");
+  return {CommRef(process.world->communicators.world()), Ref(errhandler_for(Kind::comm, errhandler)),
+          session};
 }
 
 // The hardware that the library can tell apart.
@@ -182,13 +191,18 @@ PLAIT_API(Comm_create_group) {
 }
 
 PLAIT_API(Comm_create_from_group) {
-  return engine_call({function}, [&] {
-    construct_from_world(newcomm, info, errhandler, coll::create_group, group_of(group), tag_for(stringtag));
+  return parentless_call(function, errhandler, [&] {
+    const Communicator parent = parent_for(group, errhandler);
+    const Group& members = group_of(group);
+    const int tag = tag_for(stringtag);
+    if (members.size() > 1 && members.contains(process.engine->job().rank()))
+      process.world->runtime.complete_exchange();
+    construct(newcomm, parent, hints_of(info), coll::create_group, members, tag);
   });
 }
 
 PLAIT_API(Intercomm_create_from_groups) {
-  return engine_call({function}, [&] {
+  return parentless_call(function, errhandler, [&] {
     required(newintercomm, "newintercomm") = MPI_COMM_NULL;
     if (local_group == MPI_GROUP_EMPTY || remote_group == MPI_GROUP_EMPTY) return;
     const Group& local = group_of(local_group);
@@ -196,8 +210,10 @@ PLAIT_API(Intercomm_create_from_groups) {
         job_rank_of_leader(local, local_leader, "local_leader") == process.engine->job().rank();
     const int remote =
         leads ? job_rank_of_leader(group_of(remote_group), remote_leader, "remote_leader") : no_rank;
-    construct_from_world(newintercomm, info, errhandler, coll::join_groups, local, local_leader, remote,
-                         tag_for(stringtag));
+    const Communicator parent = parent_for(local_group, errhandler);
+    const int tag = tag_for(stringtag);
+    process.world->runtime.complete_exchange();
+    construct(newintercomm, parent, hints_of(info), coll::join_groups, local, local_leader, remote, tag);
   });
 }
 

@@ -20,8 +20,8 @@ struct Call {
   MPI_Datatype datatype = MPI_DATATYPE_NULL;
 };
 
-// For MPI_Init, inside a Guard.
-void start_insight();
+// For MPI_Init, and for a session that comes before it. Inside a Guard.
+void start_insight(bool for_world_model);
 // These bracket the body of a call, inside its Guard. The fields come one by one, which keeps the Call out of
 // memory.
 void call_began(const char* function, int peer, int tag, Count count, MPI_Datatype datatype);

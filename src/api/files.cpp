@@ -80,6 +80,7 @@ PLAIT_API(File_open) {
     try {
       required(fh, "fh") = MPI_FILE_NULL;
       file = make_file_object(filename, amode, info);
+      file->session = communicator_of(comm).session;
     } catch (...) {
       refusal = Fault::of_current_exception();
     }
@@ -141,7 +142,7 @@ PLAIT_API(File_get_amode) {
 
 PLAIT_API(File_get_group) {
   return file_call(function, fh, [&](FileCall& call) {
-    required(group, "group") = hand_out_group(call.file.comm->group());
+    required(group, "group") = hand_out_group(call.file.comm->group(), call.object.session);
   });
 }
 

@@ -12,28 +12,32 @@ using Selection = Group (Group::*)(std::span<const int>) const;
 int combine_groups(const char* function, SetOperation operation, MPI_Group first, MPI_Group second,
                    MPI_Group* result) {
   return local_call(function, [&] {
+    const auto& one = object<GroupObject>(first, "group1");
+    const auto& other = object<GroupObject>(second, "group2");
     required(result, "newgroup") =
-        hand_out_group((group_of(first, "group1").*operation)(group_of(second, "group2")));
+        hand_out_group((one.members.*operation)(other.members), one.session ? one.session : other.session);
   });
 }
 
 int select_ranks(const char* function, Selection selection, MPI_Group group, int n, const int* ranks,
                  MPI_Group* result) {
   return local_call(function, [&] {
-    required(result, "newgroup") =
-        hand_out_group((group_of(group).*selection)(array_of(ranks, non_negative(n, "n"), "ranks")));
+    const auto& whole = object<GroupObject>(group, "group");
+    required(result, "newgroup") = hand_out_group(
+        (whole.members.*selection)(array_of(ranks, non_negative(n, "n"), "ranks")), whole.session);
   });
 }
 
 int select_ranges(const char* function, Selection selection, MPI_Group group, int n, int (*triples)[3],
                   MPI_Group* result) {
   return local_call(function, [&] {
-    const Group& members = group_of(group);
+    const auto& whole = object<GroupObject>(group, "group");
     std::vector<Group::Range> ranges;
     for (const auto& [first, last, stride] : array_of(triples, non_negative(n, "n"), "ranges")) {
       ranges.push_back({first, last, stride});
     }
-    required(result, "newgroup") = hand_out_group((members.*selection)(members.expand(ranges)));
+    required(result, "newgroup") =
+        hand_out_group((whole.members.*selection)(whole.members.expand(ranges)), whole.session);
   });
 }
 
@@ -41,9 +45,10 @@ int rank_or_undefined(int rank) { return rank == no_rank ? MPI_UNDEFINED : rank;
 
 }  // namespace
 
-MPI_Group hand_out_group(const Group& group) {
+MPI_Group hand_out_group(const Group& group, Ref<Session> session) {
   if (group.size() == 0) return MPI_GROUP_EMPTY;
-  return hand_out(*make_object<GroupObject>(process.world->communicators.processes().of_peers(group)));
+  return hand_out(*make_object<GroupObject>(process.world->communicators.processes().of_peers(group),
+                                            std::move(session)));
 }
 
 Group peers_in(const Comm& comm, MPI_Group group) {
@@ -62,8 +67,7 @@ PLAIT_API(Group_size) {
 
 PLAIT_API(Group_rank) {
   return local_call(function, [&] {
-    required(rank, "rank") =
-        rank_or_undefined(group_of(group).rank_of(communicator_of(MPI_COMM_WORLD).core->rank()));
+    required(rank, "rank") = rank_or_undefined(group_of(group).rank_of(process.engine->job().rank()));
   });
 }
 

@@ -13,9 +13,10 @@ bool is_probe(std::string_view function) {
   return function.ends_with("Probe") || function.ends_with("probe");
 }
 
-// Such as MPI_Buffer_detach and MPI_Comm_flush_buffer.
+// Such as MPI_Buffer_detach, MPI_Comm_flush_buffer and MPI_Session_finalize.
 bool drains_send_buffer(std::string_view function) {
-  return function.find("Buffer_") != function.npos || function.find("_buffer") != function.npos;
+  return function.find("Buffer_") != function.npos || function.find("_buffer") != function.npos ||
+         function.ends_with("Session_finalize");
 }
 
 class Inspector final : public insight::CallInspector {
@@ -63,7 +64,7 @@ constinit const Inspector inspector;
 
 [[gnu::tls_model("initial-exec")]] constinit thread_local const Awaiting* innermost_awaiting = nullptr;
 
-void start_insight() { begin_observation(inspector, process.world->thread_level == MPI_THREAD_MULTIPLE); }
+void start_insight(bool for_world_model) { begin_observation(inspector, for_world_model); }
 
 void call_began(const char* function, int peer, int tag, Count count, MPI_Datatype datatype) {
   const Datatype* type = count > 0 ? find<Datatype>(datatype) : nullptr;

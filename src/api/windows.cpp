@@ -51,6 +51,7 @@ int make_window(const char* function, const rma::WindowArguments& given, MPI_Inf
     const auto window = make_object<WindowObject>(*find<Errhandler>(MPI_ERRORS_ARE_FATAL));
     window->predefined = {arguments.size, int(std::min<Count>(arguments.unit, INT_MAX)),
                           flavor_number(arguments.flavor), MPI_WIN_UNIFIED};
+    window->session = parent.session;
     window->may_have_gaps = arguments.may_have_gaps;
     if (hints != nullptr) window->accept_hints(*hints);
     CallWaiting waiting(function);
@@ -129,7 +130,7 @@ PLAIT_API(Win_shared_query) {
 
 PLAIT_API(Win_get_group) {
   return window_call(function, win, [&](WindowObject& window, coll::Waiting& /*waiting*/) {
-    required(group, "group") = hand_out_group(window.core->group());
+    required(group, "group") = hand_out_group(window.core->group(), window.session);
   });
 }
 

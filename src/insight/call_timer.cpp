@@ -253,6 +253,7 @@ void CallTimer::finish(RankProfile& profile) {
   for (const auto& [peer, time] : waited_for_) profile.waits.push_back({peer, time});
   profile.packed_bytes = packed_bytes_;
   profile.events = std::move(events_);
+  room_for_events_.reset();  // another thread's call may yet end
   profile.has_dropped_events = has_dropped_events_;
 }
 

@@ -63,16 +63,26 @@ std::vector<RailUse> rails_used(const Engine& engine) {
 
 }  // namespace
 
-Profiler::Profiler(Engine& engine, const coll::Usage& usage, const WaitReader& reader, std::vector<int> ranks,
+Profiler::Profiler(Engine& engine, const coll::Usage& usage, const WaitReader& reader, std::size_t ranks,
                    bool many_threads, bool& is_timing)
-    : timer(engine, usage, reader, many_threads, share_of_events(engine.job().settings(), ranks.size()),
-            is_timing),
+    : timer(engine, usage, reader, many_threads, share_of_events(engine.job().settings(), ranks), is_timing),
       engine_(engine),
       usage_(usage),
-      ranks_(std::move(ranks)),
-      without_core_at_start_(time_without_core()) {
-  const std::string& path = engine.job().settings().trace;
-  if (!path.empty() && engine.job().rank() == ranks_.front()) timeline_.emplace(path);
+      without_core_at_start_(time_without_core()) {}
+
+void Profiler::report_with(std::vector<int> ranks) {
+  ranks_ = std::move(ranks);
+  const std::string& path = engine_.job().settings().trace;
+  if (!path.empty() && engine_.job().rank() == ranks_.front()) timeline_.emplace(path);
+}
+
+void Profiler::report_alone() {
+  const Job& job = engine_.job();
+  if (job.size() == 1) return report_with({0});
+  ranks_ = {job.rank()};
+  heading_ = fmt::format("plait: rank {} has used only sessions, so its profile stands alone\n", job.rank());
+  if (!job.settings().trace.empty())
+    timeline_.emplace(fmt::format("{}.{}", job.settings().trace, job.rank()));
 }
 
 RankProfile Profiler::own_profile(const io::UsageByPath& files) {
@@ -129,7 +139,7 @@ void Profiler::report(const io::UsageByPath& files, Context context, const WaitU
   if (engine_.job().settings().profile) {
     add_waits_in_finalize(job);
     std::fflush(stdout);
-    write_all(STDERR_FILENO, format_profile(job));
+    write_all(STDERR_FILENO, heading_ + format_profile(job));
   }
   if (!timeline_) return;
   try {

@@ -58,7 +58,8 @@ int probe(const Arguments& arguments) {
   const int card_length = parse_number<int>(mode).value_or(0);
 
   const auto job = join_job(current_environment());
-  job->exchange(card_for(job->rank(), card_length));
+  job->publish(card_for(job->rank(), card_length));
+  while (!job->has_all_cards()) await_readable(job->descriptor());
   for (int peer = 0; peer < job->size() && card_length > 0; ++peer) {
     if (job->card_of(peer) != card_for(peer, card_length)) fail("the card of rank {} is wrong", peer);
   }

@@ -7,6 +7,7 @@
 #include "api/objects/errhandler.hpp"
 #include "api/objects/info.hpp"
 #include "api/objects/object.hpp"
+#include "api/objects/session.hpp"
 #include "collectives/on_failure.hpp"
 #include "comm/comm.hpp"
 
@@ -17,8 +18,8 @@ class SendBuffer;
 // What an MPI_Comm names. Change it, and drop references to it, only inside a Guard.
 struct Communicator : Object {
   static constexpr Kind kind = Kind::comm;
-  Communicator(CommRef core, Ref<Errhandler> errhandler)
-      : core(std::move(core)), errhandler(std::move(errhandler)) {}
+  Communicator(CommRef core, Ref<Errhandler> errhandler, Ref<Session> session = {})
+      : core(std::move(core)), errhandler(std::move(errhandler)), session(std::move(session)) {}
 
   // Takes the hints that the standard defines, and ignores the rest.
   void accept_hints(const Info& info);
@@ -29,6 +30,7 @@ struct Communicator : Object {
 
   CommRef core;
   Ref<Errhandler> errhandler;
+  Ref<Session> session;                     // null in the world model
   std::shared_ptr<SendBuffer> send_buffer;  // null unless one is attached
   InfoEntries given_hints;
   std::map<std::tuple<bool, int, int>, int> partitioned_requests;  // made so far, by direction, peer and tag
@@ -40,9 +42,11 @@ Communicator* communicator_with(Context context);
 // What an MPI_Group names.
 struct GroupObject : Object {
   static constexpr Kind kind = Kind::group;
-  explicit GroupObject(Group members) : members(std::move(members)) {}
+  explicit GroupObject(Group members, Ref<Session> session = {})
+      : members(std::move(members)), session(std::move(session)) {}
 
   const Group members;
+  const Ref<Session> session;  // null in the world model
 };
 
 [[noreturn, gnu::cold]] void refuse_rank(const Comm& comm, int rank, const char* argument);

@@ -5,6 +5,7 @@
 #include "api/objects/activity.hpp"
 #include "api/objects/errhandler.hpp"
 #include "api/objects/info.hpp"
+#include "api/objects/session.hpp"
 #include "collectives/call.hpp"
 #include "collectives/waiting.hpp"
 #include "io/access.hpp"
@@ -24,6 +25,7 @@ struct FileObject : Object {
   // Null once the file is closed. A request of the program keeps this object for its error handler.
   std::shared_ptr<io::File> core;
   Ref<Errhandler> errhandler;
+  Ref<Session> session;  // null in the world model
   int amode;
 
   // The view as the program gave it. The two are datatypes.

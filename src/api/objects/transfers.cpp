@@ -11,6 +11,7 @@ namespace {
 
 SendBuffer& buffer_for(const Communicator& comm) {
   if (comm.send_buffer) return *comm.send_buffer;
+  if (comm.session && comm.session->send_buffer) return *comm.session->send_buffer;
   if (process.world->send_buffer) return *process.world->send_buffer;
   fail(ErrorClass::buffer, "no buffer is attached for buffered sends; call MPI_Buffer_attach first");
 }

@@ -5,6 +5,7 @@
 
 #include "api/objects/errhandler.hpp"
 #include "api/objects/info.hpp"
+#include "api/objects/session.hpp"
 #include "comm/attributes.hpp"
 #include "rma/window.hpp"
 
@@ -25,6 +26,7 @@ struct WindowObject : Object {
   // A program may go on using the memory of a window that it did not free before MPI_Finalize.
   std::shared_ptr<const rma::WindowMemory> memory;
   Ref<Errhandler> errhandler;
+  Ref<Session> session;  // null in the world model
   Attributes attributes;
   std::string name;
   InfoEntries given_hints;
