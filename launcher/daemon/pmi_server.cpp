@@ -96,11 +96,16 @@ void PmiServer::handle(Client& client, const PmiMessage& request) {
     report(client, abort_status(code), fmt::format("aborted the job with code {}", code));
   } else if (request.command() == "barrier_in") {
     enter_barrier(client);
+    await_barrier(client);
   } else if (request.command() == "plait_exchange") {
-    auto card = bytes_from_hex(request.text("card"));
-    if (!card) fail("its card is not in hex");
-    gathered_.cards.push_back({client.plan.rank, *std::move(card)});
-    enter_barrier(client);
+    publish_card(client, request);
+    await_barrier(client);
+  } else if (request.command() == "plait_publish") {
+    publish_card(client, request);
+  } else if (request.command() == "plait_await_cards") {
+    await_barrier(client);
+  } else if (request.command() == "plait_rejoin") {
+    client.stage = Stage::joined;
   } else {
     send_pmi_line(client.socket.get(), answer_to(client, request));
   }
@@ -123,7 +128,7 @@ std::string PmiServer::answer_to(Client& client, const PmiMessage& request) {
   if (command == "get_my_kvsname")
     return fmt::format("cmd=my_kvsname kvsname={}{}", bulk_exchange_prefix, job_.name);
   if (command == "put") {
-    gathered_.published[std::string(request.text("key"))] = request.text("value");
+    next_barrier_of(client).part.published[std::string(request.text("key"))] = request.text("value");
     return "cmd=put_result rc=0 msg=success";
   }
   if (command == "get") {
@@ -146,14 +151,36 @@ void PmiServer::refuse_spawn(Client& client, const PmiMessage& line) {
   client.spawn.reset();
 }
 
+// A rank may be several barriers ahead, if it runs one program after another, and none waits for the cards.
+PmiServer::Gathering& PmiServer::next_barrier_of(const Client& client) {
+  const std::size_t ahead = client.barriers - barriers_ended_;
+  if (ahead >= open_barriers_.size()) open_barriers_.resize(ahead + 1);
+  return open_barriers_[ahead];
+}
+
+void PmiServer::publish_card(Client& client, const PmiMessage& request) {
+  auto card = bytes_from_hex(request.text("card"));
+  if (!card) fail("its card is not in hex");
+  next_barrier_of(client).part.cards.push_back({client.plan.rank, *std::move(card)});
+  enter_barrier(client);
+}
+
 void PmiServer::enter_barrier(Client& client) {
-  if (std::exchange(client.in_barrier, true)) fail("it is in a barrier already");
-  if (++in_barrier_ == 1) send_(message::BarrierEntered{});
+  if (client.waits) fail("it is in a barrier already");
+  next_barrier_of(client).is_begun = true;
+  ++client.barriers;
   send_part_if_full();
 }
 
 void PmiServer::send_part_if_full() {
-  if (in_barrier_ > 0 && in_barrier_ + excused_ == host_.ranks.size()) send_(std::exchange(gathered_, {}));
+  if (open_barriers_.empty() || clients_.size() < host_.ranks.size()) return;
+  Gathering& first = open_barriers_.front();
+  const auto is_missing = [this](const Client& client) {
+    return client.barriers == barriers_ended_ && !client.is_excused;
+  };
+  if (!first.is_begun || first.is_sent || std::ranges::any_of(clients_, is_missing)) return;
+  first.is_sent = true;
+  send_(std::move(first.part));
 }
 
 void PmiServer::excuse(int local_rank) {
@@ -161,19 +188,32 @@ void PmiServer::excuse(int local_rank) {
   client.readable.reset();
   shutdown(client.socket.get(), SHUT_RDWR);
   client.is_excused = true;
-  if (client.in_barrier) return;
-  ++excused_;
   send_part_if_full();
+}
+
+void PmiServer::await_barrier(Client& client) {
+  if (client.barriers == barriers_ended_) return let_out(client);
+  client.waits = true;
+  if (client.barriers <= barrier_awaited_) return;
+  barrier_awaited_ = client.barriers;
+  send_(message::BarrierAwaited{barrier_awaited_});
+}
+
+void PmiServer::let_out(Client& client) const {
+  client.waits = false;
+  send_pmi_line(client.socket.get(), cards_ ? "cmd=plait_cards" : "cmd=barrier_out", cards_.get());
 }
 
 void PmiServer::end_barrier(const message::BarrierEnded& end) {
   for (const auto& [key, value] : end.published) values_[key] = value;
-  const FileDescriptor table = end.card_table.empty() ? FileDescriptor() : sealed_memory_file(end.card_table);
-  in_barrier_ = 0;
+  cards_ = end.card_table.empty() ? FileDescriptor() : sealed_memory_file(end.card_table);
+  ++barriers_ended_;
+  if (!open_barriers_.empty()) open_barriers_.pop_front();
   for (Client& client : clients_) {
-    if (std::exchange(client.in_barrier, false) && client.is_excused) ++excused_;
-    send_pmi_line(client.socket.get(), table ? "cmd=plait_cards" : "cmd=barrier_out", table.get());
+    client.barriers = std::max(client.barriers, barriers_ended_);  // for the excused
+    if (client.waits && client.barriers == barriers_ended_) let_out(client);
   }
+  send_part_if_full();
 }
 
 void PmiServer::report(const Client& client, int status, std::string_view what) const {

@@ -20,6 +20,7 @@ class PmiServer {
   void add(FileDescriptor socket);
   // Serves what a rank has said before its end, and tells how far it had come.
   Stage last_stage(int local_rank);
+  int barriers_entered(int local_rank) const { return clients_[local_rank].barriers; }
   // Barriers no longer wait for this rank, which is dead.
   void excuse(int local_rank);
   void end_barrier(const message::BarrierEnded& end);
@@ -35,11 +36,19 @@ class PmiServer {
     RankPlan plan;
     Stage stage = Stage::outside;
     bool is_excused = false;
-    bool in_barrier = false;
+    int barriers = 0;    // that it has entered. With a card it may do so, and go on.
+    bool waits = false;  // for the last of them
     std::optional<SpawnBlock> spawn;
     PmiReader reader;
     FileDescriptor socket;
     Subscription readable;
+  };
+
+  // This host's part of a barrier that has not ended.
+  struct Gathering {
+    message::BarrierFilled part;
+    bool is_begun = false;
+    bool is_sent = false;
   };
 
   void attach(Client& client, FileDescriptor socket);
@@ -48,8 +57,12 @@ class PmiServer {
   void handle(Client& client, const PmiMessage& request);
   std::string answer_to(Client& client, const PmiMessage& request);
   static void refuse_spawn(Client& client, const PmiMessage& line);
+  Gathering& next_barrier_of(const Client& client);
+  void publish_card(Client& client, const PmiMessage& request);
   void enter_barrier(Client& client);
   void send_part_if_full();
+  void await_barrier(Client& client);
+  void let_out(Client& client) const;
   void report(const Client& client, int status, std::string_view what) const;
 
   EventLoop& loop_;
@@ -58,9 +71,10 @@ class PmiServer {
   SendMessage send_;
   std::deque<Client> clients_;
   Environment values_;
-  message::BarrierFilled gathered_;
-  std::size_t in_barrier_ = 0;
-  std::size_t excused_ = 0;
+  int barriers_ended_ = 0;
+  int barrier_awaited_ = 0;  // the last that mpirun was told of
+  std::deque<Gathering> open_barriers_;
+  FileDescriptor cards_;  // that the last barrier has brought, if any
   PmiListener listener_{loop_, [this](int rank, FileDescriptor socket) { readmit(rank, std::move(socket)); }};
 };
 

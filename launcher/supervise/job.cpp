@@ -154,7 +154,8 @@ void Job::handle(std::size_t, message::BarrierAwaited& awaited) {
 }
 
 void Job::refuse_endless_barrier() {
-  if (const auto absentee = barrier_.absentee()) report_failure({1, describe_absence(*absentee, name_of(absentee->rank))});
+  if (const auto absentee = barrier_.absentee())
+    report_failure({1, describe_absence(*absentee, name_of(absentee->rank))});
 }
 
 // A host with some living ranks excuses its dead by itself.

@@ -18,9 +18,11 @@ bool define_early_objects() {
   return true;
 }
 
-int handle_failure(const char* function, const Failure& failure) {
-  const int code_of_handler = call_error_handler(function, failure);
-  if (process.phase == Phase::running) fill_memory_reserve();
+void need_early_objects() { [[maybe_unused]] static const bool defined = define_early_objects(); }
+
+int handle_failure(const char* function, const Failure& failure, HandlerInCharge in_charge = {}) {
+  const int code_of_handler = call_error_handler(function, failure, std::move(in_charge));
+  if (process.driver != nullptr) fill_memory_reserve();
   // Programs that were written for ROMIO clear an error of a file that way.
   return failure.file_id ? code_of_handler : failure.code;
 }
@@ -65,6 +67,10 @@ int handle_file_exception(const char* function, MPI_File file) {
   return handle_failure(function, failure);
 }
 
+int handle_session_exception(const char* function, MPI_Session session) {
+  return handle_failure(function, current_failure(), handler_of_session(session));
+}
+
 int local_call(const char* function, MPI_Comm comm, FunctionRef<void> body) {
   try {
     if (process.driver == nullptr) refuse_outside_init_and_finalize();
@@ -77,11 +83,24 @@ int local_call(const char* function, MPI_Comm comm, FunctionRef<void> body) {
 
 int anytime_call(const char* function, FunctionRef<void> body) {
   try {
-    [[maybe_unused]] static const bool defined = define_early_objects();
+    need_early_objects();
     body();
     return MPI_SUCCESS;
   } catch (...) {
     return handle_exception(function, MPI_COMM_NULL);
+  }
+}
+
+int call_with_handler(const char* function, Kind kind, MPI_Errhandler errhandler, FunctionRef<void> body) {
+  HandlerInCharge given{.owner_id = kind == Kind::session ? abi::id_of<Kind::session>(MPI_SESSION_NULL)
+                                                          : abi::id_of<Kind::comm>(MPI_COMM_NULL)};
+  try {
+    need_early_objects();
+    given.handler = Ref(errhandler_for(kind, errhandler));
+    body();
+    return MPI_SUCCESS;
+  } catch (...) {
+    return handle_failure(function, current_failure(), std::move(given));
   }
 }
 

@@ -26,6 +26,8 @@ inline void ignore(const auto&... /*arguments*/) {}
 [[gnu::cold]] int handle_window_exception(const char* function, MPI_Win win);
 // The same with the handler of a file, or of MPI_FILE_NULL if `file` names none.
 [[gnu::cold]] int handle_file_exception(const char* function, MPI_File file);
+// The same with the handler of a session.
+[[gnu::cold]] int handle_session_exception(const char* function, MPI_Session session);
 
 // For a body that leaves the engine alone, or opens its own Guard. It may run the program's callbacks.
 int local_call(const char* function, MPI_Comm comm, FunctionRef<void> body);
@@ -35,5 +37,8 @@ inline int local_call(const char* function, FunctionRef<void> body) {
 
 // The same, for the functions that also work before MPI_Init and after MPI_Finalize.
 int anytime_call(const char* function, FunctionRef<void> body);
+// As that, for a function that makes a communicator or a session from nothing, and is given its error
+// handler.
+int call_with_handler(const char* function, Kind kind, MPI_Errhandler errhandler, FunctionRef<void> body);
 
 }  // namespace plait::api

@@ -5,54 +5,27 @@
 #include <cstdlib>
 #include <ctime>
 
-#include "api/call_waiting.hpp"
 #include "api/communicators.hpp"
-#include "api/datatype_object.hpp"
+#include "api/engine_entry.hpp"
 #include "api/errors.hpp"
+#include "api/lifetime.hpp"
 #include "api/objects/attributes.hpp"
-#include "api/objects/file.hpp"
 #include "api/objects/world.hpp"
-#include "api/requests.hpp"
+#include "api/thread_levels.hpp"
 #include "base/environment.hpp"
 #include "base/text.hpp"
 
 namespace plait::api {
 namespace {
 
-const char* name_of_thread_level(int level) {
-  if (level == MPI_THREAD_SINGLE) return "MPI_THREAD_SINGLE";
-  if (level == MPI_THREAD_FUNNELED) return "MPI_THREAD_FUNNELED";
-  if (level == MPI_THREAD_SERIALIZED) return "MPI_THREAD_SERIALIZED";
-  if (level == MPI_THREAD_MULTIPLE) return "MPI_THREAD_MULTIPLE";
-  fail(ErrorClass::arg, "required is {}, which is not one of the MPI_THREAD_ levels", level);
-}
-
-void define_communicator(MPI_Comm handle, Comm& comm, const char* name) {
-  comm.name = name;
-  predefine<Communicator>(handle, CommRef(comm), Ref(*find<Errhandler>(MPI_ERRORS_ARE_FATAL)));
-}
-
 void initialize(int thread_level) {
   if (process.phase == Phase::running) fail("MPI is initialized already");
   if (process.phase == Phase::finalized) fail("MPI cannot be initialized again after MPI_Finalize");
   const char* level_name = name_of_thread_level(thread_level);
-  define_datatypes_and_operations();
-  predefine<GroupObject>(MPI_GROUP_EMPTY, Group());
-
-  World& world = World::start(thread_level == MPI_THREAD_MULTIPLE);
-  const Driver::Guard guard(*process.driver);
-  world.thread_level = thread_level;
-  define_communicator(MPI_COMM_WORLD, world.communicators.world(), "MPI_COMM_WORLD");
-  define_communicator(MPI_COMM_SELF, world.communicators.self(), "MPI_COMM_SELF");
-  world.file_errhandler = Ref(object<Errhandler>(MPI_ERRORS_RETURN, "errhandler"));
-  world.runtime.set_loss_policy(world.loss_policy);
-  shared_requests = {request_handle(hold_shared({})), request_handle(hold_shared(status_from_nobody))};
-
+  begin_world_model(thread_level);
   Info& environment = *find<Info>(MPI_INFO_ENV);
-  environment.set("maxprocs", std::to_string(world.runtime.job().size()));
+  environment.set("maxprocs", std::to_string(process.engine->job().size()));
   environment.set("thread_level", level_name);
-  start_insight();
-  process.phase = Phase::running;
 }
 
 void* allocate_memory(std::size_t size, const Info* hints) {
@@ -85,17 +58,14 @@ PLAIT_API(Init_thread) {
 
 PLAIT_API(Finalize) {
   return local_call(function, [] {
+    if (process.phase == Phase::before_init)
+      fail("MPI_Init was not called; a session ends with MPI_Session_finalize");
+    if (process.phase == Phase::finalized) refuse_outside_init_and_finalize();
     for (MPI_Comm handle : {MPI_COMM_SELF, MPI_COMM_WORLD}) {
       const Communicator& comm = communicator_of(handle);
       clear_attributes(comm, comm.core->attributes);
     }
-    {
-      const Driver::Guard guard(*process.driver);
-      CallWaiting waiting("PMPI_Finalize");
-      finish_file_accesses(waiting);
-    }
-    const Awaiting awaiting("PMPI_Finalize", nullptr, nullptr);
-    World::finish();
+    end_world_model();
   });
 }
 

@@ -7,6 +7,7 @@
 #include "api/errors.hpp"
 #include "api/file_entry.hpp"
 #include "api/objects/world.hpp"
+#include "api/sessions.hpp"
 #include "api/window_entry.hpp"
 #include "base/environment.hpp"
 #include "runtime/final_flush.hpp"
@@ -21,11 +22,6 @@ struct LatestError {
 };
 thread_local LatestError latest_error;
 
-struct HandlerInCharge {
-  Ref<Errhandler> handler;
-  std::uint32_t owner_id = 0;
-};
-
 HandlerInCharge handler_in_charge(const Failure& failure) {
   if (const auto* window = failure.window_id ? find_object<WindowObject>(*failure.window_id) : nullptr)
     return {window->errhandler, window->id()};
@@ -34,8 +30,7 @@ HandlerInCharge handler_in_charge(const Failure& failure) {
     return {process.world->file_errhandler, abi::id_of<Kind::file>(MPI_FILE_NULL)};
   }
   const auto* named = failure.comm_id ? find_object<Communicator>(*failure.comm_id) : nullptr;
-  const Communicator& comm = named != nullptr ? *named : default_communicator();
-  return {comm.errhandler, comm.id()};
+  return named != nullptr ? HandlerInCharge{named->errhandler, named->id()} : default_handler();
 }
 
 // What the program's own call of an error handler reports.
@@ -90,9 +85,20 @@ Ref<Errhandler>& errhandler_of(MPI_File file) {
 }  // namespace
 
 // An error that belongs to no communicator goes to MPI_COMM_SELF since MPI 4, and went to MPI_COMM_WORLD
-// before. Programs of both ages get what they expect.
-const Communicator& default_communicator() {
-  return communicator_of(process.world->self_has_own_errhandler ? MPI_COMM_SELF : MPI_COMM_WORLD);
+// before. Programs of both ages get what they expect. Outside the world model it is fatal.
+HandlerInCharge default_handler() {
+  if (process.phase != Phase::running) return {Ref(object<Errhandler>(MPI_ERRORS_ARE_FATAL, "errhandler"))};
+  const Communicator& comm =
+      communicator_of(process.world->self_has_own_errhandler ? MPI_COMM_SELF : MPI_COMM_WORLD);
+  return {comm.errhandler, comm.id()};
+}
+
+HandlerInCharge handler_of_session(MPI_Session session) {
+  if (process.driver == nullptr) return {};
+  const Driver::Guard guard(*process.driver);
+  const Session* found = find<Session>(session);
+  return found != nullptr && found->is_open() ? HandlerInCharge{found->errhandler, found->id()}
+                                              : HandlerInCharge{};
 }
 
 bool is_fatal(const Failure& failure) { return handler_in_charge(failure).handler->is_fatal(); }
@@ -123,9 +129,8 @@ void end_job(int exit_code, std::string_view message) {
   std::_Exit(exit_code);
 }
 
-int call_error_handler(const char* function, const Failure& failure) {
-  HandlerInCharge in_charge;
-  if (process.phase == Phase::running) {
+int call_error_handler(const char* function, const Failure& failure, HandlerInCharge in_charge) {
+  if (!in_charge.handler && process.driver != nullptr) {
     const Driver::Guard guard(*process.driver);
     in_charge = handler_in_charge(failure);
   }
@@ -212,6 +217,30 @@ PLAIT_API(File_call_errhandler) {
     raised.file_id = fh == MPI_FILE_NULL ? abi::id_of<Kind::file>(fh) : file_of(fh).id();
   });
   if (code == MPI_SUCCESS) call_error_handler(function, raised);
+  return code;
+}
+
+PLAIT_API(Session_create_errhandler) {
+  return create_errhandler<Kind::session>(function, session_errhandler_fn, "session_errhandler_fn",
+                                          errhandler);
+}
+
+PLAIT_API(Session_set_errhandler) {
+  return session_call(function, session, [&] {
+    session_of(session).errhandler = Ref(errhandler_for(Kind::session, errhandler));
+  });
+}
+
+PLAIT_API(Session_get_errhandler) {
+  return session_call(function, session, [&] {
+    required(errhandler, "errhandler") = hand_out(*session_of(session).errhandler);
+  });
+}
+
+PLAIT_API(Session_call_errhandler) {
+  Failure raised;
+  const int code = session_call(function, session, [&] { raised = raised_by_program(errorcode); });
+  if (code == MPI_SUCCESS) call_error_handler(function, raised, handler_of_session(session));
   return code;
 }
 

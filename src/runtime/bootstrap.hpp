@@ -22,9 +22,12 @@ class Bootstrap {
 
   virtual bool is_own_mpirun() const { return false; }
 
-  // Publishes this rank's card, which may hold any bytes, and blocks until every rank has done so.
-  virtual void exchange(std::string_view card) = 0;
-  // These two are valid after the exchange. A card lives as long as this object.
+  // Begins an exchange with this rank's card, which may hold any bytes. It waits for no other rank.
+  virtual void publish(std::string_view card) = 0;
+  // Whether every rank has done so. Ask only if this rank cannot go on without: mpirun then ends the job if
+  // one never will. The descriptor turns readable when the answer may have changed.
+  virtual bool has_all_cards() = 0;
+  // These two are valid from then until the next exchange.
   virtual std::string_view card_of(int rank) const = 0;
   virtual const Secret& secret() const = 0;
 
@@ -37,6 +40,9 @@ class Bootstrap {
 
   // Tells the launcher that this rank leaves in good order.
   virtual void finalize() = 0;
+  // Whether that can be taken back, and doing so.
+  virtual bool can_rejoin() const = 0;
+  virtual void rejoin() {}
   // Ends the whole job with `exit_code`. Any thread may call it.
   [[noreturn]] virtual void abort(int exit_code) = 0;
 };

@@ -6,14 +6,22 @@
 
 namespace plait {
 
-void CardBook::exchange(const Card& own) {
-  bootstrap_.exchange(own.write());
+void CardBook::write(const Card& own) {
+  own_card_ = own.write();
+  hosts_.assign(size(), 0);
+  ranks_by_host_ = {{rank()}};
+  crowded_ = {0};
+}
+
+void CardBook::read_all() {
+  is_complete_ = true;
+  hosts_.clear();
+  ranks_by_host_.clear();
   if (!name_) std::memcpy(&name_.emplace().launcher, secret().prove({}).data(), sizeof(JobName::launcher));
   std::unordered_map<std::string_view, int> host_by_key;
-  hosts_.reserve(size());
   auto host = host_by_key.end();
   for (int peer = 0; peer < size(); ++peer) {
-    const std::string_view key = Card::read_host_key(bootstrap_.card_of(peer));
+    const std::string_view key = Card::read_host_key(text_of(peer));
     // Most ranks share the host of the rank before.
     if (peer == 0 || key != host->first) host = host_by_key.try_emplace(key, host_count()).first;
     if (host->second == host_count()) ranks_by_host_.emplace_back();
@@ -35,7 +43,7 @@ CpuSet CardBook::cpus_of_ranks_on(int host) const {
 }
 
 std::string_view CardBook::host_key(int host) const {
-  return Card::read_host_key(bootstrap_.card_of(ranks_by_host_[host].front()));
+  return Card::read_host_key(text_of(ranks_by_host_[host].front()));
 }
 
 bool CardBook::is_crowded(int rank) const {
@@ -53,12 +61,12 @@ std::string_view CardBook::address_of(int rank, std::string_view transport) cons
 }
 
 Card CardBook::head_of(int rank) const {
-  std::string_view text = bootstrap_.card_of(rank);
+  std::string_view text = text_of(rank);
   return Card::take_head(text);
 }
 
 Card::TransportEntry CardBook::find_transport(int rank, std::string_view name) const {
-  std::string_view text = bootstrap_.card_of(rank);
+  std::string_view text = text_of(rank);
   for (Card::take_head(text); !text.empty();) {
     const Card::TransportEntry entry = Card::take_transport(text);
     if (!entry.address.empty() && (name.empty() || entry.name == name)) return entry;

@@ -16,10 +16,13 @@ class CardBook final : public AddressBook {
   // A job that its launcher has not named takes a name from its secret.
   CardBook(Bootstrap& bootstrap, std::optional<JobName> name) : bootstrap_(bootstrap), name_(name) {}
 
-  // Publishes this rank's card, and learns where the others are.
-  void exchange(const Card& own);
+  // From the first of these steps to the last, the book knows this rank alone.
+  void write(const Card& own);
+  void publish() const { bootstrap_.publish(own_card_); }
+  void read_all();
+  bool is_complete() const { return is_complete_; }
 
-  Card card_of(int rank) const { return Card::read(bootstrap_.card_of(rank)); }
+  Card card_of(int rank) const { return Card::read(text_of(rank)); }
   // The ranks of this host, this one included.
   const std::vector<int>& neighbours() const { return ranks_by_host_[hosts_[rank()]]; }
   // All to which a rank of the host is bound.
@@ -43,12 +46,15 @@ class CardBook final : public AddressBook {
   bool sleepers_fence_for_all() const override { return sleepers_fence_for_all_; }
 
  private:
+  std::string_view text_of(int rank) const { return is_complete_ ? bootstrap_.card_of(rank) : own_card_; }
   Card head_of(int rank) const;
   // The first of the rank's transports that runs and has this name, or any name if that is empty.
   Card::TransportEntry find_transport(int rank, std::string_view name) const;
 
   Bootstrap& bootstrap_;
   std::optional<JobName> name_;
+  std::string own_card_;
+  bool is_complete_ = false;
   std::vector<int> hosts_;  // by rank
   std::vector<std::vector<int>> ranks_by_host_;
   mutable std::vector<signed char> crowded_;  // by host; -1 until asked

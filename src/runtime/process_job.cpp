@@ -5,12 +5,10 @@
 #include <cstring>
 #include <fstream>
 
-#include "base/file_descriptor.hpp"
 #include "base/foreign_settings.hpp"
 #include "base/text.hpp"
 #include "runtime/driver.hpp"
 #include "runtime/membarrier.hpp"
-#include "runtime/memory_reserve.hpp"
 #include "runtime/rail_report.hpp"
 
 namespace plait {
@@ -28,19 +26,12 @@ std::string host_key(const std::string& host_name) {
   return fmt::format("{:.13} {:x} {}", boot_id, network.st_ino, host_name);
 }
 
-// How many descriptors a rank needs depends on its peers, rails and streams, none of which is known yet.
-std::unique_ptr<Bootstrap> prepare_and_join(const Environment& environment) {
-  raise_descriptor_limit();
-  fill_memory_reserve();
-  return join_job(environment);
-}
-
 }  // namespace
 
 ProcessJob::ProcessJob()
     : membarrier_(register_for_membarrier()),
-      bootstrap_(prepare_and_join(environment_)),
-      rank_(bootstrap_->rank()),
+      link_(LauncherLink::of_process(environment_)),
+      rank_(bootstrap().rank()),
       threads_(std::string(setting("PLAIT_JOB_HOST_CPUS")), std::string(setting("PLAIT_JOB_OWN_CPUS")),
                settings_.progress_threads) {
   try {
@@ -94,7 +85,7 @@ void ProcessJob::join_host_memory() {
   }
 }
 
-void ProcessJob::exchange_cards(std::vector<Card::TransportEntry> transports) {
+void ProcessJob::write_card(std::vector<Card::TransportEntry> transports) {
   if (host_memory_ && may_be_first_on_host()) {
     const HostMemory::Locator& locator = host_memory_->locator();
     transports.push_back({host_memory_entry, {reinterpret_cast<const char*>(&locator), sizeof locator}, {}});
@@ -102,13 +93,22 @@ void ProcessJob::exchange_cards(std::vector<Card::TransportEntry> transports) {
   const std::string key = host_key(reporter_.host_name());
   const std::string cpus = threads_.own_cpus().list();
   const bool is_profiled = settings_.profile || !settings_.trace.empty();
-  // A rank that is alone never waits.
-  const double quota = size() > 1 ? cpu_quota() : no_cpu_quota;
-  cards_.exchange({key, reporter_.host_name(), cpus, threads_.own_cpus().package(), membarrier_, is_profiled,
-                   std::move(transports)});
+  cards_.write({key, reporter_.host_name(), cpus, threads_.own_cpus().package(), membarrier_, is_profiled,
+                std::move(transports)});
+}
+
+void ProcessJob::publish_card() {
+  link_.resume();
+  cards_.publish();
+  // This is read while the cards travel. A rank that is alone never waits.
+  if (size() > 1) quota_ = cpu_quota();
+}
+
+void ProcessJob::read_cards() {
+  cards_.read_all();
   if (host_memory_) join_host_memory();
   threads_.learn_neighbours(int(cards_.neighbours().size()), cards_.cpus_of_ranks_on(cards_.host_of(rank_)),
-                            quota);
+                            quota_);
 }
 
 // A send that has completed may not have arrived. If no handler could take an error, the job ends now rather

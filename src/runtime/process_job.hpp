@@ -7,8 +7,8 @@
 #include "base/host_memory.hpp"
 #include "base/huge_pages.hpp"
 #include "engine/job.hpp"
-#include "runtime/bootstrap.hpp"
 #include "runtime/card_book.hpp"
+#include "runtime/launcher_link.hpp"
 #include "runtime/launcher_service.hpp"
 #include "runtime/loss_policy.hpp"
 #include "runtime/reporter.hpp"
@@ -27,10 +27,13 @@ class ProcessJob final : public Job {
   // Joins the job, or throws.
   ProcessJob();
 
-  // Publishes this rank's card with these transports, and learns where the others are.
-  void exchange_cards(std::vector<Card::TransportEntry> transports);
+  // The steps of the exchange. The last is for when the bootstrap has all cards.
+  void write_card(std::vector<Card::TransportEntry> transports);
+  void publish_card();
+  void read_cards();
 
-  Bootstrap& bootstrap() const { return *bootstrap_; }
+  LauncherLink& launcher_link() const { return link_; }
+  Bootstrap& bootstrap() const { return link_.bootstrap(); }
   LauncherService& launcher() { return launcher_; }
   const CardBook& cards() const { return cards_; }
   const Reporter& reporter() const { return reporter_; }
@@ -72,13 +75,14 @@ class ProcessJob final : public Job {
 
   const bool membarrier_;
   Environment environment_ = current_environment();
-  const std::unique_ptr<Bootstrap> bootstrap_;
+  LauncherLink& link_;
   const int rank_;
-  Reporter reporter_{*bootstrap_, environment_};
+  Reporter reporter_{bootstrap(), environment_};
   const Settings settings_ = read_settings();
-  LauncherService launcher_{environment_, bootstrap_->is_own_mpirun()};
-  CardBook cards_{*bootstrap_, launcher_.job_name()};
+  LauncherService launcher_{environment_, bootstrap().is_own_mpirun()};
+  CardBook cards_{bootstrap(), launcher_.job_name()};
   ThreadPlacement threads_;
+  double quota_ = no_cpu_quota;
   HugePages huge_pages_;
   std::optional<HostMemory> host_memory_;  // only if other hosts and other ranks of this one may exist
   bool has_lost_a_peer_ = false;

@@ -4,6 +4,9 @@
 #include <mutex>
 #include <vector>
 
+#include "api/objects/process.hpp"
+#include "base/fault.hpp"
+
 namespace plait::api {
 namespace {
 
@@ -39,6 +42,8 @@ KindWords words_for(Kind kind) {
       return {ErrorClass::window, "a window", "MPI_WIN_NULL"};
     case Kind::file:
       return {ErrorClass::file, "an open file", "MPI_FILE_NULL"};
+    case Kind::session:
+      return {ErrorClass::session, "an open session", "MPI_SESSION_NULL"};
     default:
       return {ErrorClass::arg, "a handle", "a null handle"};
   }
@@ -52,6 +57,7 @@ struct HandleTable::Storage {
   // Outgrown arrays are kept, since another thread may still be reading one.
   std::vector<std::unique_ptr<std::atomic<Object*>[]>> arrays;
   std::vector<std::uint32_t> free_ids;
+  std::vector<Object*> retired;  // only so that leak checkers find them
   std::uint32_t next_id = first_dynamic_id;
 };
 
@@ -75,6 +81,12 @@ void HandleTable::predefine(std::uint32_t id, Object* object) {
   if (storage_ == nullptr) storage_ = new Storage;
   object->retain();
   place(id, object);
+}
+
+void HandleTable::retire(std::uint32_t id) {
+  const std::lock_guard lock(table_mutex);
+  if (Object* object = slots_.load()[id].exchange(nullptr))
+    unless_out_of_memory([&] { storage_->retired.push_back(object); });
 }
 
 void HandleTable::place(std::uint32_t id, Object* object) {
@@ -118,6 +130,7 @@ bool Object::drop_handle() {
 
 const char* plural_of(Kind kind) {
   if (kind == Kind::file) return "files";
+  if (kind == Kind::session) return "sessions";
   return kind == Kind::comm ? "communicators" : kind == Kind::window ? "windows" : "datatypes";
 }
 
@@ -125,6 +138,14 @@ void refuse_handle(Kind kind, const char* argument, bool is_null) {
   const KindWords words = words_for(kind);
   if (is_null)
     fail(words.error_class, "{} is {}, where {} is needed", argument, words.null_handle, words.noun);
+  if (kind == Kind::comm && process.phase != Phase::running) {
+    fail(words.error_class,
+         "{} is not a communicator now. MPI_COMM_WORLD and MPI_COMM_SELF exist only from MPI_Init to "
+         "MPI_Finalize, and a session makes its own with MPI_Comm_create_from_group; any other was freed "
+         "already, "
+         "or never set",
+         argument);
+  }
   fail(words.error_class, "{} is not {}: it was freed already, or never set", argument, words.noun);
 }
 

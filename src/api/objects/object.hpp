@@ -100,6 +100,8 @@ class HandleTable {
   // Both take ownership.
   void add(Object* object);
   void predefine(std::uint32_t id, Object* object);
+  // The id names nothing from now on. Its object, if any, lives on.
+  void retire(std::uint32_t id);
 
  private:
   friend class Object;
@@ -122,6 +124,13 @@ inline HandleTable& table_of(Kind kind) { return handle_tables[std::size_t(kind)
 template <class T>
 T* find_object(std::uint32_t id) {
   return static_cast<T*>(table_of(T::kind).find(id));
+}
+
+template <class T, class Action>
+void for_each_object(const Action& action) {
+  for (std::uint32_t id = 0; id < table_of(T::kind).size(); ++id) {
+    if (T* object = find_object<T>(id)) action(*object);
+  }
 }
 
 template <class T, class... Args>

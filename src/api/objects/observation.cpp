@@ -85,28 +85,36 @@ void list_leftovers(const Engine& engine) {
   engine.job().warn("MPI_Finalize found these unfinished:\n  " + join(lines, "\n  "));
 }
 
-}  // namespace
-
-constinit insight::CallTimer* call_timer = nullptr;
-
-void begin_observation(const insight::CallInspector& inspector, bool many_threads) {
-  observation = new Observation(inspector);
-  process.driver->set_observer(&observation->observer);
-  const Settings& settings = process.engine->job().settings();
-  if (!settings.profile && settings.trace.empty()) return;
+void begin_profile(std::size_t ranks) {
   observation->profiler = std::make_unique<insight::Profiler>(
-      *process.engine, process.world->collectives.usage(), observation->reader,
-      process.world->runtime.profiled_ranks(), many_threads, process.is_timing);
+      *process.engine, process.world->collectives.usage(), observation->reader, ranks,
+      process.driver->has_many_threads(), process.is_timing);
   call_timer = &observation->profiler->timer;
   observation->observer.use_timer(call_timer);
   process.is_observed = true;
 }
 
+}  // namespace
+
+constinit insight::CallTimer* call_timer = nullptr;
+
+void begin_observation(const insight::CallInspector& inspector, bool for_world_model) {
+  if (observation == nullptr) {
+    observation = new Observation(inspector);
+    process.driver->set_observer(&observation->observer);
+  }
+  const Job& job = process.engine->job();
+  if (!job.settings().profile && job.settings().trace.empty()) return;
+  std::vector<int> ranks = for_world_model ? process.world->runtime.profiled_ranks() : std::vector<int>();
+  if (!observation->profiler) begin_profile(for_world_model ? ranks.size() : job.size());
+  if (for_world_model) observation->profiler->report_with(std::move(ranks));
+}
+
+// Other threads may be in calls that are being timed, so the timer stays.
 void report_observations() {
-  if (!process.is_observed) return;
-  const Driver::Guard guard(*process.driver);
-  process.is_observed = false;
-  observation->observer.use_timer(call_timer = nullptr);
+  if (!std::exchange(process.is_observed, false)) return;
+  observation->observer.use_timer(nullptr);
+  if (process.phase != Phase::running) observation->profiler->report_alone();
   observation->profiler->report(process.world->files.usage,
                                 process.world->communicators.world().context(Traffic::reports),
                                 [](FunctionRef<bool> done) { process.driver->wait_until(done); });
@@ -115,6 +123,7 @@ void report_observations() {
 void end_observation() {
   if (process.engine->job().settings().check) list_leftovers(*process.engine);
   process.driver->set_observer(nullptr);
+  call_timer = nullptr;
   delete std::exchange(observation, nullptr);
 }
 

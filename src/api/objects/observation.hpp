@@ -5,12 +5,12 @@
 
 namespace plait::api {
 
-// Null unless process.is_observed.
+// Null unless this rank is profiled.
 [[gnu::visibility("hidden")]] extern constinit insight::CallTimer* call_timer;
 
-// For MPI_Init, inside a Guard.
-void begin_observation(const insight::CallInspector& inspector, bool many_threads);
-// For MPI_Finalize, outside any Guard: one before the ranks part, and one after.
+// Inside a Guard. Only the world model's profile covers all ranks, since only they all end together.
+void begin_observation(const insight::CallInspector& inspector, bool for_world_model);
+// Inside a Guard, before the ranks part. It ends the profile.
 void report_observations();
 void end_observation();
 

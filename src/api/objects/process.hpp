@@ -12,9 +12,11 @@ namespace plait::api {
 
 struct World;
 
+// Of the world model.
 enum class Phase : std::uint8_t { before_init, running, finalized };
 
-// The one rank that this process is. The pointers are set from MPI_Init to the end of MPI_Finalize.
+// The one rank that this process is. The pointers are set while it has a World, but `driver` only while the
+// world model or a session is open.
 struct Process {
   Driver* driver = nullptr;
   Engine* engine = nullptr;

@@ -15,15 +15,21 @@ void drop_leftovers(Engine& engine) {
     Request* request = engine.find_request(id);
     if (request != nullptr && activity_of(*request) != nullptr) engine.release(*request);
   }
-  for (std::uint32_t id = 0; id < table_of(Kind::window).size(); ++id) {
-    if (auto* window = find_object<WindowObject>(id)) window->core.reset();
+  for_each_object<WindowObject>([](WindowObject& window) { window.core.reset(); });
+  for_each_object<FileObject>([](FileObject& file) { file.core.reset(); });
+  for_each_object<Communicator>([](Communicator& comm) { comm.core = {}; });
+  // In a later World their handles would name wrecks.
+  for (const Kind kind : {Kind::comm, Kind::file, Kind::group, Kind::message, Kind::window}) {
+    for (std::uint32_t id = first_dynamic_id; id < table_of(kind).size(); ++id) table_of(kind).retire(id);
   }
-  for (std::uint32_t id = 0; id < table_of(Kind::file).size(); ++id) {
-    if (auto* file = find_object<FileObject>(id)) file->core.reset();
-  }
-  for (std::uint32_t id = 0; id < table_of(Kind::comm).size(); ++id) {
-    if (auto* comm = find_object<Communicator>(id)) comm->core = {};
-  }
+}
+
+void destroy_world() {
+  end_observation();
+  drop_leftovers(*process.engine);
+  process.driver = nullptr;
+  delete std::exchange(process.world, nullptr);
+  process.engine = nullptr;
 }
 
 }  // namespace
@@ -43,15 +49,22 @@ World& World::start(bool many_threads) {
   return *world;
 }
 
+void World::settle() {}
+
 void World::finish() {
-  report_observations();
-  process.world->runtime.finalize();
-  end_observation();
-  drop_leftovers(*process.engine);
-  process.phase = Phase::finalized;
-  process.driver = nullptr;
-  delete std::exchange(process.world, nullptr);
-  process.engine = nullptr;
+  process.world->runtime.close();
+  destroy_world();
+}
+
+void World::finish_at_exit() {
+  Runtime& runtime = process.world->runtime;
+  process.driver = &runtime.driver();
+  {
+    const Driver::Guard guard(*process.driver);
+    report_observations();
+  }
+  runtime.close_at_exit();
+  destroy_world();
 }
 
 }  // namespace plait::api

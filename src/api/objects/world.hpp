@@ -14,13 +14,19 @@
 
 namespace plait::api {
 
-// All that lasts from MPI_Init to MPI_Finalize.
+// All that the world model and the sessions share. It lasts as long as its Runtime, and a process may have
+// another afterwards. Its members are made before the exchange of cards.
 struct World {
-  // Both set `process`. Call them outside any Guard.
+  // These set `process`. Call them outside any Guard.
   static World& start(bool many_threads);
-  static void finish();
+  static void finish();  // with all other ranks
+  static void finish_at_exit();
 
   explicit World(bool many_threads);
+
+  // Inside a Guard, when the last of MPI_Finalize and the sessions' ends is at hand, and before the barrier
+  // of the former. The World may be used again afterwards.
+  void settle();
 
   HandlersDecide loss_policy;
   Runtime runtime;

@@ -2,6 +2,7 @@
 #include <sys/mman.h>
 
 #include <algorithm>
+#include <utility>
 #include <vector>
 
 #include "base/card_table.hpp"
@@ -25,17 +26,22 @@ class PmiBootstrap final : public Bootstrap {
     program_number_ = std::max(0, launcher_.ask("cmd=get_appnum", "appnum").number("appnum").value_or(0));
   }
 
-  ~PmiBootstrap() override {
-    if (!mapped_.empty()) munmap(mapped_.data(), mapped_.size());
-  }
+  ~PmiBootstrap() override { drop_table(); }
 
   int rank() const override { return rank_; }
   int size() const override { return size_; }
   int program_number() const override { return program_number_; }
+
   bool is_own_mpirun() const override { return space_.starts_with(bulk_exchange_prefix); }
 
-  void exchange(std::string_view card) override {
-    table_.emplace(is_own_mpirun() ? exchange_in_bulk(card) : exchange_by_keys(card), size_);
+  void publish(std::string_view card) override {
+    drop_table();
+    ++exchanges_;
+    is_own_mpirun() ? launcher_.send("cmd=plait_publish card=" + hex_of(card)) : publish_by_keys(card);
+  }
+  bool has_all_cards() override {
+    if (!table_) is_own_mpirun() ? poll_for_table() : poll_for_keys();
+    return table_.has_value();
   }
   std::string_view card_of(int rank) const override { return table_->card_of(rank); }
   const Secret& secret() const override { return table_->secret(); }
@@ -51,6 +57,8 @@ class PmiBootstrap final : public Bootstrap {
   int descriptor() const override { return launcher_.descriptor(); }
 
   void finalize() override { launcher_.ask("cmd=finalize", "finalize_ack"); }
+  bool can_rejoin() const override { return is_own_mpirun(); }
+  void rejoin() override { launcher_.send("cmd=plait_rejoin"); }
 
   [[noreturn]] void abort(int exit_code) override {
     flush_standard_output();
@@ -67,31 +75,46 @@ class PmiBootstrap final : public Bootstrap {
  private:
   static constexpr char more_follows = '+';
 
-  std::string_view exchange_in_bulk(std::string_view card) {
-    launcher_.ask("cmd=plait_exchange card=" + hex_of(card), "plait_cards");
+  void drop_table() {
+    table_.reset();
+    if (!mapped_.empty()) munmap(mapped_.data(), mapped_.size());
+    mapped_ = {};
+  }
+
+  void poll_for_table() {
+    if (!std::exchange(in_barrier_, true)) return launcher_.send("cmd=plait_await_cards");
+    if (!launcher_.poll_answer("plait_cards")) return;
+    in_barrier_ = false;
     const FileDescriptor file = launcher_.take_attachment();
     const std::size_t length = checked(lseek(file.get(), 0, SEEK_END), "receive the ranks' addresses");
     void* start = mmap(nullptr, length, PROT_READ, MAP_PRIVATE, file.get(), 0);
     if (start == MAP_FAILED) fail_with_errno("map the ranks' addresses");
     mapped_ = {static_cast<char*>(start), length};
-    return {mapped_.data(), mapped_.size()};
+    table_.emplace(std::string_view(mapped_.data(), mapped_.size()), size_);
   }
 
-  std::string_view exchange_by_keys(std::string_view card) {
+  // A key cannot be given a second value.
+  std::string card_key(int rank) const { return fmt::format("plait-card-{}-{}", exchanges_, rank); }
+  std::string secret_key() const { return fmt::format("plait-secret-{}", exchanges_); }
+
+  void publish_by_keys(std::string_view card) {
     const int longest_value = launcher_.ask("cmd=get_maxes", "maxes").number("vallen_max").value_or(0);
     // Servers count the key and the rest of the line against their buffers in different ways.
     const std::size_t piece = std::clamp(longest_value * 3 / 8, 16, 384);
-    if (rank_ == 0) put("plait-secret", Secret::random().hex(), piece);
-    put(fmt::format("plait-card-{}", rank_), card, piece);
-    launcher_.ask("cmd=barrier_in", "barrier_out");
+    if (rank_ == 0) put(secret_key(), Secret::random().hex(), piece);
+    put(card_key(rank_), card, piece);
+    begin_barrier();
+  }
 
+  void poll_for_keys() {
+    if (!barrier_ended()) return;
     std::vector<std::string> cards;
     cards.reserve(size_);
-    for (int peer = 0; peer < size_; ++peer) cards.push_back(get(fmt::format("plait-card-{}", peer)));
-    const auto secret = Secret::from_hex(get("plait-secret"));
+    for (int peer = 0; peer < size_; ++peer) cards.push_back(get(card_key(peer)));
+    const auto secret = Secret::from_hex(get(secret_key()));
     if (!secret) fail("the launcher has garbled the job's secret");
     gathered_ = CardTable::pack(*secret, cards);
-    return gathered_;
+    table_.emplace(gathered_, size_);
   }
 
   // A value goes in pieces, each in hex behind a mark that says whether it is the last.
@@ -123,6 +146,7 @@ class PmiBootstrap final : public Bootstrap {
   const int size_ = launcher_.size();
   int program_number_ = 0;
   std::string space_;
+  int exchanges_ = 0;
   bool in_barrier_ = false;
   std::span<char> mapped_;  // the table's bytes are either here
   std::string gathered_;    // or here

@@ -10,6 +10,7 @@
 #include <atomic>
 #include <cstdlib>
 #include <cstring>
+#include <span>
 #include <vector>
 
 #include "base/file_descriptor.hpp"
@@ -44,7 +45,6 @@ class PmixLibrary {
   PLAIT_PMIX_FUNCTION(abort, PMIx_Abort);
   PLAIT_PMIX_FUNCTION(put, PMIx_Put);
   PLAIT_PMIX_FUNCTION(commit, PMIx_Commit);
-  PLAIT_PMIX_FUNCTION(fence, PMIx_Fence);
   PLAIT_PMIX_FUNCTION(begin_fence, PMIx_Fence_nb);
   PLAIT_PMIX_FUNCTION(get, PMIx_Get);
   PLAIT_PMIX_FUNCTION(error_string, PMIx_Error_string);
@@ -69,25 +69,26 @@ class PmixBootstrap final : public Bootstrap {
   int size() const override { return size_; }
   int program_number() const override { return program_number_; }
 
-  void exchange(std::string_view card) override {
-    if (rank() == 0) put(secret_key, Secret::random().hex());
-    put(card_key, card);
+  void publish(std::string_view card) override {
+    secret_.reset();
+    cards_.clear();
+    ++exchanges_;
+    if (rank() == 0) put("secret", Secret::random().hex());
+    put("card", card);
     require(pmix_.commit(), "PMIx_Commit");
-    pmix_info_t collect{.key = PMIX_COLLECT_DATA, .value = {.type = PMIX_BOOL, .data = {.flag = true}}};
-    require(pmix_.fence(nullptr, 0, &collect, 1), "PMIx_Fence");
-
-    for (int peer = 0; peer < size_; ++peer) cards_.push_back(get_bytes(peer, card_key));
-    secret_ = Secret::from_hex(get_bytes(0, secret_key));
+    begin_fence({&collect_, 1});
+  }
+  bool has_all_cards() override {
+    if (secret_ || !barrier_ended()) return secret_.has_value();
+    for (int peer = 0; peer < size_; ++peer) cards_.push_back(get_bytes(peer, "card"));
+    secret_ = Secret::from_hex(get_bytes(0, "secret"));
     if (!secret_) fail("the launcher has garbled the job's secret");
+    return true;
   }
   std::string_view card_of(int rank) const override { return cards_[rank]; }
   const Secret& secret() const override { return *secret_; }
 
-  void begin_barrier() override {
-    const pmix_status_t status = pmix_.begin_fence(nullptr, 0, nullptr, 0, &end_barrier, this);
-    in_barrier_ = status != PMIX_OPERATION_SUCCEEDED;
-    if (in_barrier_) require(status, "PMIx_Fence_nb");
-  }
+  void begin_barrier() override { begin_fence({}); }
   bool barrier_ended() override {
     if (eventfd_t count = 0; in_barrier_ && eventfd_read(barrier_event_.get(), &count) == 0) {
       in_barrier_ = false;
@@ -101,6 +102,7 @@ class PmixBootstrap final : public Bootstrap {
   }
 
   void finalize() override { require(pmix_.finalize(nullptr, 0), "PMIx_Finalize"); }
+  bool can_rejoin() const override { return false; }
 
   [[noreturn]] void abort(int exit_code) override {
     flush_standard_output();
@@ -111,8 +113,9 @@ class PmixBootstrap final : public Bootstrap {
 
  private:
   // Older headers declare keys as arrays of this size.
-  static constexpr pmix_key_t card_key = "plait.card";
-  static constexpr pmix_key_t secret_key = "plait.secret";
+  struct Key {
+    pmix_key_t text{};
+  };
 
   struct FreeValue {
     void operator()(pmix_value_t* value) const {
@@ -121,6 +124,20 @@ class PmixBootstrap final : public Bootstrap {
     }
   };
   using Value = std::unique_ptr<pmix_value_t, FreeValue>;
+
+  // Each exchange has its own, since a client may keep the values that it has seen.
+  Key key_of(std::string_view name) const {
+    Key key;
+    fmt::format_to(key.text, "plait.{}.{}", name, exchanges_);
+    return key;
+  }
+
+  void begin_fence(std::span<const pmix_info_t> options) {
+    const pmix_status_t status =
+        pmix_.begin_fence(nullptr, 0, options.data(), options.size(), &end_barrier, this);
+    in_barrier_ = status != PMIX_OPERATION_SUCCEEDED;
+    if (in_barrier_) require(status, "PMIx_Fence_nb");
+  }
 
   // Runs on PMIx's thread.
   static void end_barrier(pmix_status_t status, void* context) {
@@ -140,10 +157,10 @@ class PmixBootstrap final : public Bootstrap {
     if (status != PMIX_SUCCESS) fail("{} failed: {}", call, pmix_.error_string(status));
   }
 
-  void put(const char* key, std::string_view bytes) {
+  void put(std::string_view name, std::string_view bytes) {
     std::string copy(bytes);
     pmix_value_t value{.type = PMIX_BYTE_OBJECT, .data = {.bo = {copy.data(), copy.size()}}};
-    require(pmix_.put(PMIX_GLOBAL, key, &value), "PMIx_Put");
+    require(pmix_.put(PMIX_GLOBAL, key_of(name).text, &value), "PMIx_Put");
   }
 
   Value get(pmix_rank_t rank, const char* key, pmix_data_type_t type) const {
@@ -155,9 +172,9 @@ class PmixBootstrap final : public Bootstrap {
     return value->type == type ? std::move(value) : nullptr;
   }
 
-  std::string get_bytes(int rank, const char* key) const {
-    const Value value = get(rank, key, PMIX_BYTE_OBJECT);
-    if (!value) fail("rank {} has not published {}; do all ranks run on Plait?", rank, key);
+  std::string get_bytes(int rank, std::string_view name) const {
+    const Value value = get(rank, key_of(name).text, PMIX_BYTE_OBJECT);
+    if (!value) fail("rank {} has not published its {}; do all ranks run on Plait?", rank, name);
     return {value->data.bo.bytes, value->data.bo.size};
   }
 
@@ -165,6 +182,8 @@ class PmixBootstrap final : public Bootstrap {
   pmix_proc_t self_{};
   int size_ = 0;
   int program_number_ = 0;
+  int exchanges_ = 0;
+  const pmix_info_t collect_{.key = PMIX_COLLECT_DATA, .value = {.type = PMIX_BOOL, .data = {.flag = true}}};
   std::vector<std::string> cards_;
   std::optional<Secret> secret_;
   bool in_barrier_ = false;

@@ -13,7 +13,8 @@ class Singleton final : public Bootstrap {
   int size() const override { return 1; }
   int program_number() const override { return 0; }
 
-  void exchange(std::string_view card) override { card_ = card; }
+  void publish(std::string_view card) override { card_ = card; }
+  bool has_all_cards() override { return true; }
   std::string_view card_of(int) const override { return card_; }
   const Secret& secret() const override { return secret_; }
 
@@ -22,6 +23,7 @@ class Singleton final : public Bootstrap {
   int descriptor() const override { return never_readable_.get(); }
 
   void finalize() override {}
+  bool can_rejoin() const override { return true; }
   [[noreturn]] void abort(int exit_code) override {
     flush_standard_output();
     _exit(abort_status(exit_code));
