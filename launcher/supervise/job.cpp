@@ -179,11 +179,20 @@ void Job::fill_barrier(Part& part, message::BarrierFilled filled) {
     parts_filled_ = 0;
     for (Part& each : parts_) each.has_filled_barrier = false;
     const bool has_cards = !end->card_table.empty();
-    if (plan_.number > 0 && !has_started_ && !has_cards) fail("its ranks run on another MPI; see --abi");
+    if (!has_started_ && !has_cards) notice_another_mpi();
     around_.reports.job_started(plan_.number);
     send_to_parts(*std::move(end));
     if (has_cards && !std::exchange(has_started_, true)) around_.started(*this);
   });
+}
+
+// Only another library passes a barrier before it has given its cards.
+void Job::notice_another_mpi() const {
+  if (plan_.number > 0) fail("its ranks run on another MPI; see --abi");
+  if (plan_.abi != AbiChoice::automatic) return;
+  around_.console.warn("another MPI",
+                       "mpirun: the ranks run on another MPI's library; --abi mpich puts them on Plait's, "
+                       "and --abi none silences this note\n");
 }
 
 void Job::handle(std::size_t part, message::Output& output) {

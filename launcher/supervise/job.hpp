@@ -76,6 +76,7 @@ class Job {
   void mark_ended(int rank);
   void end_part(std::size_t part);
   void fill_barrier(Part& part, message::BarrierFilled filled);
+  void notice_another_mpi() const;
   void excuse_dead_parts();
   void refuse_endless_barrier();
 

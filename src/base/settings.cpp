@@ -68,9 +68,11 @@ constexpr SettingInfo table[] = {
     {"PLAIT_SSH", &Settings::ssh, "ssh", "command", "The remote shell that `mpirun` uses, with its options."},
     {"PLAIT_SSH_ARGS", &Settings::ssh_args, "", "options", "More options for the remote shell (`-p 2222`)."},
     {"PLAIT_HOST_TIMEOUT", &Settings::host_timeout, "90", "seconds",
-     "How long a host may be silent before `mpirun` ends the job."},
+     "How long a host may be silent before `mpirun` ends the job. With `--with-ft` its ranks die instead, by "
+     "default after 30."},
     {"PLAIT_CHILD_TIMEOUT", &Settings::child_timeout, "4", "seconds",
-     "How long the processes that ranks leave behind may run on after a successful job."},
+     "How long the processes that ranks leave behind may run on after a successful job, and a spawn may wait "
+     "for other ranks' slots."},
 };
 
 [[noreturn]] void reject(const SettingInfo& setting, std::string_view text, std::string_view wanted) {

@@ -57,6 +57,34 @@ test_a_wrapper_cannot_put_the_vendor_first() {
   expect_owner "Plait for Open MPI" env LD_LIBRARY_PATH=vendor ./plain
 }
 
+# interpreter PATH MODULE: a program that loads the module and prints its owner, and what is preloaded.
+interpreter() {
+  mkdir -p "${1%/*}" "${2%/*}"
+  cc -xc - -o "$1" <<END
+#include <dlfcn.h>
+#include <stdio.h>
+#include <stdlib.h>
+int main(void) {
+  const char* (*owner)(void) = (const char* (*)(void))dlsym(dlopen("$PWD/$2", RTLD_NOW), "owner");
+  return printf("%s; %s\\n", owner(), getenv("LD_PRELOAD")) < 0;
+}
+END
+  cc -shared main.o vendor/libmpi.so.40 -Wl,--disable-new-dtags,-rpath,"$scratch/vendor" -o "$2"
+}
+
+test_an_interpreters_module_is_seen() {
+  local preloaded="Plait for Open MPI; $scratch/plait/lib/plait/openmpi/libmpi.so.40"
+  interpreter conda/bin/python3.12 conda/lib/python3.12/site-packages/mpi4py/MPI.cpython-312.so
+  ln -s python3.12 conda/bin/python
+  printf '#!/usr/bin/env python\n' >script.py && chmod +x script.py
+  PATH=$scratch/conda/bin:$PATH expect_owner "$preloaded" ./script.py
+  interpreter r/bin/Rscript r/lib/R/site-library/Rmpi/libs/Rmpi.so
+  expect_owner "$preloaded" r/bin/Rscript
+  # Its bare names would replace Rmpi's own functions.
+  library plait/lib/plait/openmpi libmpi_mpifh.so.40 Fortran
+  expect_owner "$preloaded" --abi openmpi r/bin/Rscript
+}
+
 test_nothing_is_preloaded_without_need() {
   expect_owner "Plait for Open MPI" sh -c 'test -z "${LD_PRELOAD:-}" && $0' ./plain
 }

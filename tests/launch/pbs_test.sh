@@ -47,6 +47,15 @@ test_pbsdsh_of_torque() {
   expect_two_ranks_on_each_host
 }
 
+test_a_spawn_starts_the_daemons_that_it_needs() {
+  allocate pbsdsh 1
+  local child=(service_probe init where finalize end)
+  expect_success on h1 mpirun -n 1 service_probe init universe spawn:2 "${child[@]}" spawn:1 host=h4 "${child[@]}" finalize
+  expect_output "universe 4"
+  expect_lines 3 "^(1.0 of 2 on h2|1.1 of 2 on h3|2.0 of 1 on h4) "
+  home_is_empty || fail "the launch token is left"
+}
+
 test_input_reaches_a_remote_rank() {
   allocate pbs_tmrsh 1
   expect_success on h1 bash -c 'echo typed | mpirun --stdin 2 cat'

@@ -41,6 +41,16 @@ test_salloc_from_outside_the_nodes() {
   expect_lines 1 '^typed$'
 }
 
+test_a_spawn_fills_the_allocation_and_a_killed_daemon_takes_no_other_along() {
+  start_job salloc --quiet -N3 -n3 mpirun --with-ft ulfm -n 1 service_probe init spawn:2 \
+    sh -c 'echo started $PMI_RANK $$ $PPID; exec service_probe init where watch death barrier say:lives finalize' end finalize
+  await_lines 3 "started 2\|of 2 on h[23] "
+  kill -KILL "$(daemon_process 1)"
+  await_job 0
+  expect_output "the daemon on h3 has died, so rank 1 of job 1 is dead"
+  expect_output "1.0 lives"
+}
+
 test_jobs_run_side_by_side() {
   batch -N3 -n3 --gpus-per-task=2 "seq 4 | xargs -P4 -I{} mpirun sh -c \
     'touch side.{}.\$PMI_RANK; until [ \$(ls side.* | wc -l) = 12 ]; do sleep 0.1; done; echo GPU \$CUDA_VISIBLE_DEVICES'"
