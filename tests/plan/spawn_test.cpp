@@ -52,7 +52,7 @@ TEST(Spawn, TakesFreeSlotsAndThenThoseOfRanksThatMayBeExiting) {
   EXPECT_EQ(mpirun.spawn(4), "a b b b");
   EXPECT_EQ(mpirun.spawn(4), "a b b b");
   EXPECT_EQ(SpawningMpirun("-H a:3,b:3 -n 1").spawn(4, {{"map_by", "node"}}), "a b a b");
-  EXPECT_EQ(SpawningMpirun("-H head:2,b -n 1 --nolocal").spawn(2), "b b");
+  EXPECT_EQ(SpawningMpirun("-H head.lab:2,b -n 1 --nolocal").spawn(2), "b b");
 }
 
 TEST(Spawn, KeepsToTheLimitsOnOversubscription) {
@@ -92,10 +92,10 @@ TEST(Spawn, WaitsOnlyIfThatCouldGiveMoreRanks) {
 }
 
 TEST(Spawn, KeysNameAndAddHosts) {
-  SpawningMpirun mpirun("-H head,a.lab:2 -n 1");
+  SpawningMpirun mpirun("-H head.lab,a.lab:2 -n 1");
   const TextFile hosts("c:2\nhead-ib\n");
-  EXPECT_EQ(mpirun.spawn(3, {{"host", "localhost,A"}}), "head head a.lab");
-  EXPECT_EQ(mpirun.spawn(3, {{"hostfile", hosts.path()}}), "c c head");
+  EXPECT_EQ(mpirun.spawn(3, {{"host", "localhost,A"}}), "head.lab head.lab a.lab");
+  EXPECT_EQ(mpirun.spawn(3, {{"hostfile", hosts.path()}}), "c c head.lab");
   EXPECT_EQ(mpirun.spawn(2, {{"add-host", "d:2"}}), "a.lab d");
   mpirun.states["d"].is_lost = true;
   EXPECT_EQ(mpirun.spawn(1), "a.lab");
