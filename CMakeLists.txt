@@ -7,7 +7,7 @@ include(cmake/Dependencies.cmake)
 include(cmake/Layers.cmake)
 
 foreach(part src/base src/datatype src/engine src/comm collectives src/rma src/io transports src/insight src/runtime
-             src/api launcher benchmarks examples)
+             src/joining src/api launcher benchmarks examples)
   add_subdirectory(${part})
 endforeach()
 

@@ -187,6 +187,13 @@ template <class Body>
   return body();
 }
 
+// Making communicators is no reason to give the parent a shared region.
+template <class Body>
+Task enter_construction(Call& call, const Body& body) {
+  call.may_share_memory = false;
+  return enter(call, {construction}, body);
+}
+
 // For the operations whose ranks know only their own sizes, and so have the linear algorithm alone.
 inline void begin_listed_blocks(Call& call, Collective collective) {
   call.accepts_short_blocks = !call.collectives.checks_agreement();

@@ -17,6 +17,8 @@
 
 namespace plait::coll {
 
+class DomainFactory;
+
 // Runs one rank's collectives: any function of operations.hpp or construction.hpp, in any form.
 //
 //   collectives.run(driver, comm, OnFailure::carry_on, bcast, buffer, root);
@@ -82,6 +84,8 @@ class Collectives {
   Usage& usage() { return usage_; }
   bool checks_agreement() const { return checks_agreement_; }
   AreaPool& areas() { return areas_; }
+
+  DomainFactory* domain_factory = nullptr;  // needed to join other jobs
 
  private:
   friend class Background;

@@ -4,6 +4,7 @@
 #include <climits>
 #include <numeric>
 
+#include "collectives/joining.hpp"
 #include "collectives/operations.hpp"
 #include "collectives/patterns.hpp"
 
@@ -20,13 +21,6 @@ Buffer bytes_in(const std::vector<T>& values) {
   return Buffer::dense(values.data(), values.size() * sizeof(T));
 }
 
-// Making communicators is no reason to give the parent a shared region.
-template <class Body>
-Task enter_construction(Call& call, const Body& body) {
-  call.may_share_memory = false;
-  return enter(call, {construction}, body);
-}
-
 // A rank that has lost count would never meet these peers under the tag again, and they would wait for ever.
 [[noreturn]] void fail_for_lost_count(const Call& call, const Group& group, int remote_leader) {
   const auto give_up = [&call](int peer) {
@@ -37,14 +31,23 @@ Task enter_construction(Call& call, const Body& body) {
   throw std::bad_alloc();
 }
 
-// For the leader of `group`. `remote_leader` is a rank of `over`.
-void open_bridge(Call& call, const Group& group, const Comm& over, int remote_leader, int tag) {
+// For the leader of `group`. `remote` is the other leader, as a peer.
+void open_bridge(Call& call, const Group& group, const Comm& over, int remote, int tag) {
   const Context context = over.context(Traffic::bridging);
-  const int remote = over.peers().job_rank(remote_leader);
+  const Domain& domain = call.engine.peers().domain_of(remote);
   const std::optional<int> own_tag =
-      call.collectives.tag_uses().take_for_pair(context, tag, call.job().rank(), remote);
+      call.collectives.tag_uses().take_for_pair(context, tag, domain.book.rank(), domain.rank_of(remote));
   if (!own_tag) fail_for_lost_count(call, group, remote);
   call.bridge = {context, *own_tag, remote};
+}
+
+// The same for all members, unlike their numbers as peers.
+Group ranks_in_domain(const Call& call, const Group& group) {
+  const Domain& domain = domain_of(call.engine.peers(), group);
+  if (!domain.is_joined()) return group;
+  std::vector<int> ranks = group.job_ranks();
+  for (int& rank : ranks) rank = domain.rank_of(rank);
+  return Group(std::move(ranks));
 }
 
 // As enter_construction, where only `group` takes part.
@@ -52,7 +55,8 @@ template <class Body>
 Task enter_subgroup(Call& call, const Group& group, int tag, const Body& body) {
   if (!group.contains(call.job().rank())) return {};
   call.context = call.comm.context(Traffic::group_creation);
-  const std::optional<int> own_tag = call.collectives.tag_uses().take_for_group(call.context, tag, group);
+  const std::optional<int> own_tag =
+      call.collectives.tag_uses().take_for_group(call.context, tag, ranks_in_domain(call, group));
   if (!own_tag)
     fail_for_lost_count(call, group, call.bridge ? call.bridge->remote_leader : call.job().rank());
   call.tag = *own_tag;
@@ -108,48 +112,6 @@ Task exchange_split_entries(Call& call, SplitEntry own, Group* members, Context*
   *members = team.group().include(ranks);
 }
 
-struct GroupHeader {
-  std::int64_t size;
-  Context context;
-};
-
-Task swap_over(Call& call, Bridge bridge, Buffer outgoing, Buffer incoming) {
-  Transfer sending = Transfer::send_over(call, bridge, outgoing);
-  co_await Transfer::receive_over(call, bridge, incoming);
-  co_await sending;
-}
-
-// The leaders swap their groups, and take the context that the one with the lower rank in the job offers.
-Task meet_remote_leader(Team team, Bridge bridge, GroupHeader* other, std::vector<int>* members) {
-  Call& call = team.call;
-  const std::vector<int> own_members = team.group().job_ranks();
-  const GroupHeader own{team.size, call.collectives.communicators().new_context()};
-  co_await swap_over(call, bridge, bytes_in(own), bytes_in(*other));
-  members->resize(other->size);
-  co_await swap_over(call, bridge, bytes_in(own_members), bytes_in(*members));
-  if (call.job().rank() < bridge.remote_leader) other->context = own.context;
-}
-
-Task join_remote_group(Team team, int leader, CommRef* made) {
-  Call& call = team.call;
-  GroupHeader other{};
-  std::vector<int> members;
-  if (call.bridge) co_await meet_remote_leader(team, *call.bridge, &other, &members);
-  call.bridge.reset();
-  co_await bcast_in(team, bytes_in(other), leader);
-  if (call.failure) co_return;
-  members.resize(other.size);
-  co_await bcast_in(team, bytes_in(members), leader);
-  if (call.failure) co_return;
-  const Group remote(std::move(members));
-  const Group both = remote.intersected_with(team.group());
-  const auto describe_overlap = [&both] {
-    return fmt::format("rank {} of the job is in both groups of the intercommunicator", both.job_rank(0));
-  };
-  if (both.size() != 0) call.fail({ErrorClass::comm, describe_overlap});
-  *made = make_comm(call, other.context, team.group(), &remote);
-}
-
 DistributedGraph graph_around(int rank, const std::vector<std::vector<Edge>>& edges_by_namer, bool weighted) {
   DistributedGraph graph{.weighted = weighted};
   for (const std::vector<Edge>& edges : edges_by_namer) {
@@ -203,7 +165,7 @@ Task create_in_subgroup(Call& call, const Group& group, CommRef* made) {
 
 Task join_from_subgroup(Call& call, const Group& group, int leader, CommRef* made) {
   const std::unique_ptr<TeamState> state = make_team(call, group);
-  co_await join_remote_group(Team(call, *state), leader, made);
+  co_await join_over_bridge(Team(call, *state), leader, made);
 }
 
 Task create_with(Call& call, Group group, Topology topology, CommRef* made) {
@@ -263,19 +225,22 @@ Task create(Call& call, const Group& group, CommRef* made) {
 
 Task create_group(Call& call, const Group& group, int tag, CommRef* made) {
   check_is_subgroup(group, call.comm);
+  return create_from_group(call, group, tag, made);
+}
+
+Task create_from_group(Call& call, const Group& group, int tag, CommRef* made) {
   return enter_subgroup(call, group, tag, [&] { return create_in_subgroup(call, group, made); });
 }
 
 Task create_intercomm(Call& call, int local_leader, const Comm* bridge, int remote_leader, int tag,
                       CommRef* made) {
-  if (call.comm.rank() == local_leader) open_bridge(call, call.comm.group(), *bridge, remote_leader, tag);
-  return enter_construction(call,
-                            [=, &call] { return join_remote_group(team_of(call), local_leader, made); });
+  if (call.comm.rank() == local_leader)
+    open_bridge(call, call.comm.group(), *bridge, bridge->peers().job_rank(remote_leader), tag);
+  return enter_construction(call, [=, &call] { return join_over_bridge(team_of(call), local_leader, made); });
 }
 
 Task join_groups(Call& call, const Group& local, int local_leader, int remote_leader, int tag,
                  CommRef* made) {
-  check_is_subgroup(local, call.comm);
   if (local.job_rank(local_leader) == call.job().rank())
     open_bridge(call, local, call.comm, remote_leader, tag);
   return enter_subgroup(call, local, tag,

@@ -20,11 +20,13 @@ Task create(Call& call, const Group& group, CommRef* made);
 // Only the members of `group` take part.
 Task create_group(Call& call, const Group& group, int tag, CommRef* made);
 
+// The same, where the call's communicator only lends its context, and need not hold the group.
+Task create_from_group(Call& call, const Group& group, int tag, CommRef* made);
 // `bridge` and `remote_leader` matter only on `local_leader`.
 Task create_intercomm(Call& call, int local_leader, const Comm* bridge, int remote_leader, int tag,
                       CommRef* made);
-// The same for a subgroup that has no communicator. Only its ranks call, and the call's communicator is the
-// bridge.
+// The same for a subgroup that has no communicator. Only its ranks call, the call's communicator lends its
+// context, and `remote_leader` is a peer.
 Task join_groups(Call& call, const Group& local, int local_leader, int remote_leader, int tag, CommRef* made);
 Task merge_intercomm(Call& call, bool high, CommRef* made);
 

@@ -27,11 +27,14 @@ class Numbering {
 
 Roster::Roster(const PeerDirectory& peers, Group members, int own_rank)
     : group(std::move(members)), rank(own_rank) {
+  // Of this rank too, all must read the same book.
+  const Domain& domain = domain_of(peers, group);
+  const AddressBook& book = domain.book;
   Numbering hosts;
   for (int each = 0; each < group.size(); ++each) {
     const int known = hosts.size();
     const int host = hosts.number_of(peers.host_of(group.job_rank(each)));
-    if (host == known) criteria.crowded |= peers.is_crowded(group.job_rank(each));
+    if (host == known) criteria.crowded |= book.is_crowded(domain.rank_of(group.job_rank(each)));
     if (host < known - 1) criteria.hosts_in_order = false;
   }
   criteria.ranks = group.size();
@@ -42,7 +45,7 @@ Roster::Roster(const PeerDirectory& peers, Group members, int own_rank)
   Numbering packages;
   bool all_bound = true;
   for (const int member : group.job_ranks()) {
-    criteria.shares_memory &= peers.shares_memory(member);
+    criteria.shares_memory &= book.shares_memory(domain.rank_of(member));
     all_bound &= peers.package_of(member) >= 0;
     packages.number_of(peers.package_of(member));
   }

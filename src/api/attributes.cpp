@@ -47,7 +47,7 @@ int* predefined_attribute(int key) {
   static int host = MPI_PROC_NULL;
   static int io = MPI_ANY_SOURCE;
   static int is_clock_global = 0;
-  static int universe_size = process.engine->job().size();
+  static int universe_size = process.world->joining.launcher().universe_size(process.engine->job().size());
   static int program_number = process.world->runtime.program_number();
   static int last_used_code = 0;
   if (key == MPI_TAG_UB) return &tag_bound;

@@ -3,8 +3,8 @@
 
 #include "api/engine_entry.hpp"
 #include "api/errors.hpp"
+#include "api/objects/meeting.hpp"
 #include "api/objects/world.hpp"
-#include "collectives/operations.hpp"
 
 namespace plait::api {
 namespace {
@@ -21,9 +21,10 @@ struct KeptCommunicator final : RequestExtension {
 };
 
 // A plain send or receive holds no reference to its communicator, yet its error belongs to that one's
-// handler. Without one it goes to a predefined communicator's, so the search is needed only if that differs.
+// handler. Without one it goes to a predefined communicator's, so the search is needed only if that differs,
+// or if the request must keep this rank in a joined domain.
 void keep_for_its_requests(Communicator& comm) {
-  if (comm.errhandler.get() == default_handler().handler.get()) return;
+  if (comm.errhandler.get() == default_handler().handler.get() && !comm.core->domain().is_joined()) return;
   for (std::uint32_t id = 0; id < process.engine->requests().size(); ++id) {
     Request* request = process.engine->find_request(id);
     if (request != nullptr && !request->extension && request->envelope().context == comm.core->context())
@@ -36,11 +37,13 @@ int free_communicator(const char* function, MPI_Comm* handle, bool waits_for_all
     const Communicator& comm = communicator_of(required(handle, "comm"));
     if (comm.is_predefined()) fail(ErrorClass::comm, "a predefined communicator cannot be freed");
     comm.core->attributes.clear(comm.id());
-    if (waits_for_all)
-      process.world->collectives.run(*process.driver, *comm.core, comm.on_failure(), coll::barrier);
+    const std::weak_ptr<const void> domain =
+        waits_for_all ? prepare_to_disconnect(comm) : std::weak_ptr<const void>();
+    if (process.world->parent_id == comm.id()) process.world->parent_id.reset();
     keep_for_its_requests(communicator_of(*handle));
     if (comm.session) comm.session->note_end_of(*comm.core);
     free_handle<Communicator>(*handle, "comm");
+    if (!domain.expired()) process.driver->wait_until([&domain] { return domain.expired(); });
   });
 }
 
@@ -93,11 +96,6 @@ PLAIT_API(Comm_compare) {
     required(result, "result") =
         comparison_of(communicator_of(comm1, "comm1").core->compare(*communicator_of(comm2, "comm2").core));
   });
-}
-
-// No process is ever spawned.
-PLAIT_API(Comm_get_parent) {
-  return local_call(function, [&] { required(parent, "parent") = MPI_COMM_NULL; });
 }
 
 PLAIT_API(Comm_set_name) {

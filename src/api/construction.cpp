@@ -42,6 +42,20 @@ Group subgroup_of(const Comm& comm, MPI_Group handle) {
   return group;
 }
 
+// As peers, for a group that comes without a communicator.
+Group reachable(const Group& processes, const char* argument) {
+  const ProcessNumbers& numbers = process.world->communicators.processes();
+  if (!processes.contains(process.engine->job().rank())) return processes;  // and this rank takes no part
+  const Domain* domain = numbers.common_domain(processes);
+  if (domain == nullptr) {
+    fail(ErrorClass::group,
+         "the processes of {} are of several jobs, and no communicator has them all; connect them first, as "
+         "with MPI_Intercomm_create",
+         argument);
+  }
+  return numbers.as_peers(processes, *domain);
+}
+
 // Below the tags that a program can give, so that it meets no MPI_Comm_create_group.
 int tag_for(const char* stringtag) {
   if (stringtag == nullptr) refuse_null("stringtag");
@@ -74,15 +88,18 @@ Communicator parent_for(MPI_Group group, MPI_Errhandler errhandler) {
 // The hardware that the library can tell apart.
 enum class Resource : std::uint8_t { none, host, package, package_or_rank };
 
-// Equal for the ranks that share one. A rank that is not bound within one gets nothing, or, with
-// package_or_rank, a number of its own.
-std::optional<int> instance_of(Resource resource, int job_rank) {
+// Equal for the ranks that share one, whoever asks. A rank that is not bound within one gets nothing, or,
+// with package_or_rank, a number of its own.
+std::optional<int> instance_of(Resource resource, const AddressBook& book, int rank) {
   constexpr int packages_per_host = 256;
-  const PeerDirectory& peers = process.engine->peers();
-  if (resource == Resource::host) return peers.host_of(job_rank);
-  if (resource == Resource::package_or_rank && peers.package_of(job_rank) < 0) return INT_MAX - job_rank;
-  if (resource == Resource::none || peers.package_of(job_rank) < 0) return std::nullopt;
-  return peers.host_of(job_rank) * packages_per_host + peers.package_of(job_rank);
+  if (resource == Resource::host) return book.host_of(rank);
+  if (resource == Resource::package_or_rank && book.package_of(rank) < 0) return INT_MAX - rank;
+  if (resource == Resource::none || book.package_of(rank) < 0) return std::nullopt;
+  return book.host_of(rank) * packages_per_host + book.package_of(rank);
+}
+
+std::optional<int> instance_of(Resource resource, const Comm& comm, int rank) {
+  return instance_of(resource, comm.domain().book, comm.domain().rank_of(comm.group().job_rank(rank)));
 }
 
 Resource resource_named_in(const Info* hints) {
@@ -94,11 +111,10 @@ Resource resource_named_in(const Info* hints) {
 }
 
 // The largest one that divides the group.
-Resource resource_dividing(const Group& group) {
+Resource resource_dividing(const Comm& comm) {
   for (const Resource resource : {Resource::host, Resource::package}) {
-    for (int rank = 1; rank < group.size(); ++rank) {
-      if (instance_of(resource, group.job_rank(rank)) != instance_of(resource, group.job_rank(0)))
-        return resource;
+    for (int rank = 1; rank < comm.size(); ++rank) {
+      if (instance_of(resource, comm, rank) != instance_of(resource, comm, 0)) return resource;
     }
   }
   return Resource::none;
@@ -107,7 +123,7 @@ Resource resource_dividing(const Group& group) {
 Resource resource_for(int split_type, const Comm& comm, const Info* hints) {
   if (split_type == MPI_UNDEFINED) return Resource::none;
   if (split_type == MPI_COMM_TYPE_SHARED) return Resource::host;
-  if (split_type == MPI_COMM_TYPE_HW_UNGUIDED) return resource_dividing(comm.group());
+  if (split_type == MPI_COMM_TYPE_HW_UNGUIDED) return resource_dividing(comm);
   if (split_type == MPI_COMM_TYPE_HW_GUIDED || split_type == MPI_COMM_TYPE_RESOURCE_GUIDED)
     return resource_named_in(hints);
 #ifdef MPICH_COMM_TYPE_NEIGHBORHOOD
@@ -158,7 +174,8 @@ PLAIT_API(Comm_split_type) {
     const Communicator& parent = communicator_of(comm);
     const Info* hints = hints_of(info);
     const Resource resource = resource_for(split_type, *parent.core, hints);
-    construct(newcomm, parent, hints, coll::split, instance_of(resource, process.engine->job().rank()), key);
+    construct(newcomm, parent, hints, coll::split, instance_of(resource, *parent.core, parent.core->rank()),
+              key);
     if (split_type == MPI_COMM_TYPE_HW_UNGUIDED && hints != nullptr && *newcomm != MPI_COMM_NULL) {
       find<Info>(info)->set("mpi_hw_resource_type",
                             resource == Resource::host ? "hwloc://Machine" : "hwloc://Package");
@@ -168,7 +185,8 @@ PLAIT_API(Comm_split_type) {
 
 PLAIT_API(Get_hw_resource_info) {
   return local_call(function, [&] {
-    const bool is_bound = instance_of(Resource::package, process.engine->job().rank()).has_value();
+    const AddressBook& book = process.engine->job().address_book();
+    const bool is_bound = book.package_of(book.rank()) >= 0;
     required(hw_info, "hw_info") =
         hand_out_info({{"hwloc://Machine", "true"}, {"hwloc://Package", is_bound ? "true" : "false"}});
   });
@@ -193,11 +211,11 @@ PLAIT_API(Comm_create_group) {
 PLAIT_API(Comm_create_from_group) {
   return parentless_call(function, errhandler, [&] {
     const Communicator parent = parent_for(group, errhandler);
-    const Group& members = group_of(group);
+    const Group members = reachable(group_of(group), "group");
     const int tag = tag_for(stringtag);
     if (members.size() > 1 && members.contains(process.engine->job().rank()))
       process.world->runtime.complete_exchange();
-    construct(newcomm, parent, hints_of(info), coll::create_group, members, tag);
+    construct(newcomm, parent, hints_of(info), coll::create_from_group, members, tag);
   });
 }
 
@@ -205,11 +223,13 @@ PLAIT_API(Intercomm_create_from_groups) {
   return parentless_call(function, errhandler, [&] {
     required(newintercomm, "newintercomm") = MPI_COMM_NULL;
     if (local_group == MPI_GROUP_EMPTY || remote_group == MPI_GROUP_EMPTY) return;
-    const Group& local = group_of(local_group);
-    const bool leads =
-        job_rank_of_leader(local, local_leader, "local_leader") == process.engine->job().rank();
-    const int remote =
-        leads ? job_rank_of_leader(group_of(remote_group), remote_leader, "remote_leader") : no_rank;
+    const Group local = reachable(group_of(local_group), "local_group");
+    const int own = process.engine->job().rank();
+    int remote = no_rank;
+    if (job_rank_of_leader(local, local_leader, "local_leader") == own) {
+      const int other = job_rank_of_leader(group_of(remote_group), remote_leader, "remote_leader");
+      remote = other == own ? own : reachable(Group({own, other}), "the two leaders").job_rank(1);
+    }
     const Communicator parent = parent_for(local_group, errhandler);
     const int tag = tag_for(stringtag);
     process.world->runtime.complete_exchange();

@@ -10,6 +10,7 @@
 #include "api/datatype_object.hpp"
 #include "api/errors.hpp"
 #include "api/objects/file.hpp"
+#include "api/objects/meeting.hpp"
 #include "api/objects/observation.hpp"
 #include "api/objects/world.hpp"
 #include "api/requests.hpp"
@@ -133,6 +134,11 @@ void begin_world_model(int thread_level) {
   define_communicator(MPI_COMM_SELF, world.communicators.self(), "MPI_COMM_SELF");
   start_insight(true);
   process.phase = Phase::running;
+  if (CommRef parents = meet_parents(communicator_of(MPI_COMM_WORLD))) {
+    parents->name = "MPI_COMM_PARENT";
+    world.parent_id =
+        abi::id_of<Kind::comm>(hand_out_communicator(std::move(parents), communicator_of(MPI_COMM_WORLD)));
+  }
 }
 
 int begin_session(std::optional<int> thread_level) {

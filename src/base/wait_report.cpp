@@ -13,6 +13,7 @@ constexpr std::size_t most_lines_per_wait = 6;
 
 std::string name_peer(const Awaited& message, std::optional<Viewpoint> viewpoint) {
   if (message.peer == Awaited::any) return "any rank";
+  if (message.peer == Awaited::stranger) return message.words;
   if (!viewpoint) return fmt::format("rank {}", message.peer);
   const int size = viewpoint->job_size;
   const int ahead = (message.peer - viewpoint->rank + size) % size;

@@ -18,6 +18,8 @@ struct Awaited {
 
   Kind kind{};
   State state{};
+  static constexpr int stranger = -2;  // a peer of another job, which `words` names
+
   int peer = any;
   int tag = any;
   std::uint64_t bytes = 0;

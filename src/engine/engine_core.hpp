@@ -159,8 +159,9 @@ class EngineCore {
   // not polled until it is opened, once its book is complete.
   Transport& attach(Domain& domain, std::string name, const TransportFactory& create);
   void open(Domain& domain);
-  // For a joined domain that no member needs any more: as shut_down, and then the end of its transports and
-  // peers. Call them outside any transport.
+  // For a joined domain that no member needs any more: the steps of its end, in this order, and outside any
+  // transport. One that was never opened needs only the last.
+  void close_links(const Domain& domain) noexcept;
   bool shut_down(const Domain& domain) noexcept;
   void remove(Domain& domain) noexcept;
   void stop_polling(Carrier& carrier) noexcept;

@@ -36,10 +36,17 @@ void EngineCore::stop_polling(Carrier& carrier) noexcept {
   if (!polled_.empty()) preferred_ = polled_.back()->transport;
 }
 
-bool EngineCore::shut_down(const Domain& domain) noexcept {
+void EngineCore::close_links(const Domain& domain) noexcept {
   for (Peer* peer : peers_.known()) {
     if (domain.has(peer->id())) peer->shut_down();
   }
+  // Only finalize leaves any, and those have no transfer under way.
+  for_each_open_request([&](Request& request) {
+    if (domain.has(request.peer)) fail(request, Fault(ErrorClass::other, "the peer has disconnected"));
+  });
+}
+
+bool EngineCore::shut_down(const Domain& domain) noexcept {
   bool finished = true;
   for (Carrier* carrier : domain.carriers) {
     try {
@@ -59,9 +66,6 @@ void EngineCore::remove(Domain& domain) noexcept {
     peer->close();
     for (Protocol& protocol : protocols_.all()) protocol.peer_lost(*peer);
   }
-  for_each_open_request([&](Request& request) {
-    if (domain.has(request.peer)) fail(request, Fault(ErrorClass::other, "the peer has disconnected"));
-  });
   for_each_message([&](Message& message) {
     if (domain.has(message.peer)) forget(message);
   });

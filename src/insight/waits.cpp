@@ -149,6 +149,11 @@ void WaitReader::add_names(Awaited& awaited) const {
   awaited.comm = name_of(comm);
   awaited.peer_in_comm =
       comm != nullptr && awaited.peer >= 0 ? comm->peers().rank_of(awaited.peer) : awaited.peer;
+  const PeerDirectory& peers = engine_.peers();
+  if (awaited.peer < 0 || peers.own_domain().has(awaited.peer)) return;
+  const std::optional<int> rank = peers.own_domain().book.rank_named(peers.name_of(awaited.peer));
+  if (awaited.words.empty()) awaited.words = peers.title_of(awaited.peer);
+  awaited.peer = rank.value_or(awaited.kind == Awaited::Kind::collective ? Awaited::any : Awaited::stranger);
 }
 
 std::string WaitReader::name_of(const Comm* comm) const {

@@ -68,9 +68,11 @@ class WindowMaker {
     return engine_.peers().host_of(group_.job_rank(rank)) == engine_.peers().host_of(group_.job_rank(other));
   }
   bool are_neighbours(int rank, int other) const {
-    const PeerDirectory& peers = engine_.peers();
-    return allocates() && is_on_host_of(rank, other) && peers.shares_memory(group_.job_rank(rank)) &&
-           peers.shares_memory(group_.job_rank(other));
+    const Domain& domain = domain_of(engine_.peers(), group_);
+    const auto shares = [&](int member) {
+      return domain.book.shares_memory(domain.rank_of(group_.job_rank(member)));
+    };
+    return allocates() && is_on_host_of(rank, other) && shares(rank) && shares(other);
   }
   bool all_share_memory() const {
     for (int rank = 0; rank < group_.size(); ++rank) {

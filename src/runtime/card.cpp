@@ -1,5 +1,10 @@
 #include "runtime/card.hpp"
 
+#include <sys/stat.h>
+
+#include <fstream>
+
+#include "base/environment.hpp"
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "engine/link/frames.hpp"
@@ -35,6 +40,15 @@ std::string_view fields_of(std::string_view text) {
 }
 
 }  // namespace
+
+// Containers share a boot id, and a name may be reused. Unix sockets reach only their network namespace.
+std::string key_of_this_host() {
+  std::string boot_id;
+  std::ifstream("/proc/sys/kernel/random/boot_id") >> boot_id;
+  struct stat network {};
+  stat("/proc/self/ns/net", &network);
+  return fmt::format("{:.13} {:x} {}", boot_id, network.st_ino, host_name());
+}
 
 std::string Card::write() const {
   std::string text(1, char(wire_version));

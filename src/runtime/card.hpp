@@ -32,4 +32,7 @@ struct Card {
   static std::string_view read_host_key(std::string_view text);
 };
 
+// For Card::host_key.
+std::string key_of_this_host();
+
 }  // namespace plait

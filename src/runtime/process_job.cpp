@@ -1,9 +1,6 @@
 #include "runtime/process_job.hpp"
 
-#include <sys/stat.h>
-
 #include <cstring>
-#include <fstream>
 
 #include "base/foreign_settings.hpp"
 #include "base/text.hpp"
@@ -16,15 +13,6 @@ namespace {
 
 // Room for about 8,000 paths. Only the pages in use take memory.
 constexpr std::size_t host_memory_size = 1 << 20;
-
-// Containers share a boot id, and a name may be reused. Unix sockets reach only their network namespace.
-std::string host_key(const std::string& host_name) {
-  std::string boot_id;
-  std::ifstream("/proc/sys/kernel/random/boot_id") >> boot_id;
-  struct stat network {};
-  stat("/proc/self/ns/net", &network);
-  return fmt::format("{:.13} {:x} {}", boot_id, network.st_ino, host_name);
-}
 
 }  // namespace
 
@@ -90,7 +78,7 @@ void ProcessJob::write_card(std::vector<Card::TransportEntry> transports) {
     const HostMemory::Locator& locator = host_memory_->locator();
     transports.push_back({host_memory_entry, {reinterpret_cast<const char*>(&locator), sizeof locator}, {}});
   }
-  const std::string key = host_key(reporter_.host_name());
+  const std::string key = key_of_this_host();
   const std::string cpus = threads_.own_cpus().list();
   const bool is_profiled = settings_.profile || !settings_.trace.empty();
   cards_.write({key, reporter_.host_name(), cpus, threads_.own_cpus().package(), membarrier_, is_profiled,
@@ -114,7 +102,7 @@ void ProcessJob::read_cards() {
 // A send that has completed may not have arrived. If no handler could take an error, the job ends now rather
 // than wait for that message.
 void ProcessJob::peer_lost(int peer, const Fault& loss) {
-  has_lost_a_peer_ = true;
+  has_lost_a_peer_ |= peer < size();
   const Fault explained(loss.error_class(), [&] {
     const bool is_out_of_reach = loss.error_class() == ErrorClass::other && peer < size();
     return fmt::format("{}{}", loss.message(), is_out_of_reach ? advice_on_reaching(cards_, peer) : "");

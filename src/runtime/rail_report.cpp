@@ -52,9 +52,9 @@ std::vector<std::string> describe_rails(const Engine& engine, bool each_rail) {
     for (const RailState& state : peer->rails()) {
       const RailTraits& traits = state.rail.traits();
       if (each_rail) {
-        lines.push_back(fmt::format(
-            "rail {} {} to rank {}: sent {} bytes, received {} bytes, failed {} times", state.carrier.name,
-            traits.name, peer->id(), state.bytes_sent, state.bytes_received, state.failures));
+        lines.push_back(fmt::format("rail {} {} to {}: sent {} bytes, received {} bytes, failed {} times",
+                                    state.carrier.name, traits.name, engine.peers().title_of(peer->id()),
+                                    state.bytes_sent, state.bytes_received, state.failures));
         continue;
       }
       DeviceUse& use = devices[fmt::format("{} {}", state.carrier.name, traits.device)];

@@ -10,7 +10,7 @@
 #include "runtime/process_job.hpp"
 #include "runtime/rail_report.hpp"
 #include "runtime/staying.hpp"
-#include "runtime/transport_catalog.hpp"
+#include "runtime/transport_start.hpp"
 
 namespace plait {
 namespace {
@@ -33,21 +33,11 @@ class DescriptorWatch final : Waiter {
   const int descriptor_;
 };
 
-void start_transports(ProcessJob& job, Engine& engine) {
-  engine.peers().own_domain().is_open = false;
+void start_own_transports(ProcessJob& job, Engine& engine) {
+  Domain& domain = engine.peers().own_domain();
+  domain.is_open = false;
   std::list<std::string> texts;
-  std::vector<Card::TransportEntry> entries;
-  const std::vector<std::string> names = choose_transports(job.settings(), job.may_span_hosts());
-  for (const std::string& name : names) {
-    Card::TransportEntry& entry = entries.emplace_back(Card::TransportEntry{.name = name});
-    try {
-      const auto create = [&](TransportHost& host) { return create_transport(name, host, job.settings()); };
-      entry.address = texts.emplace_back(engine.attach(engine.peers().own_domain(), name, create).address());
-    } catch (const std::exception& error) {
-      entry.failure = texts.emplace_back(error.what());
-    }
-  }
-  job.write_card(std::move(entries));
+  job.write_card(start_transports(engine, domain, job.may_span_hosts(), PeerWatch::by_launcher, texts));
 }
 
 bool is_first_to_fail(const ProcessJob& job, const Card::TransportEntry& failed) {
@@ -87,7 +77,7 @@ Runtime::Runtime(bool many_threads)
                         .membarrier = job_->has_membarrier()}) {
   job_->driver = &driver_;
   try {
-    start_transports(*job_, engine_);
+    start_own_transports(*job_, engine_);
   } catch (const std::exception& error) {
     abort(1, error.what());
   }

@@ -143,7 +143,8 @@ std::vector<std::string> choose_transports(const Settings& settings, bool may_sp
 }
 
 std::unique_ptr<Transport> create_transport(const std::string& name, TransportHost& host,
-                                            const Settings& settings) {
+                                            const Settings& settings, PeerWatch watch) {
+  if (name == "shm" && watch == PeerWatch::by_transport) return make_watchful_shm_transport(host, settings);
   if (name == "shm") return make_shm_transport(host, settings);
   if (name == "tcp") return make_tcp_transport(host, settings);
   if (name == "verbs" && !has_rdma_device()) fail("this host has no RDMA device in {}", rdma_device_folder);

@@ -23,8 +23,11 @@ std::vector<TransportListing> list_transports(const Settings& settings);
 // for a job that may span hosts, and on a host with a device.
 std::vector<std::string> choose_transports(const Settings& settings, bool may_span_hosts);
 
+// Who notices that a process on this host has ended.
+enum class PeerWatch : std::uint8_t { by_launcher, by_transport };
+
 // Throws, with the cause, if the transport cannot start.
 std::unique_ptr<Transport> create_transport(const std::string& name, TransportHost& host,
-                                            const Settings& settings);
+                                            const Settings& settings, PeerWatch watch);
 
 }  // namespace plait

@@ -25,10 +25,11 @@ constexpr unsigned polls_per_parking = 4096;
 
 }  // namespace
 
-ShmTransport::ShmTransport(TransportHost& host, const Settings& settings)
+ShmTransport::ShmTransport(TransportHost& host, const Settings& settings, bool watches_peers)
     : host_(host),
       context_(host),
       single_copy_(settings.shm_single_copy),
+      watches_peers_(watches_peers),
       listener_(host, poller_, context_.errors, listener_name(context_.address), regions_,
                 [this](int peer, Connection connection) { adopt(peer, std::move(connection)); }) {
   make_memory(0);  // where that is forbidden, another transport should take over now
@@ -191,17 +192,27 @@ bool ShmTransport::serve_rails() {
       if (link.rail) link.rail->send_owed_wake();
     }
   }
+  const bool looks_for_the_dead = calls_the_roll();
   for (ShmRail* rail : rails_.all()) {
-    if (!rail->peer_has_closed() || rail->is_closed()) continue;
+    if (rail->is_closed()) continue;
+    const bool has_ended = looks_for_the_dead && !WakeSocket::is_there(host_.address_of(rail->peer()));
+    if (!has_ended && !rail->peer_has_closed()) continue;
     while (rail->has_frame()) rail->deliver_frames(host_);
     rail->close();
-    host_.rail_down(*rail, "the peer has closed the rail, after an error of its own");
+    host_.rail_down(*rail, has_ended ? "its process has ended"
+                                     : "the peer has closed the rail, after an error of its own");
     moved = true;
   }
   retired_ += rails_.remove_closed();
   expects_messages_ = rails_.all().size() + retired_ + 1 < links_.size() || !pending_.empty() ||
-                      !offers_.empty() || !poller_.watches_all();
+                      !offers_.empty() || !poller_.watches_all() || watches_peers_;
   return moved;
+}
+
+bool ShmTransport::calls_the_roll() {
+  if (!watches_peers_ || last_look_ < next_roll_call_) return false;
+  next_roll_call_ = last_look_ + 500ms;
+  return true;
 }
 
 // A broken transport is never polled again, so no peer must be left to wait for it.
@@ -307,5 +318,10 @@ void ShmTransport::wake(int peer) {
 }  // namespace plait::shm
 
 std::unique_ptr<plait::Transport> plait::make_shm_transport(TransportHost& host, const Settings& settings) {
-  return std::make_unique<shm::ShmTransport>(host, settings);
+  return std::make_unique<shm::ShmTransport>(host, settings, false);
+}
+
+std::unique_ptr<plait::Transport> plait::make_watchful_shm_transport(TransportHost& host,
+                                                                     const Settings& settings) {
+  return std::make_unique<shm::ShmTransport>(host, settings, true);
 }

@@ -13,7 +13,7 @@ namespace plait::shm {
 
 class ShmTransport final : public Transport, private SharedMemory {
  public:
-  ShmTransport(TransportHost& host, const Settings& settings);
+  ShmTransport(TransportHost& host, const Settings& settings, bool watches_peers);
 
   std::string address() const override { return context_.address; }
   bool may_reach(int peer) const override { return host_.is_local(peer); }
@@ -57,6 +57,7 @@ class ShmTransport final : public Transport, private SharedMemory {
   bool keep_house();
   bool serve_pending();
   bool serve_rails();
+  bool calls_the_roll();
   bool serve(int peer);
   void give_up();
 
@@ -69,6 +70,8 @@ class ShmTransport final : public Transport, private SharedMemory {
   Context context_;
 
   const bool single_copy_;
+  const bool watches_peers_;
+  Instant next_roll_call_{};
   Poller poller_{context_.errors};  // has the listener and its callers
   RegionOffers regions_;
   UnsentOffers offers_;

@@ -36,6 +36,11 @@ bool WakeSocket::wake(std::string_view address) const {
   return error != ECONNREFUSED;
 }
 
+bool WakeSocket::is_there(std::string_view address) {
+  const AbstractAddress name(wake_socket_name(address));
+  return connect(make_datagram_socket().get(), name.get(), name.size()) == 0 || errno != ECONNREFUSED;
+}
+
 bool WakeSocket::drain() const noexcept {
   constexpr int most_batches = 256;  // a stranger may send without end
   std::array<mmsghdr, 4> batch{};

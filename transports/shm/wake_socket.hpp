@@ -15,6 +15,8 @@ class WakeSocket {
   int descriptor() const { return socket_.get(); }
   // False if that rank has gone.
   bool wake(std::string_view address) const;
+  // The same question, without waking it.
+  static bool is_there(std::string_view address);
   // Returns whether a datagram had come.
   bool drain() const noexcept;
 

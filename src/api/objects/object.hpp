@@ -45,6 +45,7 @@ class Object {
   std::uint32_t id() const { return id_; }
   bool is_predefined() const { return id_ < first_dynamic_id; }
 
+  bool is_shared() const { return references_.load(std::memory_order_relaxed) > 1; }
   void retain() { references_.fetch_add(1, std::memory_order_relaxed); }
   void release();
 

@@ -39,7 +39,8 @@ World::World(bool many_threads)
       communicators(runtime.engine().peers()),
       collectives(runtime.engine(), communicators),
       windows(runtime.engine(), collectives),
-      files(runtime.engine(), system_calls) {}
+      files(runtime.engine(), system_calls),
+      joining(runtime, collectives) {}
 
 World& World::start(bool many_threads) {
   auto* world = new World(many_threads);
@@ -49,7 +50,7 @@ World& World::start(bool many_threads) {
   return *world;
 }
 
-void World::settle() {}
+void World::settle() { joining.leave_all(); }
 
 void World::finish() {
   process.world->runtime.close();

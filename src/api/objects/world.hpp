@@ -9,6 +9,7 @@
 #include "api/objects/loss_policy.hpp"
 #include "collectives/collectives.hpp"
 #include "io/file.hpp"
+#include "joining/joining.hpp"
 #include "rma/protocol.hpp"
 #include "runtime/runtime.hpp"
 
@@ -35,6 +36,8 @@ struct World {
   rma::WindowProtocol windows;
   io::SystemCalls system_calls;
   io::FileServices files;
+  joining::Joining joining;
+  std::optional<std::uint32_t> parent_id;   // of MPI_Comm_get_parent's communicator, until it is freed
   Ref<Errhandler> file_errhandler;          // of MPI_FILE_NULL
   std::set<std::string_view> warned_of;     // see warn_of_refusal
   std::shared_ptr<SendBuffer> send_buffer;  // null unless one is attached

@@ -111,6 +111,8 @@ class PeerLink : public ListHook<ActiveLinks>, public ListHook<TroubledLinks> {
   }
   // For a fault of this rank or of the peer, not of the network between them.
   [[gnu::cold]] void give_up(const Fault& cause) noexcept;
+  // With a message that is complete.
+  void fail_with(Fault loss) noexcept;
   bool is_lost() const { return bool(loss_); }
   const Fault& loss() const { return loss_; }
   // Fails the link if it has been without a rail for too long.
@@ -168,7 +170,6 @@ class PeerLink : public ListHook<ActiveLinks>, public ListHook<TroubledLinks> {
   bool commit_logged(std::size_t size);
   Frame accept_numbered(RailState& rail, Frame frame);
   void chunk_landed_there(const ChunkLandedFrame& frame);
-  void fail_with(Fault loss) noexcept;
 
   // rails.cpp
   bool try_next_carrier();

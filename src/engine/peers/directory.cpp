@@ -103,11 +103,6 @@ bool PeerDirectory::is_crowded(int peer) const {
   return book.is_crowded(rank);
 }
 
-bool PeerDirectory::shares_memory(int peer) const {
-  const auto [book, rank] = place_of(peer);
-  return book.shares_memory(rank);
-}
-
 bool PeerDirectory::depends_on(const Carrier& broken) const {
   for (const auto& entry : domains_) {
     const Domain& domain = entry.second;

@@ -58,7 +58,6 @@ class PeerDirectory {
   std::string_view host_name(int peer) const;
   int package_of(int peer) const;
   bool is_crowded(int peer) const;
-  bool shares_memory(int peer) const;
 
   // Whether some peer that this broken transport was made for can be reached through no other.
   bool depends_on(const Carrier& broken) const;

@@ -7,8 +7,10 @@ DrainProtocol::DrainProtocol(EngineCore& engine) : Protocol(engine) {
   handle<&DrainProtocol::drained_arrived>();
 }
 
-void DrainProtocol::begin() {
+void DrainProtocol::begin(Scope scope) {
   has_begun_ = true;
+  scope_ = scope;
+  next_request_ = 0;
   for (const int peer : to_answer_) engine_.peers().find(peer)->ask_for_turn();
 
   bool takes_any_source = false;
@@ -25,6 +27,7 @@ void DrainProtocol::begin() {
 
 void DrainProtocol::ask(int peer) {
   if (peer == engine_.job().rank()) return;
+  if (scope_ == Scope::joined_domains && engine_.peers().own_domain().has(peer)) return;
   Peer& other = engine_.peers().reach(peer);
   if (other.is_lost()) return;
   to_ask_.insert(peer);

@@ -24,10 +24,12 @@ struct DrainedFrame {
 // nothing for this.
 class DrainProtocol final : public Protocol {
  public:
+  enum class Scope : std::uint8_t { joined_domains, all };
+
   explicit DrainProtocol(EngineCore& engine);
 
   // The program will begin nothing more.
-  void begin();
+  void begin(Scope scope = Scope::all);
   // Whether all that the program began has arrived, or never will.
   bool is_drained();
 
@@ -41,6 +43,7 @@ class DrainProtocol final : public Protocol {
   void domain_left(const Domain& domain) noexcept override;
 
   bool has_begun_ = false;
+  Scope scope_ = Scope::all;
   std::set<int> to_ask_;
   std::set<int> to_answer_;
   std::set<int> unanswered_;

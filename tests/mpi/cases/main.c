@@ -1,9 +1,9 @@
-// mpi-cases [--list] [--threads] [--warnings] [--verbose] [NAME | ^NAME]...
+// mpi-cases [--list] [--threads] [--warnings] [--verbose] [--grow] [NAME | ^NAME]...
 //
 // Runs the everyday cases, or those that start with a NAME, less those that start with a ^NAME. --threads
 // asks for MPI_THREAD_MULTIPLE and adds the cases that need it. --warnings adds those that make Plait print
-// one. A case that is costly, or ends the job, runs only when it is named in full. To build it for any MPI:
-// mpicc -pthread *.c
+// one. --grow spawns two more ranks, and runs the cases on the merged communicator. A case that is costly, or
+// ends the job, runs only when it is named in full. To build it for any MPI: mpicc -pthread *.c
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -17,6 +17,7 @@ typedef struct {
 
 static Case cases[512];
 static int case_count;
+static MPI_Comm everyone;
 static const char* current_case = "start";
 
 MPI_Comm world;
@@ -74,13 +75,26 @@ static bool is_chosen(const Case* candidate, char** words) {
   return is_named || !has_names;
 }
 
-static void start(bool with_many_threads) {
+static MPI_Comm merge_with_new_ranks(char** argv) {
+  MPI_Comm others, merged;
+  MPI_Comm_get_parent(&others);
+  const bool is_child = others != MPI_COMM_NULL;
+  if (!is_child)
+    MPI_Comm_spawn(argv[0], argv + 1, 2, MPI_INFO_NULL, 0, MPI_COMM_WORLD, &others, MPI_ERRCODES_IGNORE);
+  MPI_Intercomm_merge(others, !is_child, &merged);
+  MPI_Comm_disconnect(&others);
+  return merged;
+}
+
+static void start(char** argv) {
+  const bool with_many_threads = has_word(argv, "--threads");
   const int level = with_many_threads ? MPI_THREAD_MULTIPLE : MPI_THREAD_SINGLE;
   int provided = 0, length = 0;
   MPI_Init_thread(NULL, NULL, level, &provided);
   CHECK(provided >= level);
-  rank = rank_in(MPI_COMM_WORLD);
-  size = size_of(MPI_COMM_WORLD);
+  everyone = has_word(argv, "--grow") ? merge_with_new_ranks(argv) : MPI_COMM_WORLD;
+  rank = rank_in(everyone);
+  size = size_of(everyone);
   left = (rank + size - 1) % size;
   right = (rank + 1) % size;
   char version[MPI_MAX_LIBRARY_VERSION_STRING];
@@ -90,7 +104,7 @@ static void start(bool with_many_threads) {
 
 static void run_case(const Case* chosen) {
   current_case = chosen->name;
-  MPI_Comm_dup(MPI_COMM_WORLD, &world);
+  MPI_Comm_dup(everyone, &world);
   chosen->body();
   MPI_Barrier(world);
   MPI_Comm_free(&world);
@@ -107,7 +121,7 @@ int main(int argc, char** argv) {
     return EXIT_SUCCESS;
   }
 
-  start(has_word(words, "--threads"));
+  start(argv);
   int passed = 0;
   for (int i = 0; i < case_count; ++i) {
     if (!is_chosen(&cases[i], words)) continue;
