@@ -66,7 +66,12 @@ void PmiServer::readmit(int rank, FileDescriptor socket) {
                                    [&](const Client& known) { return known.plan.rank == rank; });
   const bool is_free = client != clients_.end() && client->stage != Stage::joined;
   send_pmi_line(socket.get(), is_free ? "cmd=initack taken=0" : "cmd=initack taken=1");
-  if (is_free) attach(*client, std::move(socket));
+  if (is_free) return attach(*client, std::move(socket));
+  send_(message::Warning{
+      "descendants",
+      fmt::format(
+          "mpirun: a second process of {} has started MPI, and runs as a job of its own, of one rank\n",
+          name_rank(job_.number, rank, host_.name))});
 }
 
 PmiServer::Stage PmiServer::last_stage(int local_rank) {

@@ -52,7 +52,11 @@ std::unique_ptr<Bootstrap> join_launcher(const Environment& environment) {
   const bool offers_pmi = environment.contains("PMI_FD") || offers_pmi_port(environment);
   if (environment.contains("PMIX_NAMESPACE") && (!offers_pmi || pmix_launcher_is_innermost(environment)))
     return join_through_pmix();
-  return offers_pmi ? join_through_pmi(environment) : nullptr;
+  try {
+    return offers_pmi ? join_through_pmi(environment) : nullptr;
+  } catch (const RankIsTaken&) {
+    return start_alone();  // mpirun says so
+  }
 }
 
 }  // namespace

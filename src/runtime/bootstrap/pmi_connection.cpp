@@ -100,9 +100,8 @@ void PmiConnection::join_by_descriptor(const Environment& environment) {
     return;
   }
   socket_ = named_pmi_socket(environment);
-  if (ask(fmt::format("cmd=initack pmiid={}", rank_), "initack").number("taken") != 0) {
-    fail("another process is rank {} of this job already; {}", rank_, standalone_remedy);
-  }
+  if (ask(fmt::format("cmd=initack pmiid={}", rank_), "initack").number("taken") != 0)
+    throw RankIsTaken(ErrorClass::other, fmt::format("another process is rank {} already", rank_));
 }
 
 void PmiConnection::join_by_port(const Environment& environment) {

@@ -5,10 +5,16 @@
 #include <string_view>
 
 #include "base/environment.hpp"
+#include "base/error.hpp"
 #include "base/file_descriptor.hpp"
 #include "base/pmi_message.hpp"
 
 namespace plait {
+
+// By a process that has started this one, as a rule. Only Plait's mpirun can tell.
+struct RankIsTaken : Error {
+  using Error::Error;
+};
 
 // Whether PMI_FD names a socket that this process was started with.
 bool has_inherited_pmi_socket(const Environment& environment);
