@@ -2,7 +2,6 @@
 // folder.
 #include <mpi.h>
 #include <pthread.h>
-#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -46,7 +45,9 @@ static void await_exit(const char* event) {
   FILE* file = fopen(event, "r");
   CHECK(fscanf(file, "%d", &process) == 1);
   fclose(file);
-  while (kill(process, 0) == 0) usleep(2000);
+  char program[64];  // which a zombie lacks too
+  snprintf(program, sizeof program, "/proc/%d/exe", process);
+  while (access(program, F_OK) == 0) usleep(2000);
 }
 
 // --- Sessions
