@@ -109,6 +109,8 @@ void PmiServer::handle(Client& client, const PmiMessage& request) {
     publish_card(client, request);
   } else if (request.command() == "plait_await_cards") {
     await_barrier(client);
+  } else if (request.command() == "plait_expect_barrier") {
+    tell_of_wait(client.barriers + 1);
   } else if (request.command() == "plait_rejoin") {
     client.stage = Stage::joined;
   } else {
@@ -199,9 +201,13 @@ void PmiServer::excuse(int local_rank) {
 void PmiServer::await_barrier(Client& client) {
   if (client.barriers == barriers_ended_) return let_out(client);
   client.waits = true;
-  if (client.barriers <= barrier_awaited_) return;
-  barrier_awaited_ = client.barriers;
-  send_(message::BarrierAwaited{barrier_awaited_});
+  tell_of_wait(client.barriers);
+}
+
+void PmiServer::tell_of_wait(int barrier) {
+  if (barrier <= barrier_awaited_) return;
+  barrier_awaited_ = barrier;
+  send_(message::BarrierAwaited{barrier});
 }
 
 void PmiServer::let_out(Client& client) const {

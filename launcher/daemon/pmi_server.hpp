@@ -62,6 +62,7 @@ class PmiServer {
   void enter_barrier(Client& client);
   void send_part_if_full();
   void await_barrier(Client& client);
+  void tell_of_wait(int barrier);
   void let_out(Client& client) const;
   void report(const Client& client, int status, std::string_view what) const;
 

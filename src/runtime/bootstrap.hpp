@@ -35,6 +35,8 @@ class Bootstrap {
   virtual void begin_barrier() = 0;
   virtual bool barrier_ended() = 0;
   virtual int descriptor() const = 0;
+  // This rank has other ranks to wait for on its way there. mpirun ends the job if one can no longer come.
+  virtual void announce_barrier() {}
   // Whether the launcher fails a barrier that some rank is slow to enter.
   virtual bool barrier_has_time_limit() const { return false; }
 

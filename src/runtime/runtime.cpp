@@ -89,9 +89,27 @@ void Runtime::publish_card() try { job_->publish_card(); } catch (const std::exc
   abort(1, error.what());
 }
 
+// Plait's mpirun ends the job if a rank has exited without its card. Another launcher may say nothing.
+void Runtime::await_cards() {
+  Bootstrap& bootstrap = job_->bootstrap();
+  const Duration patience = job_->settings().connect_timeout;
+  Instant time_to_warn =
+      has_sessions_ && !bootstrap.is_own_mpirun() ? Clock::now() + patience : Instant::max();
+  wait_for_launcher([&] {
+    if (bootstrap.has_all_cards()) return true;
+    if (Clock::now() < time_to_warn) return false;
+    time_to_warn = Instant::max();
+    job_->warn(fmt::format(
+        "it has waited {:g} s for every rank of the job to begin a session or call MPI_Init. If one has "
+        "exited without, the wait will not end; Plait's mpirun would end the job then",
+        to_seconds(patience)));
+    return false;
+  });
+}
+
 void Runtime::complete_exchange() try {
   const CardBook& cards = job_->cards();
-  if (!cards.is_complete()) wait_for_launcher([this] { return job_->bootstrap().has_all_cards(); });
+  if (!cards.is_complete()) await_cards();
   if (cards.is_complete()) return;  // another thread may have come first
   job_->read_cards();
   report_failed_transports(*job_, engine_);
@@ -198,6 +216,7 @@ void Runtime::await_all_ranks() {
 }
 
 void Runtime::meet_all_ranks() {
+  if (has_sessions_) job_->bootstrap().announce_barrier();
   if (job_->bootstrap().barrier_has_time_limit() && job_->cards().host_count() > 1) await_all_ranks();
   if (has_sessions_) staying_->ask_all_to_stay();
   engine_.drain().begin();

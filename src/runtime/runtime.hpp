@@ -79,6 +79,7 @@ class Runtime {
   [[noreturn]] void abort(int exit_code, std::string_view message);
 
  private:
+  void await_cards();
   void connect_to_all();
   void end_job_if_hopeless(Instant waiting_since);
   void wait_to_finish(FunctionRef<bool> done);

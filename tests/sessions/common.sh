@@ -12,10 +12,5 @@ expect_silence() {
   expect_equal "$output" ""
 }
 
-# expect_delivery MPIRUN_ARGUMENT...
-expect_delivery() {
-  local scene
-  for scene in last_words_and_exit last_words_and_vanish; do
-    PLAIT_RECONNECT_TIMEOUT=0.1 expect_silence mpirun "$@" "$scenes" "$scene"
-  done
-}
+# expect_delivery HOSTS SCENE
+expect_delivery() { PLAIT_RECONNECT_TIMEOUT=0.1 expect_silence mpirun --host "$1" "$scenes" "$2"; }

@@ -10,7 +10,7 @@ test_a_session_after_finalize_starts_the_fabric_anew() {
 }
 
 test_a_rank_may_exit_right_after_its_session() {
-  PLAIT_RECONNECT_TIMEOUT=0.1 expect_silence mpirun --host h1,h2:2 "$scenes" last_words_and_exit
+  expect_delivery h1,h2:2 last_words_and_exit
 }
 
 run_tests "${@:2}"

@@ -562,6 +562,11 @@ static void world_then_session(void) {
   once();
 }
 
+static void session_then_world(void) {
+  once();
+  world_only();
+}
+
 static void world_too_early(void) {
   open_session();
   MPI_Barrier(MPI_COMM_WORLD);
@@ -605,6 +610,7 @@ int main(int argc, char** argv) {
                 SCENE(left_open),
                 SCENE(once),
                 SCENE(world_only),
+                SCENE(session_then_world),
                 SCENE(world_then_session),
                 SCENE(world_too_early),
                 SCENE(world_too_late),

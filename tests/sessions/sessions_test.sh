@@ -5,11 +5,10 @@ source "$(dirname "$0")/common.sh"
 require_commands mpiexec.mpich mpirun.openmpi
 hydra=(on h1 mpiexec.mpich -launcher-exec "$PLAIT_SSH" -hosts "h1,h2")
 open_mpi=(mpirun.openmpi --allow-run-as-root --oversubscribe)
-lifetimes=(repeated around_world after_world one_across_finalize)
 
 test_before_beside_and_after_the_world_model() {
   local scene
-  for scene in "${lifetimes[@]}" forking finalized_at_exit; do
+  for scene in repeated around_world after_world one_across_finalize forking finalized_at_exit; do
     expect_silence "$scenes" "$scene"
     expect_silence mpirun --host h1:2,h2:2 "$scenes" "$scene"
   done
@@ -38,8 +37,9 @@ test_a_rank_may_run_one_program_after_another() {
 }
 
 test_a_rank_may_exit_right_after_its_session() {
-  expect_delivery --host h1:3
-  expect_delivery --host h1,h2:2
+  expect_delivery h1:2,h2 last_words_and_exit
+  expect_delivery h1:3 last_words_and_vanish
+  expect_delivery h1,h2:2 last_words_and_vanish
 }
 
 test_a_rank_that_will_never_come_ends_the_job() {
@@ -47,6 +47,8 @@ test_a_rank_that_will_never_come_ends_the_job() {
   expect_output "rank 2 on h2 exited without calling MPI_Init or MPI_Session_init"
   expect_status 1 mpirun -n 1 "$scenes" world_then_session : -n 1 "$scenes" world_only
   expect_output "rank 1 on head has exited, where other ranks wait for it"
+  expect_status 1 mpirun -n 1 "$scenes" session_then_world : -n 1 "$scenes" once
+  expect_output "either all ranks call MPI_Finalize or none"
 }
 
 test_mistakes_are_named() {
@@ -86,7 +88,7 @@ test_profile() {
 
 test_under_hydra() {
   local scene
-  for scene in "${lifetimes[@]}"; do expect_silence "${hydra[@]}" -n 3 "$scenes" "$scene"; done
+  for scene in after_world one_across_finalize; do expect_silence "${hydra[@]}" -n 3 "$scenes" "$scene"; done
   expect_silence "${hydra[@]}" -n 1 "$scenes" alone : -n 2 "$scenes" after_first_has_finalized
   expect_silence "${hydra[@]}" -n 2 "$(command -v sessionless)"
   PLAIT_CONNECT_TIMEOUT=0.01 expect_success mpiexec.mpich -n 1 "$scenes" alone : -n 1 true

@@ -50,6 +50,9 @@ class PmiBootstrap final : public Bootstrap {
     launcher_.send("cmd=barrier_in");
     in_barrier_ = true;
   }
+  void announce_barrier() override {
+    if (is_own_mpirun()) launcher_.send("cmd=plait_expect_barrier");
+  }
   bool barrier_ended() override {
     if (in_barrier_ && launcher_.poll_answer("barrier_out")) in_barrier_ = false;
     return !in_barrier_;
