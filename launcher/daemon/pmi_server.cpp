@@ -64,7 +64,7 @@ void PmiServer::attach(Client& client, FileDescriptor socket) {
 void PmiServer::readmit(int rank, FileDescriptor socket) {
   const auto client = std::find_if(clients_.begin(), clients_.end(),
                                    [&](const Client& known) { return known.plan.rank == rank; });
-  const bool is_free = client != clients_.end() && client->stage != Stage::joined;
+  const bool is_free = client != clients_.end() && client->stage != Stage::joined && !client->stays;
   send_pmi_line(socket.get(), is_free ? "cmd=initack taken=0" : "cmd=initack taken=1");
   if (is_free) return attach(*client, std::move(socket));
   send_(message::Warning{
@@ -127,6 +127,7 @@ std::string PmiServer::answer_to(Client& client, const PmiMessage& request) {
   }
   if (command == "finalize") {
     client.stage = Stage::finalized;
+    client.stays = request.number("stays") == 1;
     return "cmd=finalize_ack";
   }
   if (command == "get_maxes") return "cmd=maxes kvsname_max=256 keylen_max=64 vallen_max=1024";

@@ -35,6 +35,7 @@ class PmiServer {
   struct Client {
     RankPlan plan;
     Stage stage = Stage::outside;
+    bool stays = false;  // its process has finalized, but may begin another session
     bool is_excused = false;
     int barriers = 0;    // that it has entered. With a card it may do so, and go on.
     bool waits = false;  // for the last of them

@@ -11,6 +11,7 @@ namespace plait {
 // a rank sends `card=<hex>`, and the answer carries a sealed memory file that holds a CardTable.
 // `plait_publish`, which has no answer, and `plait_await_cards` are its two halves. Two more have no answer:
 // `plait_rejoin` takes a `finalize` back, and `plait_expect_barrier` says that a `barrier_in` is to come.
+// With `finalize stays=1` a process keeps its rank.
 inline constexpr std::string_view bulk_exchange_prefix = "plait-";
 
 // Plait's daemon also listens on this abstract Unix socket, for a rank whose wrapper has closed PMI_FD, as

@@ -42,8 +42,11 @@ class Bootstrap {
 
   // Tells the launcher that this rank leaves in good order.
   virtual void finalize() = 0;
-  // Whether that can be taken back, and doing so.
   virtual bool can_rejoin() const = 0;
+  // The rest is for a launcher that can. A pause is as finalize, but that no other process may become this
+  // rank.
+  virtual void pause() {}
+  // Takes either back.
   virtual void rejoin() {}
   // Ends the whole job with `exit_code`. Any thread may call it.
   [[noreturn]] virtual void abort(int exit_code) = 0;

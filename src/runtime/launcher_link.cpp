@@ -19,7 +19,7 @@ LauncherLink& LauncherLink::of_process(const Environment& environment) {
   raise_descriptor_limit();
   fill_memory_reserve();
   if (the_launcher_link == nullptr) the_launcher_link = new LauncherLink(join_job(environment));
-  if (!the_launcher_link->is_joined_ && !the_launcher_link->bootstrap_->can_rejoin()) {
+  if (the_launcher_link->state_ == State::closed && !the_launcher_link->bootstrap_->can_rejoin()) {
     fail(
         "this process has left its launcher, which takes no rank back; begin one session before "
         "MPI_Finalize, or use Plait's mpirun");
@@ -27,7 +27,9 @@ LauncherLink& LauncherLink::of_process(const Environment& environment) {
   return *the_launcher_link;
 }
 
-bool LauncherLink::needs_closing() { return the_launcher_link != nullptr && the_launcher_link->is_joined_; }
+bool LauncherLink::needs_closing() {
+  return the_launcher_link != nullptr && the_launcher_link->state_ != State::closed;
+}
 
 void LauncherLink::close_at_exit() noexcept {
   try {
@@ -38,20 +40,22 @@ void LauncherLink::close_at_exit() noexcept {
 }
 
 void LauncherLink::resume() {
-  if (!is_joined_) bootstrap_->rejoin();
-  is_joined_ = true;
+  if (std::exchange(state_, State::joined) != State::joined) bootstrap_->rejoin();
 }
 
 void LauncherLink::pause() {
-  if (bootstrap_->can_rejoin()) close();
+  if (!bootstrap_->can_rejoin()) return;
+  bootstrap_->pause();
+  state_ = State::paused;
 }
 
 void LauncherLink::close_unless_needed() {
-  if (is_joined_ && !process_imports("MPI_Session_init")) close();
+  if (bootstrap_->can_rejoin() || !process_imports("MPI_Session_init")) close();
 }
 
 void LauncherLink::close() {
-  if (std::exchange(is_joined_, false)) bootstrap_->finalize();
+  state_ = State::closed;
+  bootstrap_->finalize();
 }
 
 }  // namespace plait

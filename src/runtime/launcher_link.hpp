@@ -21,17 +21,19 @@ class LauncherLink {
   // From here to `pause`, an exit is a failure.
   void resume();
   void pause();
-  // After a pause that ends a job without sessions. A launcher that cannot take a rank back must still hear
+  // For the end of a job without sessions. A launcher that cannot take a rank back must still hear
   // of the end in time, and the program may leave by _exit or exec. So this tells it now, unless the program
   // has a call of MPI_Session_init.
   void close_unless_needed();
 
  private:
+  enum class State : std::uint8_t { joined, paused, closed };
+
   explicit LauncherLink(std::unique_ptr<Bootstrap> bootstrap) : bootstrap_(std::move(bootstrap)) {}
   void close();
 
   const std::unique_ptr<Bootstrap> bootstrap_;
-  bool is_joined_ = true;
+  State state_ = State::joined;
 };
 
 }  // namespace plait

@@ -239,7 +239,6 @@ void Runtime::close() {
   const Driver::Guard guard(driver_);
   report_rails();
   driver_.wait_for_outsider(-1, [&] { return engine_.shut_down(); });
-  job_->launcher_link().pause();
   job_->launcher_link().close_unless_needed();
 }
 

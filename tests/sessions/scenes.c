@@ -320,11 +320,12 @@ static void last_words(void (*leave)(int)) {
 static void last_words_and_exit(void) { last_words(exit); }
 static void last_words_and_vanish(void) { last_words(_exit); }
 
-// The exit of a forked child is not the rank's.
+// Between two sessions, neither a fork nor another MPI program becomes the rank.
 static void forking(void) {
   run_one_session("before");
   if (fork() == 0) exit(0);
   CHECK(wait(NULL) > 0);
+  CHECK(system("sessionless") == 0);
   run_one_session("after");
 }
 

@@ -8,7 +8,7 @@ open_mpi=(mpirun.openmpi --allow-run-as-root --oversubscribe)
 
 test_before_beside_and_after_the_world_model() {
   local scene
-  for scene in repeated around_world after_world one_across_finalize forking finalized_at_exit; do
+  for scene in repeated around_world after_world one_across_finalize finalized_at_exit; do
     expect_silence "$scenes" "$scene"
     expect_silence mpirun --host h1:2,h2:2 "$scenes" "$scene"
   done
@@ -34,6 +34,10 @@ test_a_session_needs_no_other_rank() {
 test_a_rank_may_run_one_program_after_another() {
   # shellcheck disable=SC2016 # for the rank's shell
   expect_silence mpirun --host h1:2,h2 bash -c 'cd "$(mktemp -d)" && "$0" alone && "$0" alone && "$0" once' "$scenes"
+}
+
+test_a_rank_may_run_other_programs_between_its_sessions() {
+  expect_success mpirun --host h1,h2 "$scenes" forking
 }
 
 test_a_rank_may_exit_right_after_its_session() {

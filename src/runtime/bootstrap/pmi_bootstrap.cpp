@@ -61,6 +61,7 @@ class PmiBootstrap final : public Bootstrap {
 
   void finalize() override { launcher_.ask("cmd=finalize", "finalize_ack"); }
   bool can_rejoin() const override { return is_own_mpirun(); }
+  void pause() override { launcher_.ask("cmd=finalize stays=1", "finalize_ack"); }
   void rejoin() override { launcher_.send("cmd=plait_rejoin"); }
 
   [[noreturn]] void abort(int exit_code) override {
