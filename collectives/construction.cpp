@@ -31,9 +31,14 @@ Buffer bytes_in(const std::vector<T>& values) {
   throw std::bad_alloc();
 }
 
+// The constructors that have no parent are those with negative tags.
+Context context_for(const Comm& parent, Traffic traffic, int tag) {
+  return parent.context(tag < 0 ? Traffic::from_groups : traffic);
+}
+
 // For the leader of `group`. `remote` is the other leader, as a peer.
 void open_bridge(Call& call, const Group& group, const Comm& over, int remote, int tag) {
-  const Context context = over.context(Traffic::bridging);
+  const Context context = context_for(over, Traffic::bridging, tag);
   const Domain& domain = call.engine.peers().domain_of(remote);
   const std::optional<int> own_tag =
       call.collectives.tag_uses().take_for_pair(context, tag, domain.book.rank(), domain.rank_of(remote));
@@ -54,7 +59,7 @@ Group ranks_in_domain(const Call& call, const Group& group) {
 template <class Body>
 Task enter_subgroup(Call& call, const Group& group, int tag, const Body& body) {
   if (!group.contains(call.job().rank())) return {};
-  call.context = call.comm.context(Traffic::group_creation);
+  call.context = context_for(call.comm, Traffic::group_creation, tag);
   const std::optional<int> own_tag =
       call.collectives.tag_uses().take_for_group(call.context, tag, ranks_in_domain(call, group));
   if (!own_tag)

@@ -14,9 +14,12 @@ enum class Traffic : std::uint8_t {
   partitioned,
   group_creation,
   bridging,
+  one_sided,
+  // These only borrow the contexts of MPI_COMM_WORLD, and go on when it is revoked.
   reports,
-  one_sided
+  from_groups  // the constructors that have no parent
 };
+inline constexpr Traffic last_revocable_traffic = Traffic::one_sided;
 inline constexpr int traffic_bits = 3;
 
 inline Traffic traffic_of(Context context) { return Traffic(context % (1 << traffic_bits)); }
