@@ -179,6 +179,8 @@ Task enter_later(Call& call, Signature signature, Body body) {
 template <class Body>
 [[gnu::always_inline]] inline Task enter(Call& call, const Signature& signature, const Body& body) {
   if (call.tag == any_tag) call.collectives.number_blocking_call(call, signature.collective);
+  if (call.engine.is_screening() && call.abort_if_closed()) [[unlikely]]
+    return {};
   if (signature.reduction != nullptr)
     call.needs_program_thread = signature.reduction->operation.needs_program_thread();
   const bool may_begin = call.turn == nullptr || take_turn(call, signature.collective, signature.bytes);

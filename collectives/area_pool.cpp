@@ -41,7 +41,10 @@ void AreaPool::note_failure(AreaSize size, const Fault& cause) noexcept {
   refuses_until_[static_cast<std::size_t>(size)] = clock_ + refusals_after_failure;
   if (std::exchange(has_warned_, true)) return;
   unless_out_of_memory([&] {
-    engine_.job().warn(fmt::format("a communicator's collectives will be slower: {}", cause.message()));
+    const std::string message =
+        fmt::format("a communicator's collectives will be slower: {}", cause.message());
+    if (!engine_.failures().survives_deaths()) return engine_.job().warn(message);
+    engine_.peers().links.warn_about(any_source, "shared area", message);
   });
 }
 

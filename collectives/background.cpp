@@ -45,6 +45,8 @@ void Background::complete(Run& run) {
   run.end();
   turn_.pass_on(collectives_.engine_);
   request_->status = {.error = run.call.failure.error_class()};
+  if (run.call.failure) [[unlikely]]
+    collectives_.engine_.note_failure();
   collectives_.engine_.complete(*request_);
 }
 

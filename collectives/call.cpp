@@ -2,6 +2,8 @@
 
 #include <utility>
 
+#include "collectives/collectives.hpp"
+
 namespace plait::coll {
 namespace {
 
@@ -14,14 +16,19 @@ void revoke_in(const Call& call, const Group& group, int distance) {
   const int first = group.size() + call.comm.rank() - count / 2;
   for (int place = first; place < first + count; ++place) {
     const int peer = group.job_rank(place % group.size());
-    call.engine.revoke(call.context, call.tag, {&peer, 1}, call.failure.message());
+    call.engine.revoke(call.context, call.tag, {&peer, 1}, call.failure);
   }
 }
 
 void revoke_everywhere(const Call& call) {
   if (const auto& bridge = call.bridge)
-    call.engine.revoke(bridge->context, bridge->tag, {&bridge->remote_leader, 1}, call.failure.message());
+    call.engine.revoke(bridge->context, bridge->tag, {&bridge->remote_leader, 1}, call.failure);
+  if (call.engine.closure_of(call.context) != nullptr) return;  // all are being told of that
   if (call.subgroup != nullptr) return revoke_in(call, *call.subgroup, call.subgroup->size());
+  // Many ranks meet a death at once, and more may die.
+  if (call.failure.error_class() == ErrorClass::process_failed &&
+      call.collectives.revocations().revoke_collective(call.comm, call.tag))
+    return;
   const int distance = call.engine.is_revoked(call.context, call.tag) ? forwarding_distance : INT32_MAX;
   revoke_in(call, call.comm.group(), distance);
   if (call.comm.is_inter()) revoke_in(call, call.comm.peers(), distance);
@@ -39,7 +46,7 @@ void stop_transfer(const Call& call, Request& request, bool may_revoke) {
   if (!may_revoke || request.stage != RequestStage::announced || request.peer == call.job().rank())
     return call.engine.cancel(request);
   const int peer = request.peer;
-  call.engine.revoke(request.envelope().context, request.envelope().tag, {&peer, 1}, call.failure.message());
+  call.engine.revoke(request.envelope().context, request.envelope().tag, {&peer, 1}, call.failure);
 }
 
 }  // namespace
@@ -81,6 +88,12 @@ void Call::abort(const Fault& fault) noexcept {
 
 void Call::abort_if_revoked() noexcept {
   if (const Fault* revocation = engine.revocation_of(context, tag)) abort(*revocation);
+}
+
+bool Call::abort_if_closed() noexcept {
+  const Fault* closure = engine.closure_of(context);
+  if (closure != nullptr) abort(*closure);
+  return closure != nullptr;
 }
 
 }  // namespace plait::coll

@@ -77,6 +77,8 @@ struct Call {
   [[gnu::cold]] void abort(const Fault& fault) noexcept;
   // For a call whose tag an earlier one had.
   void abort_if_revoked() noexcept;
+  // For one that might not wait, and so not notice that its communicator is revoked. Gives whether it is.
+  [[gnu::cold]] bool abort_if_closed() noexcept;
 };
 
 }  // namespace plait::coll

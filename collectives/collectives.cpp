@@ -11,6 +11,9 @@ Collectives::Collectives(Engine& engine, Communicators& communicators)
   communicators_.on_retirement = [this](Context first, Context last) {
     engine_.retire_contexts(first, last);
     tag_uses_.forget(first, last);
+    revocations_.retire(first);
+    acknowledgments_.forget(first);
+    consensus_.retire(first);
   };
 }
 

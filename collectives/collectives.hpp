@@ -5,10 +5,13 @@
 #include <type_traits>
 #include <utility>
 
+#include "collectives/acknowledgments.hpp"
 #include "collectives/area_pool.hpp"
 #include "collectives/arguments.hpp"
 #include "collectives/background.hpp"
+#include "collectives/consensus.hpp"
 #include "collectives/on_failure.hpp"
+#include "collectives/revocation_flood.hpp"
 #include "collectives/run.hpp"
 #include "collectives/selection.hpp"
 #include "collectives/tag_uses.hpp"
@@ -84,6 +87,9 @@ class Collectives {
   Usage& usage() { return usage_; }
   bool checks_agreement() const { return checks_agreement_; }
   AreaPool& areas() { return areas_; }
+  RevocationFlood& revocations() { return revocations_; }
+  Acknowledgments& acknowledgments() { return acknowledgments_; }
+  Consensus& consensus() { return consensus_; }
 
   DomainFactory* domain_factory = nullptr;  // needed to join other jobs
 
@@ -103,6 +109,9 @@ class Collectives {
   AreaPool areas_;
   BlockCache memory_;
   TagUses tag_uses_;
+  RevocationFlood revocations_{engine_, communicators_};
+  Acknowledgments acknowledgments_{engine_, communicators_};
+  Consensus consensus_{engine_, communicators_, acknowledgments_};
 };
 
 // Adds its lifetime to the Usage.

@@ -40,7 +40,7 @@ int SharedArea::missing_rank() const {
 int SharedArea::dissenter(Step step, std::size_t total) const {
   for (int rank = 0; rank < ranks(); ++rank) {
     const Cell& cell = cell_of(step, rank);
-    if (cell.stamp.load(std::memory_order_acquire) == step && cell.total != total && cell.total != failed)
+    if (cell.stamp.load(std::memory_order_acquire) == step && cell.total != total && !is_mark(cell.total))
       return rank;
   }
   return no_rank;
@@ -126,7 +126,14 @@ void SharedArea::wake(int rank) {
 
 // The reader goes on, with bytes that mean nothing.
 const std::byte* SharedArea::refuse(Call& call, int writer, std::uint64_t given, std::size_t expected) const {
-  call.fail_for_size(job_ranks_[writer], given == failed ? std::nullopt : std::optional(given), expected);
+  if (given == mark_of(ErrorClass::process_failed)) {
+    call.engine.failures().look_for_deaths();
+    call.abort({ErrorClass::process_failed, "one of the ranks has died"});
+  } else if (given == mark_of(ErrorClass::revoked)) {
+    call.abort({ErrorClass::revoked, "the communicator has been revoked"});
+  } else {
+    call.fail_for_size(job_ranks_[writer], is_mark(given) ? std::nullopt : std::optional(given), expected);
+  }
   return ring_of(rank_);
 }
 

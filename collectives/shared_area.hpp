@@ -92,7 +92,7 @@ class SharedArea {
   void publish(const Call& call, std::size_t total, int reader, bool ends_call) {
     Cell& cell = cell_of(step_, rank_);
     if (ring_slot_ != in_cell) std::memcpy(cell.payload.data(), &ring_slot_, sizeof ring_slot_);
-    cell.total = call.failure ? failed : total;
+    cell.total = call.failure ? mark_of(call.failure.error_class()) : total;
     cell.stamp.store(step_, std::memory_order_release);
     add_outstanding(reader, ends_call);
   }
@@ -138,7 +138,6 @@ class SharedArea {
   static constexpr int step_bits = 32;
   // The first steps of calls take one half of the cells in turn, and the further steps the other half.
   static constexpr std::size_t cells = 256;
-  static constexpr std::uint64_t failed = ~std::uint64_t{0};   // in place of a total
   static constexpr std::uint32_t in_cell = ~std::uint32_t{0};  // in place of an offset in the ring
 
   struct alignas(64) Cell {
@@ -168,6 +167,9 @@ class SharedArea {
     int reader;
   };
 
+  // In place of a total, from a rank whose call has failed.
+  static std::uint64_t mark_of(ErrorClass failure) { return ~static_cast<std::uint64_t>(failure); }
+  static bool is_mark(std::uint64_t total) { return ~total <= UINT8_MAX; }
   static bool fits_cell(std::size_t bytes) { return bytes <= sizeof(Cell::payload); }
   // At least four slots: a writer may hold two, with padding, and a slot never wraps.
   static std::size_t ring_bytes_of(AreaSize size) {

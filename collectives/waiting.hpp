@@ -34,10 +34,12 @@ struct BlockingCollectives {
     collectives.run(*this, comm, on_failure, function, arguments...);
   }
 
-  // The same without shared memory, which takes longer to set up than a few collectives save.
+  // The same without shared memory, which takes longer to set up than a few collectives save. All
+  // that are run so share one tag: a rank that fails in one step then fails the later ones everywhere, and
+  // all ranks have counted one call.
   template <auto function, class... Arguments>
   void run_by_messages(const Arguments&... arguments) {
-    run(by_messages<function, Arguments...>, arguments...);
+    run(by_messages<function, Arguments...>, &tag_of_steps, arguments...);
   }
 
   void wait_until(FunctionRef<bool> done) {
@@ -48,12 +50,16 @@ struct BlockingCollectives {
   Waiting& waiting;
   Comm& comm;
   OnFailure on_failure;
+  int tag_of_steps = any_tag;
 
  private:
   template <auto function, class... Arguments>
-  static Task by_messages(Call& call, const Arguments&... arguments) {
+  static Task by_messages(Call& call, int* tag, const Arguments&... arguments) {
     call.may_share_memory = false;
-    return function(call, arguments...);
+    call.tag = *tag;
+    Task task = function(call, arguments...);
+    *tag = call.tag;
+    return task;
   }
 };
 

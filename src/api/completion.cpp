@@ -54,9 +54,26 @@ void look_at(const Request& request, MPI_Status* status) {
   report(outcome_of(request), failed ? communicator_with(request.envelope().context) : nullptr, status);
 }
 
-// For a request that is complete; null gives the empty status.
+// Whether a wait for it is over.
+bool is_settled(const Request& request) { return is_complete(request) || is_interrupted(request); }
+
+// The request stays as it is, and may still find its message.
+[[gnu::cold]] void report_interruption(const Request& request, MPI_Status* status) {
+  const Activity* activity = activity_of(request);
+  Communicator* comm =
+      activity != nullptr ? activity->comm.get() : communicator_with(request.envelope().context);
+  const Fault* failure = interruption_of(request);
+  const std::string message =
+      fmt::format("the receive from MPI_ANY_SOURCE stays posted, and goes on after MPIX_Comm_ack_failed: {}",
+                  failure != nullptr ? failure->message() : "a rank has failed");
+  process.engine->progress();  // a loop of tests has no other
+  report({{.error = ErrorClass::process_failed_pending}, Failure{.message = message}}, comm, status);
+}
+
+// For a request that is settled; null gives the empty status.
 void finish(Manner manner, Request* request, MPI_Request& handle, MPI_Status* status) {
   if (request == nullptr) return store_empty_status(status);
+  if (!is_complete(*request)) return report_interruption(*request, status);
   if (manner == Manner::look) return look_at(*request, status);
   Activity* activity = activity_of(*request);
   if (activity == nullptr) {
@@ -81,11 +98,12 @@ bool await(Manner manner, const Condition& holds) {
   return process.driver->poll() && holds();
 }
 
-bool complete_one(Manner manner, MPI_Request& handle, MPI_Status* status) {
+// The flag is also set for a request that has failed.
+void complete_one(Manner manner, MPI_Request& handle, int& flag, MPI_Status* status) {
   Request* request = active_request(handle);
-  if (!await(manner, [request] { return request == nullptr || is_complete(*request); })) return false;
-  finish(manner, request, handle, status);
-  return true;
+  const bool is_over = await(manner, [request] { return request == nullptr || is_settled(*request); });
+  flag = is_over && (request == nullptr || is_complete(*request));
+  if (is_over) finish(manner, request, handle, status);
 }
 
 // The caller has flushed.
@@ -96,10 +114,14 @@ bool complete_one(Manner manner, MPI_Request& handle, MPI_Status* status) {
   }
   Request* request = find_request(handle);
   if (request == nullptr || activity_of(*request) != nullptr) [[unlikely]] {
-    complete_one(Manner::wait, handle, status);
-    return;
+    int flag = 0;
+    return complete_one(Manner::wait, handle, flag, status);
   }
-  if (!request->done()) process.driver->wait_until([request] { return request->done(); });
+  if (!request->done()) {
+    process.driver->wait_until([request] { return request->done() || is_interrupted(*request); });
+    if (!request->done()) [[unlikely]]
+      return report_interruption(*request, status);
+  }
   handle = MPI_REQUEST_NULL;
   conclude(*request, status);
 }
@@ -147,22 +169,85 @@ bool is_ready(MPI_Request handle) {
   return request != nullptr && is_active(*request) && is_complete(*request);
 }
 
+bool has_interruption(MPI_Request handle) {
+  const Request* request = find_request(handle);
+  return request != nullptr && is_interrupted(*request);
+}
+
+// The index of the first that has one, or MPI_UNDEFINED.
+int first_interrupted(Handles handles) {
+  const auto first =
+      process.engine->is_screening() ? std::ranges::find_if(handles, has_interruption) : handles.end();
+  return first != handles.end() ? int(first - handles.begin()) : MPI_UNDEFINED;
+}
+
 // Another thread may have to evaluate the condition of this one's wait, so that must not scan a long array.
 // The caller's own scan follows, which also does the waiting if there is no memory for this.
 void await_one_of_many(Handles handles) {
   constexpr std::size_t most_to_scan = 8;
   if (handles.size() <= most_to_scan || !process.driver->has_many_threads()) return;
-  if (std::ranges::any_of(handles, is_ready)) return;
+  if (std::ranges::any_of(handles, is_ready) || first_interrupted(handles) != MPI_UNDEFINED) return;
   unless_out_of_memory([&] {
     CompletionWatch watch;
     for (MPI_Request handle : handles) {
       if (const Request* request = active_request(handle)) watch.add(*request);
     }
-    process.driver->wait_until([&] { return watch.has_seen_one(); });
+    process.driver->wait_until([&, setbacks = process.engine->setbacks()] {
+      return watch.has_seen_one() || process.engine->setbacks() != setbacks;
+    });
   });
 }
 
-bool complete_all(Manner manner, Handles handles, MPI_Status* statuses) {
+bool has_met_death(MPI_Request handle) {
+  const Request* request = find_request(handle);
+  if (request == nullptr) return false;
+  const auto has_failed = [](const Request* part) {
+    return part != nullptr && part->done() &&
+           (part->status.error == ErrorClass::process_failed || part->status.error == ErrorClass::revoked);
+  };
+  const Activity* activity = activity_of(*request);
+  if (activity == nullptr) return has_failed(request) || is_interrupted(*request);
+  return activity->is_active && (activity->is_done() ? std::ranges::any_of(activity->parts(), has_failed)
+                                                     : is_interrupted(*request));
+}
+
+// Where deaths are survived, MPI_Waitall ends at the first request that meets one, since the program may have
+// to revoke the communicator before the others can end. Those are left, with MPI_ERR_PENDING.
+[[gnu::noinline]] void await_all_or_a_death(Handles handles, MPI_Status* statuses) {
+  if (!has_active(handles)) return;
+  const auto is_open = [](MPI_Request handle) {
+    const Request* request = find_request(handle);
+    return request != nullptr && !is_complete(*request);
+  };
+  auto next = handles.begin();
+  std::uint64_t setbacks = 0;
+  process.driver->wait_until([&] {
+    next = std::find_if(next, handles.end(), is_open);
+    const bool has_news = setbacks != process.engine->setbacks();
+    setbacks = process.engine->setbacks();
+    return next == handles.end() || (has_news && std::ranges::any_of(handles, has_met_death));
+  });
+  if (next == handles.end()) return;
+
+  std::optional<Failure> first;
+  for (std::size_t index = 0; index < handles.size(); ++index) {
+    Request* request = active_request(handles[index]);
+    int code = request == nullptr || is_settled(*request) ? MPI_SUCCESS : MPI_ERR_PENDING;
+    try {
+      if (code == MPI_SUCCESS) finish(Manner::wait, request, handles[index], status_at(statuses, index));
+    } catch (...) {
+      code = current_failure().code;
+      if (!first) first = current_failure();
+    }
+    if (!is_ignored(statuses)) statuses[index].MPI_ERROR = code;
+  }
+  if (!first) first = Failure{.code = MPI_ERR_PENDING, .message = "a rank has failed"};
+  if (!is_fatal(*first)) first->code = MPI_ERR_IN_STATUS;
+  throw Failure(*first);
+}
+
+// The flag is also set if one of them has failed.
+void complete_all(Manner manner, Handles handles, int& flag, MPI_Status* statuses) {
   std::size_t next = 0;
   const auto are_complete = [&] {
     for (; next < handles.size(); ++next) {
@@ -171,11 +256,15 @@ bool complete_all(Manner manner, Handles handles, MPI_Status* statuses) {
     }
     return true;
   };
-  if (!await(manner, are_complete)) return false;
+  flag = await(manner, are_complete);
+  if (!flag) {
+    const int index = first_interrupted(handles);
+    if (index != MPI_UNDEFINED) report_interruption(*find_request(handles[index]), MPI_STATUS_IGNORE);
+    return;
+  }
   complete_each(handles.size(), statuses, [&](std::size_t index) {
     finish(manner, active_request(handles[index]), handles[index], status_at(statuses, index));
   });
-  return true;
 }
 
 void complete_any(Manner manner, Handles handles, int& which, int& flag, MPI_Status* status) {
@@ -192,9 +281,11 @@ void complete_any(Manner manner, Handles handles, int& which, int& flag, MPI_Sta
       which = int(index);
       return true;
     }
-    return false;
+    return (which = first_interrupted(handles)) != MPI_UNDEFINED;
   });
-  if (flag) finish(manner, find_request(handles[which]), handles[which], status);
+  if (!flag) return;
+  flag = is_ready(handles[which]);
+  finish(manner, find_request(handles[which]), handles[which], status);
 }
 
 void complete_some(Manner manner, Handles handles, int& outcount, std::span<int> ready,
@@ -205,7 +296,7 @@ void complete_some(Manner manner, Handles handles, int& outcount, std::span<int>
   const auto list_ready = [&] {
     outcount = 0;
     for (std::size_t index = 0; index < handles.size(); ++index) {
-      if (is_ready(handles[index])) ready[outcount++] = int(index);
+      if (is_ready(handles[index]) || has_interruption(handles[index])) ready[outcount++] = int(index);
     }
     return outcount != 0;
   };
@@ -272,8 +363,7 @@ template <class Rest>
     const Handles handles = handles_of(requests, count);
     if (begins_with_open_transfer(handles) && polls_in_vain()) [[likely]]
       return;
-    *flag = true;  // also if one of them has failed
-    go_on(function, handles, [=] { *flag = complete_all(manner, handles, statuses); });
+    go_on(function, handles, [=] { complete_all(manner, handles, *flag, statuses); });
   });
 }
 
@@ -310,8 +400,7 @@ template <class Rest>
     required(flag, "flag") = false;
     if (is_open_transfer(handle) && polls_in_vain()) [[likely]]
       return;
-    *flag = true;  // also if it has failed
-    go_on(function, {request, 1}, [=] { *flag = complete_one(manner, *request, status); });
+    go_on(function, {request, 1}, [=] { complete_one(manner, *request, *flag, status); });
   });
 }
 
@@ -330,6 +419,8 @@ PLAIT_API(Waitall) {
     const Handles handles = handles_of(array_of_requests, count);
     const Awaiting awaiting(function, handles);
     process.engine->flush();
+    if (process.engine->failures().survives_deaths()) [[unlikely]]
+      await_all_or_a_death(handles, array_of_statuses);
     complete_each(handles.size(), array_of_statuses, [=](std::size_t index) PLAIT_INLINE {
       wait_for_one(handles[index], status_at(array_of_statuses, index));
     });

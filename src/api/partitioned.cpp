@@ -72,6 +72,12 @@ PLAIT_API(Parrived) {
     process.engine->flush();
     process.driver->poll();
     required(flag, "flag") = request == MPI_REQUEST_NULL || partitioned_of(request).has_arrived(partition);
+    if (request == MPI_REQUEST_NULL || !*flag) return;
+    // A receive that has failed is done too.
+    PartitionedTransfer& transfer = partitioned_of(request);
+    const Outcome outcome = transfer.outcome();
+    *flag = !outcome.failure;
+    report(outcome, transfer.comm.get(), MPI_STATUS_IGNORE);
   });
 }
 

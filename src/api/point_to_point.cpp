@@ -112,7 +112,11 @@ int send_and_receive(const Call& call, const void* address, const Incoming& in, 
       return wait_and_conclude(call, *posted.receive, status);
     TransferActivity both(communicator_of(call.comm), posted.send, posted.receive);
     const Awaiting awaiting(call.function, posted.send, posted.receive);
-    process.driver->wait_until([&both] { return both.is_done(); });
+    const auto is_cut_short = [&] { return posted.receive != nullptr && is_interrupted(*posted.receive); };
+    do {
+      process.driver->wait_until([&] { return both.is_done() || is_cut_short(); });
+      if (is_cut_short()) end_interrupted(*posted.receive);
+    } while (!both.is_done());
     report(both.outcome(), nullptr, status);
   });
 }

@@ -1,5 +1,6 @@
 // Probes, matched probes, and the receives of what they matched.
 #include "api/datatype_object.hpp"
+#include "api/objects/world.hpp"
 #include "api/requests.hpp"
 #include "api/routes.hpp"
 
@@ -26,6 +27,17 @@ MPI_Message claim(Message& message) {
   return hand_out(*matched);
 }
 
+// Null while the message may yet come.
+const Fault* obstacle_to(const Route& route, unsigned shortages_before) {
+  const Engine& engine = *process.engine;
+  const Context context = route.envelope.context;
+  if (!engine.is_screening() && !engine.failures().has_news_since(shortages_before)) return nullptr;
+  const Fault* fault = engine.closure_of(context);
+  if (fault == nullptr) fault = engine.failures().obstacle(route.peer, context, shortages_before);
+  if (fault != nullptr || route.peer != any_source) return fault;
+  return process.world->collectives.acknowledgments().interruption_in(context);
+}
+
 bool look_for(const Route& route, const Probe& probe, MPI_Status* status) {
   Engine& engine = *process.engine;
   if (route.leads_nowhere()) {
@@ -39,7 +51,7 @@ bool look_for(const Route& route, const Probe& probe, MPI_Status* status) {
   const unsigned shortages = engine.failures().shortages();
   const auto is_settled = [&] {
     if (const Message* message = engine.probe(route.envelope)) found = message->status();
-    return found || (obstacle = engine.failures().obstacle(route.peer, route.envelope.context, shortages));
+    return found || (obstacle = obstacle_to(route, shortages));
   };
   Message* message = nullptr;
   do {

@@ -118,6 +118,13 @@ void conclude_failed(Request& request, MPI_Status* status) {
   report(outcome_of(request), communicator_with(request.envelope().context), status);
 }
 
+void end_interrupted(Request& receive) {
+  while (!receive.done()) {
+    if (const Fault* failure = interruption_of(receive)) return process.engine->fail(receive, *failure);
+    process.driver->wait_until([&receive] { return receive.done() || is_interrupted(receive); });
+  }
+}
+
 PLAIT_API(Start) {
   return engine_call({function}, [&] { start_request(required(request, "request")); });
 }

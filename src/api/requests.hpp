@@ -55,9 +55,18 @@ void report(const Outcome& outcome, Communicator* comm, MPI_Status* status);
   process.engine->release(request);
 }
 
+inline bool is_interrupted(const Request& request) {
+  return __builtin_expect(process.engine->is_screening(), false) && interruption_of(request) != nullptr;
+}
+
+// For a blocking receive, which cannot stay posted. Another thread may have ended the interruption.
+[[gnu::cold]] void end_interrupted(Request& receive);
+
 [[gnu::always_inline]] inline void wait_and_conclude(const Call& call, Request& request, MPI_Status* status) {
   const Awaiting awaiting(call.function, &request, nullptr);
-  process.driver->wait_until([&request] { return request.done(); });
+  process.driver->wait_until([&request] { return request.done() || is_interrupted(request); });
+  if (!request.done()) [[unlikely]]
+    end_interrupted(request);
   conclude(request, status);
 }
 

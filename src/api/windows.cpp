@@ -88,13 +88,24 @@ PLAIT_API(Win_allocate_shared) {
 PLAIT_API(Win_create_dynamic) { return make_window(function, {Flavor::dynamic}, info, comm, nullptr, win); }
 
 PLAIT_API(Win_free) {
+  Ref<WindowObject> freed;  // lasts until its error handler has run
   return window_call(function, win != nullptr ? *win : MPI_WIN_NULL,
                      [&](WindowObject& window, coll::Waiting& waiting) {
-                       window.core->close(waiting);
-                       window.attributes.clear(window.id());
-                       window.core.reset();
-                       window.memory.reset();
-                       free_handle<WindowObject>(*win, "win");
+                       const auto free = [&] {
+                         window.attributes.clear(window.id());
+                         window.core.reset();
+                         window.memory.reset();
+                         free_handle<WindowObject>(*win, "win");
+                       };
+                       try {
+                         window.core->close(waiting);
+                       } catch (const Error&) {
+                         if (!window.core->is_broken()) throw;
+                         freed = Ref(window);
+                         free();
+                         throw;
+                       }
+                       free();
                      });
 }
 

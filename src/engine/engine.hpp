@@ -35,8 +35,19 @@ class Engine final : public EngineCore {
 
   void cancel(Request& request) noexcept { cancellation_.cancel(request); }
 
-  void revoke(Context context, int tag, std::span<const int> peers, std::string_view cause) noexcept {
+  void revoke(Context context, int tag, std::span<const int> peers, const Fault& cause) noexcept {
     revocation_.revoke(context, tag, peers, cause);
+  }
+  void revoke_here(Context context, int tag, const Fault& fault) {
+    revocation_.revoke_here(context, tag, fault);
+  }
+  // Every send and receive in these contexts fails, now and later, unless it is matched already.
+  void close_contexts(Context first, Context last, const Fault& fault) {
+    revocation_.close(first, last, fault);
+  }
+  // Why, if it is closed.
+  const Fault* closure_of(Context context) const {
+    return is_screening() ? revocation_.closure_of(context) : nullptr;
   }
   bool is_revoked(Context context, int tag) const { return revocation_of(context, tag) != nullptr; }
   // Why, if it is.
@@ -56,6 +67,13 @@ class Engine final : public EngineCore {
  private:
   [[gnu::noinline]] Request* send_slowly(int peer, const Envelope& envelope, const Buffer& data,
                                          SendMode mode) {
+    if (peers().find(peer) == nullptr && peer != job().rank()) send_queue_.connect(peer);
+    if (const Fault* closure = closure_of(envelope.context)) [[unlikely]] {
+      Request& send = make_request(RequestStage::queued, peer, envelope, data);
+      send.is_send = true;
+      fail(send, *closure);
+      return &send;
+    }
     if (peer != job().rank()) return send_queue_.send(peer, envelope, data, mode);
     const int source = envelope.source == by_sender ? peer : envelope.source;
     return loopback_.send(*this, {envelope.context, source, envelope.tag}, data, mode);

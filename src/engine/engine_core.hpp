@@ -34,6 +34,7 @@ class EngineCore {
   PeerDirectory& peers() { return peers_; }
   const PeerDirectory& peers() const { return peers_; }
   ProtocolTable& protocols() { return protocols_; }
+  FailurePath& failures() { return failures_; }
   const FailurePath& failures() const { return failures_; }
 
   // --- Requests (requests.cpp)
@@ -50,7 +51,12 @@ class EngineCore {
   // Completes a request with an error. Only one that is posted or queued, or whose peer's link is closed.
   void fail(Request& request, const Fault& fault) noexcept;
   // Makes the next progress say that something moved, for those who wait on FailurePath::obstacle.
-  void note_failure() { has_failures_to_tell_ = true; }
+  void note_failure() {
+    has_failures_to_tell_ = true;
+    ++setbacks_;
+  }
+  // Changes with each call of these two, so that a wait for many requests knows when to look at them all.
+  std::uint64_t setbacks() const { return setbacks_; }
   // Why `fail` ended a request.
   static std::string_view failure_of(const Request& request) { return request.fault.message(); }
   // Gives a request back. If it is not done, its operation goes on unobserved.
@@ -216,9 +222,10 @@ class EngineCore {
   Pool<Request> requests_;
   Matcher matcher_;
   Pool<Message> messages_;
-  FailurePath failures_{*this};
+  FailurePath failures_{*this, peers_.links};
   ProtocolTable protocols_;
   std::size_t unchecked_steps_ = 0;
+  std::uint64_t setbacks_ = 0;
   std::vector<std::unique_ptr<Attachment>> attachments_;
 };
 

@@ -1,5 +1,6 @@
 #include "engine/failure_path.hpp"
 
+#include "engine/death_watch.hpp"
 #include "engine/engine_core.hpp"
 
 namespace plait {
@@ -14,6 +15,11 @@ constexpr int attempts_of_grace = 8;
 // After a longer gap, a shortage is a new one.
 constexpr Duration longest_gap_in_shortage = 2s;
 
+// A dead peer sends no more, so this only bounds the time that busy ones can take.
+constexpr int most_polls_for_last_words = 64;
+// A fault of this rank that the peer's death has caused is followed by the news of that.
+constexpr Duration patience_after_own_fault = 3s;
+
 std::uint64_t traffic_of(const Peer& peer) { return peer.bytes_sent() + peer.bytes_received(); }
 
 }  // namespace
@@ -21,11 +27,62 @@ std::uint64_t traffic_of(const Peer& peer) { return peer.bytes_sent() + peer.byt
 void FailurePath::review() noexcept {
   PeerDirectory& peers = engine_.peers();
   if (peers.owes_records()) peers.make_owed_records();
+  if (has_declarations_) carry_out_declarations();
   for (PeerLink& link : peers.links.troubled) link.attempt([&] { link.check_outage(); });
   // Ending requests may fail further links, which go to the back of the list.
   const auto first_failed = [&] { return std::ranges::find_if(peers.links.troubled, &PeerLink::is_lost); };
   for (auto link = first_failed(); link != peers.links.troubled.end(); link = first_failed())
     lose(Peer::of(*link));
+  if (!std::exchange(has_untold_failures_, false) || links_.is_shutting_down) return;
+  for (Protocol& protocol : engine_.protocols().all()) protocol.peers_failed();
+}
+
+void FailurePath::look_for_deaths() noexcept {
+  if (links_.deaths != nullptr) links_.deaths->look();
+}
+
+const Fault* FailurePath::failure_of(int peer) const noexcept {
+  const Peer* record = engine_.peers().find(peer);
+  return record != nullptr && record->failure().fault ? &record->failure().fault : nullptr;
+}
+
+void FailurePath::declare_failed(int peer, const Fault& fault) {
+  if (peer == engine_.job().rank() || failure_of(peer) != nullptr) return;
+  list_as_failed(engine_.peers().record_of(peer), fault);
+  has_declarations_ = true;
+}
+
+// A rank of another launcher may only have lost its link. Then mpirun's news never comes.
+void FailurePath::believe_failed(int peer) {
+  if (peer == engine_.job().rank() || failure_of(peer) != nullptr) return;
+  look_for_deaths();
+  if (failure_of(peer) != nullptr) return;
+  const Fault fault(ErrorClass::process_failed, [&] {
+    return fmt::format("{} on {} has failed, as another rank reports", engine_.peers().title_of(peer),
+                       engine_.peers().host_name(peer));
+  });
+  declare_failed(peer, fault);
+  if (links_.awaits_verdict_on(peer)) links_.deaths->doubt(peer, links_.deaths->patience_with(peer), fault);
+}
+
+void FailurePath::tell_again() noexcept {
+  has_untold_failures_ = true;
+  engine_.note_failure();
+}
+
+void FailurePath::list_as_failed(Peer& peer, const Fault& fault) noexcept {
+  FailedPeer& entry = peer.failure();
+  if (entry.fault) return;
+  entry.peer = peer.id();
+  entry.fault = fault;
+  failed_.push_back(entry);
+  tell_again();
+}
+
+void FailurePath::carry_out_declarations() noexcept {
+  for (int polls = 0; polls < most_polls_for_last_words && engine_.poll_transports();) ++polls;
+  has_declarations_ = false;
+  for (const FailedPeer& failed : failed_) engine_.peers().find(failed.peer)->fail_with(failed.fault);
 }
 
 void FailurePath::lose(Peer& peer) noexcept {
@@ -33,7 +90,12 @@ void FailurePath::lose(Peer& peer) noexcept {
   if (engine_.peers().links.is_shutting_down) return;
   engine_.note_failure();
   if (!peer.target().is_leaving) {
-    unless_out_of_memory([&] { engine_.job().peer_lost(peer.id(), peer.loss()); });
+    if (!links_.awaits_verdict_on(peer.id())) {
+      unless_out_of_memory([&] { engine_.job().peer_lost(peer.id(), peer.loss()); });
+      list_as_failed(peer, peer.loss());
+    } else if (!peer.failure().fault) {
+      links_.deaths->doubt(peer.id(), patience_after_own_fault, peer.loss());
+    }
     has_lost_peers_ = true;
     engine_.begin_screening();
   }
@@ -47,7 +109,8 @@ void FailurePath::lose(Peer& peer) noexcept {
 const Fault* FailurePath::obstacle(int peer, Context context, unsigned shortages_before) const noexcept {
   const bool has_met_shortage = shortages_ != shortages_before;
   if (peer == any_source) {
-    const auto lost = has_lost_peers_ ? engine_.job().loss_that_ends_wildcards(context) : std::nullopt;
+    const auto lost = has_lost_peers_ && !survives_deaths() ? engine_.job().loss_that_ends_wildcards(context)
+                                                            : std::nullopt;
     if (lost) return &engine_.peers().find(*lost)->loss();
     return has_met_shortage ? &shortage_ : nullptr;
   }

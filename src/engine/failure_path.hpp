@@ -5,6 +5,7 @@
 #include "base/clock.hpp"
 #include "base/fault.hpp"
 #include "engine/envelope.hpp"
+#include "engine/link/link_context.hpp"
 
 namespace plait {
 
@@ -18,9 +19,12 @@ struct Peer;
 // A link that fails ends every request that names its peer, which stays lost. A transport's shortage ends
 // those that wait for a first contact, and then all goes on. A transport that throws anything else is never
 // used again, and its links fall back.
+//
+// A peer has *failed* if it counts as dead. Where there is a DeathWatch, that decides it for the peers that
+// it covers. For any other, a lost link does.
 class FailurePath {
  public:
-  explicit FailurePath(EngineCore& engine) : engine_(engine) {}
+  FailurePath(EngineCore& engine, LinkContext& links) : engine_(engine), links_(links) {}
 
   // For progress, outside any transport: closes the links that have failed, and times those without a rail.
   void review() noexcept;
@@ -37,7 +41,27 @@ class FailurePath {
   // at that count. Null while it may yet come.
   const Fault* obstacle(int peer, Context context, unsigned shortages_before) const noexcept;
 
+  // --- Failed peers
+
+  bool survives_deaths() const { return links_.deaths != nullptr; }
+  // As DeathWatch::look, if there is one.
+  void look_for_deaths() noexcept;
+  // In the order in which this rank learnt of them.
+  const IntrusiveList<FailedPeer>& failed_peers() const { return failed_; }
+  // Null unless it has failed.
+  const Fault* failure_of(int peer) const noexcept;
+
+  // The peer has failed from now on. The next progress takes in what it has sent, and then ends its requests.
+  void declare_failed(int peer, const Fault& fault);
+  // The same, on the word of another rank.
+  void believe_failed(int peer);
+  bool has_declarations() const { return has_declarations_; }
+  // For a Protocol::peers_failed that has found no memory.
+  void tell_again() noexcept;
+
  private:
+  void list_as_failed(Peer& peer, const Fault& fault) noexcept;
+  void carry_out_declarations() noexcept;
   void lose(Peer& peer) noexcept;
   void retire(Carrier& carrier, const Fault& cause) noexcept;
   void note_shortage(const Fault& shortage) noexcept;
@@ -45,6 +69,10 @@ class FailurePath {
   void fail_hopeless_requests(unsigned shortages_before) noexcept;
 
   EngineCore& engine_;
+  LinkContext& links_;
+  IntrusiveList<FailedPeer> failed_;
+  bool has_declarations_ = false;
+  bool has_untold_failures_ = false;
   bool has_lost_peers_ = false;
   Fault shortage_;
   unsigned shortages_ = 0;

@@ -3,11 +3,13 @@
 #include <array>
 
 #include "base/intrusive_list.hpp"
+#include "engine/envelope.hpp"
 #include "engine/link/frames.hpp"
 
 namespace plait {
 
 class EngineCore;
+class Fault;
 class Protocol;
 struct Domain;
 struct Message;
@@ -53,6 +55,12 @@ class Protocol : public ListHook<> {
   virtual bool advance(Peer& /*peer*/) { return false; }
   // The peer's link is closed, and its requests have failed.
   virtual void peer_lost(Peer& /*peer*/) noexcept {}
+  // FailurePath::failed_peers has grown, and their links are closed.
+  virtual void peers_failed() noexcept {}
+  // Engine::close_contexts has closed those from `first` on. It may be inside a transport's poll.
+  virtual void contexts_closed(Context /*first*/, const Fault& /*cause*/) noexcept {}
+  // A message whose data waits at its sender is about to be discarded, since it is for one of those.
+  virtual void message_refused(Peer& /*sender*/, Context /*first*/, const Fault& /*cause*/) noexcept {}
   // The domain is about to go, and the numbers of its peers will be used again.
   virtual void domain_left(const Domain& /*domain*/) noexcept {}
   // After EngineCore::begin_screening, for each receive that is posted and each message that has to wait.

@@ -16,6 +16,7 @@ void EngineCore::withdraw(Request& request) noexcept {
 }
 
 void EngineCore::fail(Request& request, const Fault& fault) noexcept {
+  ++setbacks_;
   withdraw(request);
   request.fault = fault;
   request.status.error = fault.error_class();

@@ -1,6 +1,7 @@
 // How the transports of a domain come and go.
 #include <algorithm>
 
+#include "engine/death_watch.hpp"
 #include "engine/engine_core.hpp"
 
 namespace plait {
@@ -22,6 +23,7 @@ void EngineCore::open(Domain& domain) {
   polled_.reserve(polled_.size() + domain.carriers.size());
   for (Carrier* carrier : domain.carriers) start_polling(*carrier);
   domain.is_open = true;
+  if (peers_.links.deaths != nullptr) peers_.links.deaths->repeat_news();
 }
 
 // The preferred transport is polled last, so that no other poll delays the call that its frame completes.

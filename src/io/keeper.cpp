@@ -12,11 +12,16 @@ Peer& reach_keeper(EngineCore& engine, const Comm& file) {
   return keeper == engine.job().rank() ? engine.peers().record_of(keeper) : engine.peers().reach(keeper);
 }
 
-coll::Task await_answer(coll::Call& call, int keeper, const std::optional<Count>& answer) {
+// After the death of any rank, the keeper may close the file without waiting for the others.
+coll::Task await_answer(coll::Call& call, int keeper, Context file, const std::optional<Count>& answer) {
   const FailurePath& failures = call.engine.failures();
   const unsigned shortages = failures.shortages();
+  const auto obstacle = [&] {
+    const Fault* closure = call.engine.closure_of(file);
+    return closure != nullptr ? closure : failures.obstacle(keeper, 0, shortages);
+  };
   co_await coll::Until(
-      call, [&] { return answer.has_value(); }, [&] { return failures.obstacle(keeper, 0, shortages); });
+      call, [&] { return answer.has_value(); }, obstacle);
 }
 
 }  // namespace
@@ -101,7 +106,7 @@ Ticket::~Ticket() {
 
 coll::Task Ticket::ask(coll::Call& call) {
   protocol_.send(keeper_, request_);
-  return await_answer(call, keeper_.id(), answer_);
+  return await_answer(call, keeper_.id(), request_.file, answer_);
 }
 
 }  // namespace plait::io

@@ -105,6 +105,7 @@ void join_ranks(const coll::Call& call, File& file, const Opened& first) {
   file.comm = call.collectives.communicators().make(call.comm.group());
   file.comm->set_context(first.context);
   file.comm->name = fmt::format("the file '{}'", file.stored.path());
+  call.collectives.revocations().revoke_at_first_death(*file.comm);
   if (!file.is_keeper()) return;
   file.services.keeper.begin_keeping(*file.comm);
   file.services.keeper.pointers_of(*file.comm).of_view(file.view_number) = first.size;

@@ -8,6 +8,11 @@
 
 namespace plait::rma {
 
+const Fault* Window::obstacle_to(int rank, unsigned shortages_before) const {
+  if (is_broken()) return &state_.breakage;
+  return state_.engine().failures().obstacle(state_.job_rank(rank), 0, shortages_before);
+}
+
 // Waits until `done` is true of each rank. The result is the fault, if one of those left is lost.
 template <class Ranks, class Done>
 Fault Window::await_ranks(Waiting& waiting, const Ranks& all, const Done& done, std::string_view deed) {
@@ -17,8 +22,8 @@ Fault Window::await_ranks(Waiting& waiting, const Ranks& all, const Done& done, 
   std::ranges::subrange ranks(all);
   const auto is_over = [&] {
     while (!ranks.empty() && done(ranks.front())) ranks.advance(1);
-    if (!ranks.empty() && failures.has_news_since(shortages))
-      obstacle = failures.obstacle(state_.job_rank(ranks.front()), 0, shortages);
+    if (!ranks.empty() && (failures.has_news_since(shortages) || is_broken()))
+      obstacle = obstacle_to(ranks.front(), shortages);
     return ranks.empty() || obstacle != nullptr;
   };
   waiting.wait_until(is_over, [&] {
@@ -141,6 +146,7 @@ void Window::complete(Waiting& waiting) {
   }
   started_.reset();
   raise(await_all(waiting, expected));
+  raise(state_.breakage);
 }
 
 bool Window::has_completed(int origin) {
@@ -162,7 +168,7 @@ bool Window::test(Waiting& waiting) {
   const FailurePath& failures = state_.engine().failures();
   for (const int origin : *posted_) {
     if (has_completed(origin)) continue;
-    const Fault* loss = failures.obstacle(state_.job_rank(origin), 0, failures.shortages());
+    const Fault* loss = obstacle_to(origin, failures.shortages());
     if (loss == nullptr) return false;
     posted_.reset();
     raise(*loss);

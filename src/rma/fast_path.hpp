@@ -39,8 +39,7 @@ namespace plait::rma {
   const auto [target, offset] = place_of(run);
   if (target == nullptr || result == operand) return false;
   if (!target->is_direct()) return enlist(*target).try_fetch(offset, update, {operand, run.bytes}, result);
-  update_run(state_.neighbours.update_lock(target->place), update, operand, target->base + offset, run.bytes,
-             result);
+  update_run(state_.update_lock(target->place), update, operand, target->base + offset, run.bytes, result);
   return true;
 }
 

@@ -29,7 +29,7 @@ class Neighbourhood {
   // no_rank for a rank that is no neighbour.
   int place_of(int job_rank) const { return members_.rank_of(job_rank); }
 
-  UpdateLock& update_lock(int place) const { return controls_[place].updates; }
+  std::atomic<bool>& update_word(int place) const { return controls_[place].is_updated; }
 
   WindowLock& window_lock(int place) const { return controls_[place].lock; }
   // Returns whether this rank waits for a lock too, for itself or for a remote origin.
@@ -63,7 +63,7 @@ class Neighbourhood {
  private:
   // One rank's. Processors fetch lines in pairs, so words with different uses are two lines apart.
   struct Control {
-    alignas(128) UpdateLock updates;
+    alignas(128) std::atomic<bool> is_updated;  // see UpdateLock
     alignas(128) std::atomic<std::uint32_t> fences;
     alignas(128) WindowLock lock;
     std::atomic<std::uint32_t> waiters;  // for this lock

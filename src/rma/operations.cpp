@@ -65,8 +65,8 @@ void Window::accumulate(Waiting& waiting, const Update& update, const Buffer& op
     const RecordKind kind = result != nullptr ? RecordKind::get_accumulate : RecordKind::accumulate;
     return issue(waiting, target, {kind, update, there, operand, fetched, request});
   }
-  update_all(state_.neighbours.update_lock(target.place), update, operand, placed_at(target.base, there),
-             fetched, there.bytes);
+  update_all(state_.update_lock(target.place), update, operand, placed_at(target.base, there), fetched,
+             there.bytes);
   end_at_once(request);
 }
 
@@ -82,8 +82,8 @@ void Window::compare_and_swap(Waiting& waiting, const void* value, const void* c
     const Buffer operand = Buffer::dense(values.data(), 2 * there.bytes);
     return issue(waiting, target, {RecordKind::compare_and_swap, {}, there, operand, fetched, nullptr});
   }
-  rma::compare_and_swap(state_.neighbours.update_lock(target.place), values.data(),
-                        placed_at(target.base, there).base, there.bytes, fetched.base);
+  rma::compare_and_swap(state_.update_lock(target.place), values.data(), placed_at(target.base, there).base,
+                        there.bytes, fetched.base);
 }
 
 void Window::issue(Waiting& waiting, Target& target, const Access& access) {

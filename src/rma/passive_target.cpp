@@ -29,8 +29,11 @@ void Window::await_lock(Waiting& waiting, int place, int rank, LockClaim claim) 
     return WaitCause{{awaited_lock(state_, claim.type, state_.job_rank(rank), neighbours.holder_of(place))}};
   };
   neighbours.begin_waiting(place);
-  waiting.wait_until([&] { return state_.pursue(place, claim); }, cause);
+  waiting.wait_until([&] { return is_broken() || state_.pursue(place, claim); }, cause);
   neighbours.end_waiting(place);
+  if (claim.is_granted) return;
+  targets_[rank]->taken_lock.reset();
+  raise(state_.breakage);
 }
 
 // A thread gets its locks in the order in which it asks, since programs avoid deadlock by that order.

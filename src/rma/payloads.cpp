@@ -41,7 +41,7 @@ void Payloads::end(Payload& payload) noexcept {
   if (Request* message = payload.message) {
     if (message->status.error != ErrorClass::success && message->status.error != ErrorClass::truncate) {
       fault = message->fault;
-      engine_.peers().find(peer())->give_up(fault);
+      if (fault.error_class() != ErrorClass::process_failed) engine_.peers().find(peer())->give_up(fault);
     } else if (!message->is_send && message->status.bytes < message->buffer.bytes) {
       fault = {ErrorClass::rma_range, [this] {
                  return fmt::format("rank {} of {} has not attached that memory", rank_, comm_.name);

@@ -9,7 +9,8 @@
 namespace plait::rma {
 
 // The data of the large puts and gets between two ranks of a window. It goes as messages, so it is striped
-// over the rails or copied directly, and lands in place. A message that fails takes the link with it.
+// over the rails or copied directly, and lands in place. A message that fails takes the link with it, unless
+// a death has broken the window.
 class Payloads {
  public:
   // `on_end` is called from progress, after a message has ended that did not end at once.

@@ -45,4 +45,10 @@ void WindowProtocol::peer_lost(Peer& peer) noexcept {
   for (const auto& [number, window] : windows_) window->peer_lost(peer);
 }
 
+void WindowProtocol::contexts_closed(Context first, const Fault& cause) noexcept {
+  for (const auto& [number, window] : windows_) {
+    if (window->state().comm->context() == first) window->break_off(cause);
+  }
+}
+
 }  // namespace plait::rma

@@ -35,6 +35,7 @@ class WindowProtocol final : public Protocol {
   void replies_arrived(Peer& peer, const ReplyFrame& frame, Frame records);
   bool advance(Peer& peer) override;
   void peer_lost(Peer& peer) noexcept override;
+  void contexts_closed(Context first, const Fault& cause) noexcept override;
 
   coll::Collectives& collectives_;
   std::unordered_map<std::uint32_t, Window*> windows_;

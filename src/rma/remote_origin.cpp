@@ -19,16 +19,32 @@ RemoteOrigin::RemoteOrigin(WindowState& window, int rank, IntrusiveList<RemoteOr
       payloads_(window.engine(), *window.comm, rank, [this] { proceed(); }),
       lock_holders_(lock_holders) {}
 
-void RemoteOrigin::requests_arrived(Frame records) {
-  requests_.deliver(records, [this](const Record& head, Frame bytes) { return execute(head, bytes); });
+// An UpdateLock may meet a death before the window has.
+template <class Delivery>
+void RemoteOrigin::serve(const Delivery& deliver) {
+  if (is_broken_) return;
+  try {
+    deliver([this](const Record& head, Frame bytes) { return execute(head, bytes); });
+  } catch (const Error& error) {
+    if (error.error_class() != ErrorClass::process_failed) throw;
+    return break_off();
+  }
   send_replies();
 }
 
+void RemoteOrigin::requests_arrived(Frame records) {
+  serve([&](const auto& reader) { requests_.deliver(records, reader); });
+}
+
 void RemoteOrigin::proceed() noexcept {
-  peer_.attempt([this] {
-    requests_.deliver_kept([this](const Record& head, Frame bytes) { return execute(head, bytes); });
-    send_replies();
-  });
+  peer_.attempt([this] { serve([this](const auto& reader) { requests_.deliver_kept(reader); }); });
+}
+
+// A reply may be unfinished, and no other follows.
+void RemoteOrigin::break_off() noexcept {
+  is_broken_ = true;
+  requests_.discard();
+  replies_.discard();
 }
 
 void RemoteOrigin::post() {
@@ -39,7 +55,8 @@ void RemoteOrigin::post() {
 void RemoteOrigin::peer_lost() noexcept {
   requests_.discard();
   replies_.discard();
-  if (claim_ && !waits_for_lock_) release_lock();
+  // What a dead origin has left half done stays locked.
+  if (claim_ && !waits_for_lock_ && peer_.loss().error_class() != ErrorClass::process_failed) release_lock();
 }
 
 // False if the request has to wait.
@@ -108,7 +125,7 @@ void RemoteOrigin::access(const Record& head, Frame bytes) {
   if (!window_.holds(window_.comm->rank(), relative)) [[unlikely]]
     return refuse(head, relative);
   const Buffer target = placed_at(window_.base, relative);
-  UpdateLock& lock = window_.neighbours.update_lock(window_.neighbours.own_place());
+  const UpdateLock lock = window_.update_lock(window_.neighbours.own_place());
   switch (head.kind) {
     case RecordKind::put:
       if (target.is_dense()) return copy_bytes(target.base + start, operand, head.size);

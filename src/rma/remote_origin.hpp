@@ -18,6 +18,8 @@ class RemoteOrigin final : public ListHook<>, Waiter {
   // Goes on with the requests that had to wait.
   void proceed() noexcept;
   void peer_lost() noexcept;
+  // As Window::break_off.
+  void break_off() noexcept;
 
   // These let the origin's next MPI_Win_start pass, and tell of its MPI_Win_complete.
   void post();
@@ -33,6 +35,8 @@ class RemoteOrigin final : public ListHook<>, Waiter {
     std::size_t start;
   };
 
+  template <class Delivery>
+  void serve(const Delivery& deliver);
   bool execute(const Record& head, Frame bytes);
   bool synchronize(const Record& request);
   void learn_layout(const Record& head, Frame description);
@@ -67,6 +71,7 @@ class RemoteOrigin final : public ListHook<>, Waiter {
   IntrusiveList<RemoteOrigin>& lock_holders_;
   std::optional<LockClaim> claim_;  // from the request for the lock until its release
   bool waits_for_lock_ = false;
+  bool is_broken_ = false;
   std::optional<int> told_holder_;
   Instant told_at_{};
 };

@@ -26,7 +26,7 @@ RemoteTarget::RemoteTarget(WindowState& window, int rank)
       requests_(peer_, window.protocol.backlog_of(peer_),
                 RequestFrame{.window = window.segments[rank].number}),
       payloads_(window.engine(), *window.comm, rank),
-      is_closed_(peer_.is_lost()) {}
+      is_closed_(loss()) {}
 
 void RemoteTarget::issue(Waiting& waiting, const Access& access) {
   const std::size_t bytes = access.target.bytes;
@@ -36,6 +36,8 @@ void RemoteTarget::issue(Waiting& waiting, const Access& access) {
                                : access.update.piece_within(requests_.largest_payload());
   for (std::size_t start = 0; start < bytes; start += most) {
     await_credit(waiting);
+    if (is_closed_) [[unlikely]]
+      fail_for_loss(waiting);
     peer_.attempt(
         [&] { is_message ? add_message(access) : add_piece(access, start, std::min(most, bytes - start)); });
     if (peer_.is_lost()) [[unlikely]]
@@ -64,12 +66,12 @@ void RemoteTarget::await_credit(Waiting& waiting) {
 
 void RemoteTarget::fail_for_loss(Waiting& waiting) {
   await(waiting, {});
-  throw Error(peer_.loss().error_class(), std::string(peer_.loss().message()));
+  throw Error(loss().error_class(), std::string(loss().message()));
 }
 
 template <class Step>
 [[gnu::always_inline]] inline bool RemoteTarget::try_small(std::size_t bytes, const Step& step) {
-  if (bytes > largest_held_access || !has_credit()) return false;
+  if (bytes > largest_held_access || !has_credit() || is_closed_) return false;
   peer_.attempt(step);
   requests_.hold();
   return !peer_.is_lost();
@@ -220,7 +222,7 @@ RemoteTarget::Mark RemoteTarget::hand_over() {
 
 // Requests cannot be taken back, so a shortage that keeps them from leaving costs the link.
 bool RemoteTarget::has_reached(const Mark& mark, unsigned shortages) {
-  if (peer_.is_lost()) [[unlikely]]
+  if (peer_.is_lost() || is_closed_) [[unlikely]]
     return is_closed_ && payloads_.open() == 0;
   if (flushes_answered_ >= mark.flushes && fetches_asked_ - fetches_.size() >= mark.fetches &&
       payloads_.have_ended(mark.payloads) && (!mark.needs_sending || requests_.is_sent()))
@@ -241,7 +243,7 @@ bool RemoteTarget::is_idle() const {
          !refusal_;
 }
 
-Fault RemoteTarget::take_fault() { return peer_.is_lost() ? peer_.loss() : std::exchange(refusal_, {}); }
+Fault RemoteTarget::take_fault() { return loss() ? loss() : std::exchange(refusal_, {}); }
 
 void RemoteTarget::replies_arrived(Frame records) {
   replies_.deliver(records, [this](const Record& reply, Frame bytes) {
@@ -294,10 +296,14 @@ void RemoteTarget::end_fetch(const Fault& fault) noexcept {
 }
 
 void RemoteTarget::peer_lost() noexcept {
-  is_closed_ = true;
   requests_.discard();
+  break_off();
+}
+
+void RemoteTarget::break_off() noexcept {
+  is_closed_ = true;
   replies_.discard();
-  while (!fetches_.empty()) end_fetch(peer_.loss());
+  while (!fetches_.empty()) end_fetch(loss());
 }
 
 Awaited RemoteTarget::awaited() const {

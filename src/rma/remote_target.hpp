@@ -63,8 +63,8 @@ class RemoteTarget : public ListHook<BusyTargets>, public ListHook<PendingLocks>
   // As flush_locally, and the records must have left this rank.
   Mark hand_over();
 
-  // Also true once the peer is lost and no buffer is touched any more. `shortages` is the failure path's
-  // count from before the wait.
+  // Also true once the peer is lost or the window broken, and no buffer is touched any more. `shortages` is
+  // the failure path's count from before the wait.
   bool has_reached(const Mark& mark, unsigned shortages);
   void await(Waiting& waiting, const Mark& mark);
   void await_credit(Waiting& waiting);
@@ -74,6 +74,8 @@ class RemoteTarget : public ListHook<BusyTargets>, public ListHook<PendingLocks>
 
   void replies_arrived(Frame records);
   void peer_lost() noexcept;
+  // As Window::break_off.
+  void break_off() noexcept;
 
  private:
   enum class Epoch : std::uint8_t { fence, start, shared_lock, exclusive_lock };
@@ -91,6 +93,7 @@ class RemoteTarget : public ListHook<BusyTargets>, public ListHook<PendingLocks>
     std::weak_ptr<const Layout> address_holder;  // keeps another from getting the same address
   };
 
+  const Fault& loss() const { return window_.breakage ? window_.breakage : peer_.loss(); }
   bool has_credit() const;
   [[noreturn]] void fail_for_loss(Waiting& waiting);
   template <class Step>

@@ -6,12 +6,13 @@
 #include <array>
 
 #include "base/processor.hpp"
+#include "rma/window_state.hpp"
 
 namespace plait::rma {
 namespace {
 
 // After this many the holder has probably lost its core.
-constexpr int spins_before_yield = 256;
+constexpr std::uint64_t spins_before_yield = 256;
 
 using UpdateScratch = std::array<std::byte, 8 << 10>;
 
@@ -32,19 +33,26 @@ using UpdateScratch = std::array<std::byte, 8 << 10>;
 
 }  // namespace
 
-void UpdateLock::lock_slowly() {
-  for (int spins = 0; is_held_.load(std::memory_order_relaxed) || is_held_.exchange(true); ++spins)
-    spins < spins_before_yield ? relax() : (void)sched_yield();
+void UpdateLock::lock_slowly(std::atomic<bool>& is_held, const WindowState& window) {
+  for (std::uint64_t spins = 0; is_held.load(std::memory_order_relaxed) || is_held.exchange(true); ++spins) {
+    if (spins < spins_before_yield) {
+      relax();
+      continue;
+    }
+    sched_yield();
+    if (const Fault* death = window.death_of_neighbour())
+      fail(ErrorClass::process_failed, "{}", death->message());
+  }
 }
 
-void update_piece(UpdateLock& lock, const Update& update, const std::byte* operand, const Buffer& target,
+void update_piece(UpdateLock lock, const Update& update, const std::byte* operand, const Buffer& target,
                   std::size_t start, std::size_t size, std::byte* fetched) {
   if (target.is_dense()) return update_run(lock, update, operand, target.base + start, size, fetched);
   const std::lock_guard held(lock);
   update_scattered(update, operand, target, start, size, fetched);
 }
 
-void update_all(UpdateLock& lock, const Update& update, const Buffer& operand, const Buffer& target,
+void update_all(UpdateLock lock, const Update& update, const Buffer& operand, const Buffer& target,
                 const Buffer& result, std::size_t bytes) {
   alignas(64) UpdateScratch packed_operand;
   alignas(64) UpdateScratch packed_result;
@@ -65,7 +73,7 @@ void update_all(UpdateLock& lock, const Update& update, const Buffer& operand, c
   }
 }
 
-void compare_and_swap(UpdateLock& lock, const std::byte* values, std::byte* target, std::size_t size,
+void compare_and_swap(UpdateLock lock, const std::byte* values, std::byte* target, std::size_t size,
                       std::byte* fetched) {
   const std::lock_guard held(lock);
   copy_bytes(fetched, target, size);

@@ -10,19 +10,25 @@
 
 namespace plait::rma {
 
-// It lies in shared memory, and is free when zeroed. Nobody holds it for more than one piece of an update.
+struct WindowState;
+
+// A spin lock whose word lies in shared memory. Nobody holds it for more than one piece of an update.
 class UpdateLock {
  public:
-  void lock() {
+  UpdateLock(std::atomic<bool>& is_held, const WindowState& window) : is_held_(is_held), window_(window) {}
+
+  // Throws ErrorClass::process_failed if it waits, and a neighbour has died who may be the holder.
+  void lock() const {
     if (is_held_.exchange(true, std::memory_order_acquire)) [[unlikely]]
-      lock_slowly();
+      lock_slowly(is_held_, window_);
   }
-  void unlock() { is_held_.store(false, std::memory_order_release); }
+  void unlock() const { is_held_.store(false, std::memory_order_release); }
 
  private:
-  void lock_slowly();
+  static void lock_slowly(std::atomic<bool>& is_held, const WindowState& window);
 
-  std::atomic<bool> is_held_;
+  std::atomic<bool>& is_held_;
+  const WindowState& window_;
 };
 
 // What an accumulate does to each element.
@@ -45,9 +51,8 @@ struct Update {
 inline constexpr std::size_t longest_locked_piece = 64 << 10;
 
 // Updates a run of bytes. Their old values go to `fetched`, unless that is null. It is not the operand.
-[[gnu::always_inline]] inline void update_run(UpdateLock& lock, const Update& update,
-                                              const std::byte* operand, std::byte* target, std::size_t size,
-                                              std::byte* fetched) {
+[[gnu::always_inline]] inline void update_run(UpdateLock lock, const Update& update, const std::byte* operand,
+                                              std::byte* target, std::size_t size, std::byte* fetched) {
   const std::lock_guard held(lock);
   if (fetched != nullptr) copy_bytes(fetched, target, size);
   if (update.kernel != nullptr) return update.kernel(operand, target, target, size);
@@ -55,18 +60,18 @@ inline constexpr std::size_t longest_locked_piece = 64 << 10;
 }
 
 // The same for `size` packed bytes of the target, from `start` on.
-void update_piece(UpdateLock& lock, const Update& update, const std::byte* operand, const Buffer& target,
+void update_piece(UpdateLock lock, const Update& update, const std::byte* operand, const Buffer& target,
                   std::size_t start, std::size_t size, std::byte* fetched);
 
 // The same for the first `bytes` of buffers with any layouts. `result` is empty if nothing is fetched.
-void update_all(UpdateLock& lock, const Update& update, const Buffer& operand, const Buffer& target,
+void update_all(UpdateLock lock, const Update& update, const Buffer& operand, const Buffer& target,
                 const Buffer& result, std::size_t bytes);
 
 // The largest element that compare_and_swap takes.
 inline constexpr std::size_t largest_swap = 16;
 
 // `values` has the new element, and then the one to compare with.
-void compare_and_swap(UpdateLock& lock, const std::byte* values, std::byte* target, std::size_t size,
+void compare_and_swap(UpdateLock lock, const std::byte* values, std::byte* target, std::size_t size,
                       std::byte* fetched);
 
 }  // namespace plait::rma

@@ -19,7 +19,9 @@ Window::Window(WindowState state, bool fences_by_records)
       origins_(is_served() ? group().size() : 0),
       fences_by_records_(fences_by_records) {
   set_name("");
+  state_.protocol.collectives().revocations().revoke_at_first_death(*state_.comm);
   state_.protocol.add(state_.segments[state_.comm->rank()].number, *this);
+  if (const Fault* death = state_.engine().closure_of(state_.comm->context())) break_off(*death);
   if (!is_served()) return;
   state_.engine().begin_service();
   state_.engine().note_service_request();  // a new window is about to be used
@@ -37,10 +39,19 @@ void Window::set_name(std::string_view name) {
 }
 
 void Window::close(Waiting& waiting) {
-  if (is_closed_) return;
-  end_fence_epoch("free it");
-  const Fault fault = settle_busy_targets(waiting, Completion::remote);
-  collectives(waiting).run_by_messages<coll::barrier>();
+  if (is_closed_ && !is_broken()) return;
+  Fault fault;
+  try {
+    end_fence_epoch("free it");
+    fault = settle_busy_targets(waiting, Completion::remote);
+    collectives(waiting).run_by_messages<coll::barrier>();
+  } catch (const Error&) {
+    if (!is_broken()) throw;
+    fault = state_.breakage;
+    for (const auto& target : targets_) {
+      if (target && !target->is_direct()) target->remote->await(waiting, {});
+    }
+  }
   await_payloads(waiting);
   is_closed_ = true;
   raise(fault);
@@ -94,14 +105,14 @@ int Window::rank_of(const Peer& peer) const { return is_served() ? group().rank_
 void Window::requests_arrived(Peer& peer, Frame records) {
   const int rank = rank_of(peer);
   if (rank == no_rank) fail(ErrorClass::intern, "a request is for a window of other ranks");
-  origin_at(rank).requests_arrived(records);
+  if (!is_broken()) origin_at(rank).requests_arrived(records);
 }
 
 void Window::replies_arrived(Peer& peer, Frame records) {
   const int rank = rank_of(peer);
   if (rank == no_rank || !targets_[rank] || targets_[rank]->is_direct())
     fail(ErrorClass::intern, "a reply came from a rank that was not asked");
-  targets_[rank]->remote->replies_arrived(records);
+  if (!is_broken()) targets_[rank]->remote->replies_arrived(records);
 }
 
 void Window::peer_lost(Peer& peer) noexcept {
@@ -109,6 +120,21 @@ void Window::peer_lost(Peer& peer) noexcept {
   if (rank == no_rank) return;
   if (origins_[rank]) origins_[rank]->peer_lost();
   if (targets_[rank] && !targets_[rank]->is_direct()) targets_[rank]->remote->peer_lost();
+}
+
+void Window::break_off(const Fault& death) noexcept {
+  state_.breakage = Fault(death.error_class(), [&] {
+    return fmt::format("{} can only be freed, since it has lost a rank: {}", state_.name(), death.message());
+  });
+  // The calls that never wait look at these two in any case.
+  is_closed_ = true;
+  calls_until_progress_ = 1;
+  for (const auto& origin : origins_) {
+    if (origin) origin->break_off();
+  }
+  for (const auto& target : targets_) {
+    if (target && !target->is_direct()) target->remote->break_off();
+  }
 }
 
 BlockingCollectives Window::collectives(Waiting& waiting) const {
@@ -140,6 +166,9 @@ void Window::raise(const Fault& fault) {
 void Window::progress(Waiting& waiting) {
   calls_until_progress_ = state_.engine().is_serving() ? calls_per_service : calls_per_progress;
   waiting.poll();
+  if (!is_broken()) return;
+  calls_until_progress_ = 1;
+  raise(state_.breakage);
 }
 
 void Window::refuse_open_access(std::string_view action) const {
@@ -159,6 +188,7 @@ void Window::end_fence_epoch(std::string_view action) {
 }
 
 void Window::refuse_call(std::string_view action, std::string_view reason) const {
+  raise(state_.breakage);
   fail(ErrorClass::rma_sync, "rank {} of {} cannot {}: {}", state_.comm->rank(), state_.name(), action,
        reason);
 }

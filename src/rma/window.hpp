@@ -44,8 +44,10 @@ class Window {
       refuse_rank(rank, argument);
   }
 
-  // Collective. After it, no rank touches the window, and it can be destroyed.
+  // Collective. After it, no rank touches the window, and it can be destroyed. So can a broken one, for which
+  // this throws.
   void close(Waiting& waiting);
+  bool is_broken() const { return bool(state_.breakage); }
   void attach(Count address, Count size);
   void detach(Waiting& waiting, Count address);
 
@@ -95,6 +97,9 @@ class Window {
   void requests_arrived(Peer& peer, Frame records);
   void replies_arrived(Peer& peer, Frame records);
   void peer_lost(Peer& peer) noexcept;
+  // A rank has died, perhaps with a lock, or amid an update. So the window is of no more use to anyone: it
+  // serves no request, and every call that synchronizes throws.
+  void break_off(const Fault& death) noexcept;
 
   coll::OnFailure on_failure = coll::OnFailure::stop;
   int locks_of_nobody = 0;  // on MPI_PROC_NULL, which allow a flush of all ranks
@@ -173,6 +178,7 @@ class Window {
   void fence_by_records(Waiting& waiting);
   std::vector<int> ranks_in(const Group& members) const;
   bool has_completed(int origin);
+  const Fault* obstacle_to(int rank, unsigned shortages_before) const;
   template <class Ranks, class Done>
   Fault await_ranks(Waiting& waiting, const Ranks& all, const Done& done, std::string_view deed);
 

@@ -7,6 +7,17 @@ std::byte* WindowState::base_of(int rank) const {
   return place != no_rank ? memory->bases[place] : nullptr;
 }
 
+const Fault* WindowState::death_of_neighbour() const {
+  FailurePath& failures = engine().failures();
+  failures.look_for_deaths();
+  for (const FailedPeer& failed : failures.failed_peers()) {
+    if (failed.fault.error_class() == ErrorClass::process_failed &&
+        neighbours.place_of(failed.peer) != no_rank)
+      return &failed.fault;
+  }
+  return nullptr;
+}
+
 std::string WindowState::describe_overreach(int origin, int target, const Buffer& access) const {
   const std::string who = fmt::format("rank {} of {} has asked rank {}, on {}, for", origin, name(), target,
                                       engine().peers().host_name(job_rank(target)));

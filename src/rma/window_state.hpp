@@ -37,6 +37,9 @@ struct WindowState {
   // Null unless this process maps it.
   std::byte* base_of(int rank) const;
 
+  UpdateLock update_lock(int place) const { return {neighbours.update_word(place), *this}; }
+  // For a wait that cannot progress. Null unless one has died.
+  const Fault* death_of_neighbour() const;
   // Returns whether the claim on a neighbour's lock is granted.
   bool pursue(int place, LockClaim& claim) const {
     if (neighbours.window_lock(place).pursue(claim, [this] { return engine().job().now(); })) return true;
@@ -65,6 +68,7 @@ struct WindowState {
   std::byte* base = base_of(comm->rank());
   AttachedMemory attached{};
   std::uint64_t fences_passed = 0;  // of those that were passed by records
+  Fault breakage{};                 // see Window::break_off
 };
 
 }  // namespace plait::rma

@@ -181,7 +181,7 @@ TEST_F(RevocationAlone, EndsOneTagForGood) {
 
 TEST_F(RevocationAlone, TellsThePeersWithAsMuchOfTheCauseAsFits) {
   RevocationProtocol revocation(engine);
-  revocation.revoke(7, 3, std::array{0, 1}, std::string(5000, 'x'));
+  revocation.revoke(7, 3, std::array{0, 1}, Fault(ErrorClass::other, [] { return std::string(5000, 'x'); }));
   Bytes cause;
   EXPECT_EQ(take<RevokeFrame>(&cause).tag, 3);
   EXPECT_EQ(cause.size(), least_max_frame - sizeof(RevokeFrame));

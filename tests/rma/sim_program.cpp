@@ -100,6 +100,7 @@ void SimProcess::start(const Program& program) {
 }
 
 void SimProcess::take_turn() {
+  if (simulation_.is_dead(rank) && !is_abandoned_) return;
   own_turn_.release();
   simulators_turn_.acquire();
   simulation_.wake(rank);
@@ -128,9 +129,13 @@ SimJob::~SimJob() {
 std::string SimJob::run(SimProcess::Program program) {
   program_ = std::move(program);
   for (SimProcess& process : processes) process.start(program_);
-  simulation.run_until([this] { return std::ranges::all_of(processes, &SimProcess::has_ended); });
+  const auto is_over = [this](const SimProcess& process) {
+    return process.has_ended || simulation.is_dead(process.rank);
+  };
+  simulation.run_until([&] { return std::ranges::all_of(processes, is_over); });
   std::string troubles;
   for (const SimProcess& process : processes) {
+    if (simulation.is_dead(process.rank)) continue;
     if (process.failure)
       troubles += fmt::format("rank {} failed: {}\n", process.rank, process.failure->what());
     if (!process.has_ended)

@@ -62,7 +62,9 @@ void Fabric::check_credit(int rank, bool is_settled) const {
   const Engine& receiver = ranks[rank]->engine;
   for (const Peer* from : receiver.peers().known()) {
     const Peer* to = ranks[from->id()]->engine.peers().find(rank);
-    if (to == nullptr || to->is_lost() || from->is_lost()) continue;
+    if (to == nullptr || to->is_lost() || from->is_lost() || ranks[rank]->is_dead ||
+        ranks[from->id()]->is_dead)
+      continue;
     std::int64_t credit = to->credit + from->consumed;
     receiver.for_each_message([&](const Message& message) {
       if (message.peer == from->id() && message.has_payload()) credit += FlowControl::cost_of(message.bytes);

@@ -41,6 +41,7 @@ void SimRail::join(SimRail& one, SimRail& other) {
 Port& SimRail::port() const { return fabric_.port(transport_.rank.number, link_); }
 
 bool SimRail::link_is_whole() const {
+  if (transport_.rank.is_dead || other_->transport_.rank.is_dead) return false;
   return link_ == memory_link || (!other_->port().is_cut && !port().is_cut);
 }
 
@@ -123,6 +124,7 @@ void SimRail::flush() {
 }
 
 void SimRail::send_frame(const Bytes& frame) {
+  if (!transport_.rank.take_step()) return;
   frame_bytes_in_flight_ += frame->size();
   last_frame_arrival_ = std::max(last_frame_arrival_, transmit(frame->size()).arrives);
   arrives_later(last_frame_arrival_, [this, frame, life = life_] {
@@ -139,6 +141,7 @@ Post SimRail::send_chunk(const ChunkHeader& header, const std::byte* data) {
   if (header.size > traits_.max_chunk) fail("a chunk of {} bytes is too large for its rail", header.size);
   if (chunks_in_hand_ == most_chunks_in_hand) return Post::try_again;
   ++chunks_in_hand_;
+  if (!transport_.rank.take_step()) return Post::pending;
   const Passage passage = transmit(header.size);
   const auto bytes = std::make_shared<std::vector<std::byte>>();
   fabric_.at(passage.leaves, [=, this, life = life_] {
@@ -171,7 +174,7 @@ void SimRail::chunk_leaves(const ChunkHeader& header, const Bytes& bytes, double
 }
 
 bool SimRail::read_peer(std::span<std::byte> to, std::uint64_t address) {
-  if (broken_ || fabric_.happens(0.1)) return false;
+  if (broken_ || !link_is_whole() || fabric_.happens(0.1)) return false;
   std::copy_n(reinterpret_cast<const std::byte*>(address), to.size(), to.data());
   transport_.rank.charge_for_memory_work(to.size());
   return true;

@@ -1,5 +1,8 @@
 #pragma once
 
+#include <deque>
+
+#include "engine/death_watch.hpp"
 #include "tests/sim/sim_book.hpp"
 
 namespace plait::sim {
@@ -7,7 +10,7 @@ namespace plait::sim {
 class SimTransport;
 
 // A simulated process: an engine, its surroundings and its own clock.
-class SimRank final : public Job, private Wakeups {
+class SimRank final : public Job, private Wakeups, FailureDetector {
  public:
   SimRank(Fabric& fabric, int rank);
 
@@ -18,6 +21,10 @@ class SimRank final : public Job, private Wakeups {
 
   // Makes a transport for each kind of link, among the ranks of this book.
   void attach_transports(Domain& domain, const SimBook& book);
+
+  // Counts a step towards `steps_to_live`. False if the rank is dead, so that the step has no effect.
+  bool take_step();
+  void die(std::string_view how);
 
   int rank() const override { return own_book.rank(); }
   int size() const override { return own_book.size(); }
@@ -42,18 +49,25 @@ class SimRank final : public Job, private Wakeups {
   const SimBook own_book;
   double clock = 0;
   bool has_huge_pages = false;
+  long steps_to_live = -1;
+  bool is_dead = false;
 
  private:
   void watch(int, short) override {}
   void wake_after(std::chrono::nanoseconds delay) override { wake_at(spend(0) + to_seconds(delay)); }
   void run();
+  int descriptor() const override { return -1; }
+  std::optional<Death> next_death() override;
+  void end_this_process(std::string_view why) noexcept override;
 
   Fabric& fabric_;
   double next_run_ = -1;  // the one scheduled last
+  std::deque<Death> news_;
 
  public:
   std::vector<SimTransport*> transports;  // the engine owns them
   Engine engine{*this};
+  std::optional<DeathWatch> deaths;
 };
 
 }  // namespace plait::sim

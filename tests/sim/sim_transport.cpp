@@ -75,7 +75,7 @@ void SimTransport::connect(int peer) {
     return link != memory_link &&
            (fabric.port(first_rank + peer, link).is_cut || fabric.port(rank.number, link).is_cut);
   };
-  if (std::all_of(links_.begin(), links_.end(), is_cut)) {
+  if (fabric.ranks[first_rank + peer]->is_dead || std::all_of(links_.begin(), links_.end(), is_cut)) {
     deliver([this, peer] { host()->unreachable(peer, "every link is cut"); });
   }
   if (rails_.contains(peer)) return;

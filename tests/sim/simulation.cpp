@@ -84,6 +84,13 @@ void Simulation::break_transport(int rank, int place) {
   fabric_->ranks[rank]->transports[place]->fault = [] { throw std::logic_error("its queue is corrupt"); };
 }
 
+void Simulation::kill(int rank, long steps) {
+  fabric_->ranks[rank]->steps_to_live = steps;
+  if (steps == 0) fabric_->ranks[rank]->die("was killed");
+}
+
+bool Simulation::is_dead(int rank) const { return fabric_->ranks[rank]->is_dead; }
+
 void Simulation::join_jobs() {
   for (const auto& rank : fabric_->ranks) {
     const auto book = std::make_shared<SimBook>(SimBook::of_all(*fabric_, rank->number));

@@ -37,6 +37,7 @@ struct Scenario {
   bool shuffle = false;          // adds seeded delays and back-pressure, to try other orders of events
   bool checks_each_step = true;  // the invariants, which takes time in proportion to the requests
   bool delivered_data_may_change = false;  // as a window's may, once the origin of a get has it
+  bool survives_deaths = false;            // as with mpirun --with-ft ulfm
   Settings settings = Settings::defaults();
 
   // `ranks` ranks, `per_host` to a host.
@@ -80,6 +81,11 @@ class Simulation {
   void starve(int rank, bool starves);
   // From now on, the rank's transport at this place throws what no engine expects.
   void break_transport(int rank, int place);
+
+  // The rank dies after so many more steps, each of which is a turn to run, or a frame or chunk that it
+  // sends. Its connections break, and each other rank has the news after a seeded delay.
+  void kill(int rank, long steps = 0);
+  bool is_dead(int rank) const;
 
   // Has every rank open a domain of all ranks. Their numbers as peers follow those of its own job.
   void join_jobs();

@@ -2,6 +2,7 @@
 
 #include "api/objects/process.hpp"
 #include "api/objects/send_buffer.hpp"
+#include "api/objects/world.hpp"
 #include "engine/engine.hpp"
 
 namespace plait::api {
@@ -45,6 +46,14 @@ Outcome outcome_of(const Request& request) {
     outcome.failure.emplace().message = Engine::failure_of(request);
   }
   return outcome;
+}
+
+const Fault* interruption_of(const Request& request) {
+  const Activity* activity = activity_of(request);
+  const Request* receive = activity != nullptr ? activity->parts()[1] : &request;
+  if (receive == nullptr || receive->stage != RequestStage::posted || receive->peer != any_source)
+    return nullptr;
+  return process.world->collectives.acknowledgments().interruption_in(receive->envelope().context);
 }
 
 Request& hold(std::unique_ptr<Activity> activity) {

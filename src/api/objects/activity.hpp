@@ -35,7 +35,7 @@ class Activity : public RequestExtension {
   // Any thread that holds the engine may ask.
   virtual bool is_done() const = 0;
   virtual Outcome outcome() { return {}; }
-  // For reports: the engine's requests that it stands for.
+  // The engine's requests that it stands for. A receive is the second.
   virtual std::array<const Request*, 2> parts() const { return {}; }
   // Or, if it has no parts, what it waits for.
   virtual Awaited awaited() const { return {.kind = Awaited::Kind::own_request}; }
@@ -69,6 +69,11 @@ inline bool is_complete(const Request& request) {
   const Activity* activity = activity_of(request);
   return activity == nullptr ? request.done() : !activity->is_active || activity->is_done();
 }
+
+// Where deaths are survived: the failure, not yet acknowledged, because of which the program must not wait
+// for this request. That is a receive from any source which nothing has matched, or it stands for one. Else
+// null.
+[[gnu::cold]] const Fault* interruption_of(const Request& request);
 
 // One request that stands for any number of operations that completed at once.
 Request& hold_shared(const Status& status);

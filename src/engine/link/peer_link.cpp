@@ -181,7 +181,8 @@ void PeerLink::close() noexcept {
     return rail.rail.traits().can_fail && !rail.carrier.is_broken;
   };
   try {
-    if (!is_connecting_ && std::ranges::none_of(rails_, can_come_back)) try_next_carrier();
+    const bool is_dead = failure_.fault && context_.awaits_verdict_on(id());
+    if (!is_dead && !is_connecting_ && std::ranges::none_of(rails_, can_come_back)) try_next_carrier();
   } catch (...) {
     is_connecting_ = false;
   }

@@ -115,6 +115,9 @@ class PeerLink : public ListHook<ActiveLinks>, public ListHook<TroubledLinks> {
   void fail_with(Fault loss) noexcept;
   bool is_lost() const { return bool(loss_); }
   const Fault& loss() const { return loss_; }
+  // Only the failure path changes this. Its fault is empty unless the peer counts as dead.
+  FailedPeer& failure() { return failure_; }
+  const FailedPeer& failure() const { return failure_; }
   // Fails the link if it has been without a rail for too long.
   void check_outage();
   // Of a failed link: from here on it touches no buffer.
@@ -189,6 +192,7 @@ class PeerLink : public ListHook<ActiveLinks>, public ListHook<TroubledLinks> {
   bool is_chunk_rail(const RailState& rail) const;
   void begin_outage();
   void lose_contact(std::string_view cause);
+  Fault loss_of_contact(std::string_view cause) const;
 
   Fault loss_;
   Channel channel_;
@@ -213,6 +217,7 @@ class PeerLink : public ListHook<ActiveLinks>, public ListHook<TroubledLinks> {
   std::string connect_failures_;  // why carriers could not connect
   std::string last_rail_failure_;
   Outage outage_;
+  FailedPeer failure_;
 };
 
 // Returns false if the rail had no room.

@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "engine/death_watch.hpp"
 #include "engine/link/peer_link.hpp"
 
 namespace plait {
@@ -123,15 +124,15 @@ void PeerLink::warn_of_failure(const RailState& rail, std::string_view cause, st
   const std::string topic = fmt::format("{} {}", rail.carrier.name, traits.device);
   const std::string name =
       fmt::format("the {} rail {} to {} on {}", rail.carrier.name, traits.name, title(), host_name());
-  context_.warn_once(fmt::format("{} {}", topic, outage_.is_on()),
-                     fmt::format("lost {} ({}); {}", name, cause, outlook));
+  context_.warn_about(id(), fmt::format("{} {}", topic, outage_.is_on()),
+                      fmt::format("lost {} ({}); {}", name, cause, outlook));
 
   const std::string_view likely_cause = likely_cause_of_failures(rail);
   if (likely_cause.empty() || rail.path.was_explained.exchange(true)) return;
-  context_.warn_once(topic,
-                     fmt::format("{} keeps failing, and is held down for longer each time while another "
-                                 "works. {}",
-                                 name, likely_cause));
+  context_.warn_about(id(), topic,
+                      fmt::format("{} keeps failing, and is held down for longer each time while another "
+                                  "works. {}",
+                                  name, likely_cause));
 }
 
 void PeerLink::unreachable(const Carrier& carrier, std::string_view cause) {
@@ -141,9 +142,9 @@ void PeerLink::unreachable(const Carrier& carrier, std::string_view cause) {
   if (frame_rail() != nullptr) return;
   if (try_next_carrier()) {
     if (target_.is_leaving) return;
-    context_.warn_once(carrier.name,
-                       fmt::format("{} cannot reach {} on {} ({}); falling back to {}", carrier.name, title(),
-                                   host_name(), cause, latest_carrier().name));
+    context_.warn_about(id(), carrier.name,
+                        fmt::format("{} cannot reach {} on {} ({}); falling back to {}", carrier.name,
+                                    title(), host_name(), cause, latest_carrier().name));
   } else if (!outage_.is_on()) {
     lose_contact("every transport failed");
   }
@@ -222,15 +223,28 @@ void PeerLink::check_outage() {
   // A fallback that is still connecting has its own time limit, and may be waiting for a peer that computes.
   const Duration timeout = context_.job.settings().reconnect_timeout;
   if (is_connecting_ || outage_.length() < timeout) return;
+  if (context_.awaits_verdict_on(id())) {
+    if (outage_.length() < context_.deaths->patience_with(id())) return;
+    const std::string cause = fmt::format("no rail has worked for {:.0f} s\n  {}",
+                                          to_seconds(outage_.length()), last_rail_failure_);
+    return context_.deaths->doubt(id(), Duration(), loss_of_contact(cause));
+  }
   lose_contact(fmt::format("no working rail came back within {:g} s (PLAIT_RECONNECT_TIMEOUT)\n  {}",
                            to_seconds(timeout), last_rail_failure_));
 }
 
+// Where mpirun is the judge, the link waits as for a lost rail. If the peer has given this rank up and still
+// has a rail, it ends itself.
 void PeerLink::lose_contact(std::string_view cause) {
-  fail_with(Fault(ErrorClass::other, [&] {
+  if (!context_.awaits_verdict_on(id())) return fail_with(loss_of_contact(cause));
+  if (frame_rail() == nullptr) begin_outage();
+}
+
+Fault PeerLink::loss_of_contact(std::string_view cause) const {
+  return Fault(ErrorClass::other, [&] {
     return fmt::format("cannot reach {} on {} from {}: {}{}", title(), host_name(),
                        target_.book.host_name(target_.book.rank()), cause, connect_failures_);
-  }));
+  });
 }
 
 }  // namespace plait

@@ -14,18 +14,26 @@ struct RevokeFrame {
   std::uint64_t type = 16;
   Context context = 0;
   std::int32_t tag = 0;
-  std::uint32_t unused = 0;
+  ErrorClass error_class = ErrorClass::other;
+  std::uint8_t unused[3]{};
 };
 
 // Ends all traffic with one context and tag, when a rank cannot play its part in it. Receives fail
 // and messages are discarded, now and later, so nobody waits for that rank. Matched messages still arrive.
+//
+// It also closes whole contexts, for a communicator that is revoked. There sends fail too.
 class RevocationProtocol final : public Protocol {
  public:
   explicit RevocationProtocol(EngineCore& engine);
 
   // Here, and at each of `peers`.
-  void revoke(Context context, int tag, std::span<const int> peers, std::string_view cause) noexcept;
-  // Null unless it has been revoked here.
+  void revoke(Context context, int tag, std::span<const int> peers, const Fault& cause) noexcept;
+  void revoke_here(Context context, int tag, const Fault& fault);
+  // For good, and only here. If this throws, nothing has happened.
+  void close(Context first, Context last, const Fault& fault);
+  // Null unless it is closed.
+  const Fault* closure_of(Context context) const noexcept;
+  // Null unless it has been revoked here, or its context is closed.
   const Fault* find(Context context, int tag) const noexcept;
   void forget(Context context, int first_tag, int last_tag) noexcept;
   // Forgets the revocations of contexts in which this rank will never receive again.
@@ -37,9 +45,19 @@ class RevocationProtocol final : public Protocol {
     Context end = 0;
   };
 
+  struct Closure {
+    Context last;
+    Fault fault;
+    bool is_retired;
+  };
+  using Closures = std::map<Context, Closure>;  // by their first contexts
+
+  Closures::const_iterator find_closure(Context context) const noexcept;
+  void count_closures(int change) noexcept;
+  void refuse(Message& message, Closures::const_iterator closure) noexcept;
   bool is_known_as_retired(Context context) const noexcept;
   void revocation_arrived(Peer& peer, const RevokeFrame& frame, Frame cause);
-  void apply(Context context, int tag, int revoker, std::string_view cause);
+  void apply(Context context, int tag, int revoker, ErrorClass error_class, std::string_view cause);
   void end_waiting(Context context, int tag, const Fault& fault) noexcept;
   bool screen(Request& receive) noexcept override;
   bool screen(Message& message) noexcept override;
@@ -50,6 +68,8 @@ class RevocationProtocol final : public Protocol {
   // Only the latest, since every communicator ends here. An older one looks like one that is yet to be made.
   std::array<ContextRange, 128> retired_;
   std::size_t retirements_ = 0;
+  Closures closures_;  // those of retired contexts stay, for the same reason
+  int closures_in_use_ = 0;
 };
 
 }  // namespace plait

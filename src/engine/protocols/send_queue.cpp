@@ -4,11 +4,14 @@
 
 namespace plait {
 
+// Shared memory connects within one poll, so even the first message need not wait.
+void SendQueue::connect(int peer) {
+  engine_.peers().reach(peer);
+  engine_.poll_transports();
+}
+
 Request* SendQueue::send(int peer, const Envelope& envelope, const Buffer& data, SendMode mode) {
-  const bool is_new = engine_.peers().find(peer) == nullptr;
-  Peer& to = engine_.peers().reach(peer);
-  // Shared memory connects within one poll, so even the first message need not wait.
-  if (is_new) engine_.poll_transports();
+  Peer& to = *engine_.peers().find(peer);
 
   Request& send = engine_.make_request(RequestStage::queued, peer, envelope, data);
   send.is_send = true;
@@ -17,7 +20,8 @@ Request* SendQueue::send(int peer, const Envelope& envelope, const Buffer& data,
     engine_.fail(send, to.loss());
     return &send;
   }
-  if (to.has_queue || !start(to, send)) {
+  to.has_queue = !to.queue.empty() || engine_.peers().links.screens_sends;
+  if (!to.queue.empty() || !start(to, send)) {
     to.queue.push_back(send);
     to.has_queue = true;
     to.ask_for_turn();
@@ -34,8 +38,8 @@ bool SendQueue::advance(Peer& peer) {
     if (peer.is_lost() || !start(peer, send)) break;
     has_started_any = true;
   }
-  peer.has_queue = !peer.queue.empty();
-  if (peer.has_queue) peer.ask_for_turn();
+  peer.has_queue = !peer.queue.empty() || engine_.peers().links.screens_sends;
+  if (!peer.queue.empty()) peer.ask_for_turn();
   return has_started_any;
 }
 

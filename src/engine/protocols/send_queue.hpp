@@ -10,7 +10,9 @@ class SendQueue final : public Protocol {
  public:
   SendQueue(EngineCore& engine, RendezvousProtocol& rendezvous) : Protocol(engine), rendezvous_(rendezvous) {}
 
-  // As Engine::send, to another rank.
+  // For a peer that was never talked to. It polls the transports.
+  void connect(int peer);
+  // As Engine::send, to another rank that has a record.
   Request* send(int peer, const Envelope& envelope, const Buffer& data, SendMode mode);
 
  private:
