@@ -6,6 +6,7 @@
 
 #include "base/text.hpp"
 #include "comm/context.hpp"
+#include "runtime/death_news.hpp"
 #include "runtime/parting.hpp"
 #include "runtime/process_job.hpp"
 #include "runtime/rail_report.hpp"
@@ -119,8 +120,11 @@ void Runtime::complete_exchange() try {
                          .fence_for_peers = cards.neighbours().size() > 1 && cards.sleepers_fence_for_all()});
   if (job_->settings().verbose > 0 && job_->rank() == 0)
     job_->reporter().say({}, describe_job(engine_, cards.host_count()));
-  // A connection that nobody accepts looks like one that a firewall drops, once the backlog is full.
-  if (job_->size() > 1 && (cards.host_count() > 1 || !cards.shares_memory(job_->rank())))
+  if (job_->launcher().tolerates_faults())
+    deaths_ = std::make_unique<DeathNews>(engine_, job_->launcher(), job_->reporter());
+  // A connection that nobody accepts looks like one that a firewall drops, once the backlog is full. And
+  // after a death, the others may need this rank to recover.
+  if (deaths_ || (job_->size() > 1 && (cards.host_count() > 1 || !cards.shares_memory(job_->rank()))))
     driver_.watch_rails_from_now();
 } catch (const std::exception& error) {
   abort(1, error.what());
@@ -135,8 +139,9 @@ void Runtime::begin_world_model() {
 void Runtime::connect_to_all() {
   for (int rank = 0; rank < job_->size(); ++rank) engine_.peers().reach(rank);
   for (int rank = 0; rank < job_->size(); ++rank) {
+    const Peer& peer = *engine_.peers().find(rank);
     driver_.wait_until(
-        [&] { return rank == job_->rank() || engine_.peers().find(rank)->frame_rail() != nullptr; });
+        [&] { return rank == job_->rank() || peer.frame_rail() != nullptr || peer.is_lost(); });
   }
   // A peer's last step of a handshake may still need this rank.
   pass_barrier();

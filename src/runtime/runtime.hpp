@@ -14,6 +14,7 @@
 
 namespace plait {
 
+class DeathNews;
 class PartingProtocol;
 class ProcessJob;
 class StayingProtocol;
@@ -93,6 +94,7 @@ class Runtime {
   Engine engine_;
   std::unique_ptr<PartingProtocol> parting_;
   std::unique_ptr<StayingProtocol> staying_;
+  std::unique_ptr<DeathNews> deaths_;  // null unless faults are tolerated
   Driver driver_;
   std::atomic<bool> has_sessions_ = false;
 };

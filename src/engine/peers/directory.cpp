@@ -47,7 +47,7 @@ Peer& PeerDirectory::record_of(int peer) {
   auto record = std::make_unique<Peer>(links, target, domain.credit);
   known_.push_back(record.get());
   ++records_made_;
-  record->has_queue = peer == links.job.rank();
+  record->has_queue = peer == links.job.rank() || links.screens_sends;
   if (is_owed_record_[peer]) record->give_up(Fault::out_of_memory());
   peers_[peer] = std::move(record);
   return *peers_[peer];

@@ -25,7 +25,7 @@ struct Peer final : PeerLink {
   std::int64_t credit;        // bytes that may yet wait unmatched at the peer
   std::int64_t consumed = 0;  // credit that is owed to the peer
   std::int64_t allowance;     // all the credit that the peer has been given
-  bool has_queue = false;     // sends wait in `queue`, or the peer is this rank
+  bool has_queue = false;     // sends wait in `queue` or are screened, or the peer is this rank
   bool awaits_turn = false;
   bool is_direct_copy_denied = false;
   IntrusiveList<Request> queue;
