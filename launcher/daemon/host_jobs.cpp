@@ -23,7 +23,7 @@ HostRanks* HostJobs::find(int job) {
   return entry == jobs_.end() ? nullptr : &entry->second;
 }
 
-void HostJobs::start(JobFacts job, HostPlan host) {
+void HostJobs::start(JobFacts&& job, HostPlan&& host) {
   ++jobs_seen_;
   finished_ = has_lingered_ = false;
   lingering_.reset();

@@ -16,7 +16,7 @@ class HostJobs {
   HostRanks* find(int job);
 
   // Ends with message::PartEnded, even if nothing can start.
-  void start(JobFacts job, HostPlan host);
+  void start(JobFacts&& job, HostPlan&& host);
   void ask_for_reports();
   void signal(int number) const;
   void stop();

@@ -165,11 +165,11 @@ StartPlan plan_start(const JobPlan& job, const Settings& settings, const std::st
   return std::move(planner).over_ssh(settings);
 }
 
-JobFacts facts_of(const JobPlan& job, std::string directory) {
+JobFacts facts_of(const JobPlan& job, const std::string& directory) {
   return {.name = fmt::format("{}-{}-{}", getpid(), job.number, host_name()),
           .programs = job.programs,
           .environment = job.environment,
-          .directory = job.directory.empty() ? std::move(directory) : job.directory,
+          .directory = job.directory.empty() ? directory : job.directory,
           .process_mapping = process_mapping(job),
           .size = job.size,
           .slots = job.slots,

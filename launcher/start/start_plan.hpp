@@ -26,7 +26,7 @@ bool needs_token_file(const JobPlan& job);
 StartPlan plan_start(const JobPlan& job, const Settings& settings, const std::string& executable,
                      const DaemonCommand& daemon, int first_host = 0);
 
-JobFacts facts_of(const JobPlan& job, std::string directory);
+JobFacts facts_of(const JobPlan& job, const std::string& directory);
 
 // A word that a shell takes as plain text.
 std::string shell_quoted(std::string_view word);

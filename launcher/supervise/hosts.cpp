@@ -273,7 +273,7 @@ void Hosts::branch_ended(const RemoteStart& branch) {
 void Hosts::shell_ended(const RemoteStart& start, const RemoteShells::End& end) {
   Host& first = hosts_[start.hosts.front()];
   if (first.state == State::starting && end.login_failure != nullptr) {
-    const auto attempt = [this, &first, start] {
+    const auto attempt = [&first, start] {
       if (first.state == State::starting) first.wave->shells->run(start);
     };
     if (retries_.schedule(start.hosts.front(), *end.login_failure, since_last_call_, attempt)) return;

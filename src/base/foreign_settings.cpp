@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <optional>
 #include <span>
+#include <utility>
 
 #include "base/error.hpp"
 #include "base/foreign_transports.hpp"

@@ -3,6 +3,8 @@
 #include <dlfcn.h>
 #include <poll.h>
 
+#include <algorithm>
+#include <array>
 #include <cerrno>
 #include <exception>
 #include <filesystem>

@@ -38,7 +38,11 @@ std::optional<int> stated_slots(const Environment& environment) {
   };
   const auto number = [&](std::string_view name) { return parse_number<int>(text(name)).value_or(0); };
   int slots = number("MPIEXEC_UNIVERSE_SIZE");
-  if (slots <= 0) slots = sum_of_task_counts(text("SLURM_TASKS_PER_NODE"));
+  // Inside a step on some of the job's nodes, the task counts are the step's.
+  const std::string step_nodes = text("SLURM_STEP_NODELIST");
+  const bool is_in_part = !step_nodes.empty() && step_nodes != text("SLURM_JOB_NODELIST");
+  if (slots <= 0)
+    slots = sum_of_task_counts(text(is_in_part ? "SLURM_JOB_CPUS_PER_NODE" : "SLURM_TASKS_PER_NODE"));
   if (slots <= 0 && !text("PBS_NODEFILE").empty()) slots = count_lines(text("PBS_NODEFILE"));
   if (slots <= 0 && !text("PE_HOSTFILE").empty()) slots = number("NSLOTS");
   if (slots <= 0) slots = number("LSB_DJOB_NUMPROC");

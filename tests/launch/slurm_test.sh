@@ -51,6 +51,13 @@ test_a_spawn_fills_the_allocation_and_a_killed_daemon_takes_no_other_along() {
   expect_output "1.0 lives"
 }
 
+test_a_lone_process_spawns_on_the_allocation() {
+  mkdir bin && cp "$(command -v service_probe)" bin/lone && ln -s "$(command -v mpirun)" bin
+  batch -N3 -n3 "bin/lone universe spawn:2 service_probe init where finalize end finalize"
+  expect_output "universe 3"
+  expect_lines 2 "^1.[01] of 2 on h[23] "
+}
+
 test_jobs_run_side_by_side() {
   batch -N3 -n3 --gpus-per-task=2 "seq 4 | xargs -P4 -I{} mpirun sh -c \
     'touch side.{}.\$PMI_RANK; until [ \$(ls side.* | wc -l) = 12 ]; do sleep 0.1; done; echo GPU \$CUDA_VISIBLE_DEVICES'"

@@ -1,3 +1,4 @@
+#include "base/foreign_settings.hpp"
 #include "launcher/plan/spawn/spawn_planner.hpp"
 #include "tests/plan/planning.hpp"
 
@@ -119,6 +120,14 @@ TEST(Spawn, DropsWhatWouldPinChildrenToTheParentsCores) {
   EXPECT_FALSE(job.environment.contains("PLAIT_JOB_STDIN_RANKS"));
   EXPECT_EQ(job.slots, 8);
   EXPECT_EQ(plan("-n 1 --cpus-per-rank 2 app").slots, 4);
+}
+
+TEST(FaultTolerance, WithoutMpirunTheLibrarySaysOnceWhatIsNotSurvived) {
+  Environment variables = {{"MPIR_CVAR_ENABLE_FT", "1"}, {"OMPI_MCA_mpi_ft_enable", "true"}};
+  std::vector<std::string> notes;
+  map_foreign_settings(variables, notes);
+  EXPECT_THAT(notes, ElementsAre(HasSubstr("only under Plait's mpirun")));
+  EXPECT_THAT(invoke_mpirun("app", variables).warnings, IsEmpty());
 }
 
 }  // namespace

@@ -71,8 +71,8 @@ test_children_outlive_their_parent_and_any_failure_ends_all() {
     touch gone"
   expect_output "[2,0]<stdout>:1.0 late"
   # Whether the failure or the closing of the line comes first, somebody learns of it.
-  capture mpirun -n 1 $probe init spawn:1 $probe init abort:6 pause end pause
-  expect_equal "$status $output" $'6 0.0 started 1\nmpirun: rank 0 of job 1 on head aborted the job with code 6'
+  expect_status 6 mpirun -n 1 $probe init spawn:1 $probe init abort:6 pause end pause
+  expect_sorted "0.0 started 1|mpirun: rank 0 of job 1 on head aborted the job with code 6"
   no_probe_is_left || fail "a rank is left"
 }
 

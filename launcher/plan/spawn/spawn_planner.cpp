@@ -150,16 +150,18 @@ std::optional<JobPlan> SpawnPlanner::plan(const SpawnRequest& request, const Spa
   base.directory.clear();
   base.variables.erase(std::string(StdinRanks::variable));
   std::vector<SpawnWish> wishes;
-  std::vector<SpawnDemand> demands;
   std::size_t most = 0;
   for (const SpawnedProgram& asked : request.programs)
     most +=
         wishes.emplace_back(read_spawn_keys(asked, base, spawner.directory, line_.warnings)).counts.back();
   if (most == 0 || most > max_slots)
     fail("{} ranks are asked for, but a job has from 1 to {}", most, max_slots);
+  std::vector<SpawnDemand> demands;
+  demands.reserve(wishes.size());
   for (const SpawnWish& wish : wishes) demands.push_back(demand_of(wish, spawner, states));
 
   std::vector<SlotUse> uses;
+  uses.reserve(line_.pool.size());
   for (const PoolHost& host : line_.pool) uses.push_back(state_of(host, states).use);
   const auto ranks_with = [&](const std::vector<SlotUse>& used) -> std::size_t {
     try {
