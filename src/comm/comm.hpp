@@ -149,6 +149,12 @@ class Communicators {
   Comm& self() const { return *comms_[self_id]; }
   // Null unless a communicator has this id.
   Comm* find(std::uint32_t id) const { return id < comms_.size() ? comms_[id].get() : nullptr; }
+  template <class Action>
+  void for_each(const Action& action) const {
+    for (const auto& comm : comms_) {
+      if (comm) action(std::as_const(*comm));
+    }
+  }
   // For reports: the one that a message of any Traffic belongs to, or null. It searches them all.
   const Comm* find_by_context(Context context) const;
 
