@@ -23,7 +23,7 @@ void revoke_in(const Call& call, const Group& group, int distance) {
 void revoke_everywhere(const Call& call) {
   if (const auto& bridge = call.bridge)
     call.engine.revoke(bridge->context, bridge->tag, {&bridge->remote_leader, 1}, call.failure);
-  if (call.engine.closure_of(call.context) != nullptr) return;  // all are being told of that
+  if (call.engine.closure_of(call.context) != nullptr) return;  // as it will be everywhere
   if (call.subgroup != nullptr) return revoke_in(call, *call.subgroup, call.subgroup->size());
   // Many ranks meet a death at once, and more may die.
   if (call.failure.error_class() == ErrorClass::process_failed &&
@@ -91,6 +91,7 @@ void Call::abort_if_revoked() noexcept {
 }
 
 bool Call::abort_if_closed() noexcept {
+  collectives.grace_period().note_use(comm);
   const Fault* closure = engine.closure_of(context);
   if (closure != nullptr) abort(*closure);
   return closure != nullptr;

@@ -12,6 +12,7 @@ Collectives::Collectives(Engine& engine, Communicators& communicators)
     engine_.retire_contexts(first, last);
     tag_uses_.forget(first, last);
     revocations_.retire(first);
+    grace_period_.retire(first);
     acknowledgments_.forget(first);
     consensus_.retire(first);
   };

@@ -10,6 +10,7 @@
 #include "collectives/arguments.hpp"
 #include "collectives/background.hpp"
 #include "collectives/consensus.hpp"
+#include "collectives/grace_period.hpp"
 #include "collectives/on_failure.hpp"
 #include "collectives/revocation_flood.hpp"
 #include "collectives/run.hpp"
@@ -88,6 +89,7 @@ class Collectives {
   bool checks_agreement() const { return checks_agreement_; }
   AreaPool& areas() { return areas_; }
   RevocationFlood& revocations() { return revocations_; }
+  GracePeriod& grace_period() { return grace_period_; }
   Acknowledgments& acknowledgments() { return acknowledgments_; }
   Consensus& consensus() { return consensus_; }
 
@@ -110,6 +112,7 @@ class Collectives {
   BlockCache memory_;
   TagUses tag_uses_;
   RevocationFlood revocations_{engine_, communicators_};
+  GracePeriod grace_period_{engine_, communicators_};
   Acknowledgments acknowledgments_{engine_, communicators_};
   Consensus consensus_{engine_, communicators_, acknowledgments_};
 };

@@ -44,6 +44,16 @@ class Members {
     return places;
   }
 
+  // The place of the last of them that has died, or no_rank. A link that is merely lost does not count.
+  int latest_death(const FailurePath& failures) const {
+    int latest = no_rank;
+    for (const FailedPeer& failed : failures.failed_peers()) {
+      const int place = place_of(failed.peer);
+      if (place != no_rank && failed.fault.error_class() == ErrorClass::process_failed) latest = place;
+    }
+    return latest;
+  }
+
  private:
   const Domain* domain_;  // which this does not keep
   Group first_;

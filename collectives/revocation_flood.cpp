@@ -23,7 +23,7 @@ void RevocationFlood::revoke(const Comm& comm) {
 
 bool RevocationFlood::revoke_collective(const Comm& comm, int tag) noexcept {
   try {
-    const int dead = latest_death_in(Members(comm));
+    const int dead = Members(comm).latest_death(engine_.failures());
     spread({.error_class = ErrorClass::process_failed, .tag = tag, .comm = comm.context(), .cause = dead},
            comm);
     return true;
@@ -38,7 +38,7 @@ void RevocationFlood::revoke_at_first_death(const Comm& comm) {
 }
 
 void RevocationFlood::revoke_if_bereaved(const Comm& comm) {
-  const int dead = latest_death_in(Members(comm));
+  const int dead = Members(comm).latest_death(engine_.failures());
   if (dead != no_rank)
     spread({.error_class = ErrorClass::process_failed, .comm = comm.context(), .cause = dead}, comm);
 }
@@ -52,16 +52,6 @@ void RevocationFlood::retire(Context comm) noexcept {
   duties_.erase(duties_.lower_bound({retired_.front(), INT_MIN}),
                 duties_.upper_bound({retired_.front(), INT_MAX}));
   retired_.pop_front();
-}
-
-// A link that is merely lost does not count.
-int RevocationFlood::latest_death_in(const Members& members) const {
-  int latest = no_rank;
-  for (const FailedPeer& failed : engine_.failures().failed_peers()) {
-    const int place = members.place_of(failed.peer);
-    if (place != no_rank && failed.fault.error_class() == ErrorClass::process_failed) latest = place;
-  }
-  return latest;
 }
 
 Fault RevocationFlood::fault_of(const FloodFrame& news, const Comm* comm) const {
@@ -86,7 +76,7 @@ void RevocationFlood::apply(const FloodFrame& news, const Comm* comm) {
   if (news.tag != any_tag)
     return engine().revoke_here(news.comm + Context(Traffic::collective), news.tag, fault);
   const Traffic last = news.comm == ContextSource::self ? Traffic::point_to_point : last_revocable_traffic;
-  engine().close_contexts(news.comm, news.comm + Context(last), fault);
+  engine().close_contexts(news.comm, news.comm + Context(last), fault, SmallSends::fail);
 }
 
 void RevocationFlood::spread(const FloodFrame& news, const Comm& comm) {
@@ -168,6 +158,7 @@ void RevocationFlood::domain_left(const Domain& domain) noexcept {
 
 // The sender must know of the revocation first, or it would take its message for received.
 void RevocationFlood::message_refused(Peer& sender, Context first, const Fault& cause) noexcept {
+  if (traffic_of(first) != Traffic::point_to_point) return;
   const auto duty = duties_.find({first, any_tag});
   sender.send_control(duty != duties_.end() ? duty->second.news
                                             : FloodFrame{.error_class = cause.error_class(), .comm = first});

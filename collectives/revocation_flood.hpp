@@ -53,7 +53,6 @@ class RevocationFlood final : public Protocol {
   };
 
   Engine& engine() const { return static_cast<Engine&>(engine_); }
-  int latest_death_in(const Members& members) const;
   Fault fault_of(const FloodFrame& news, const Comm* comm) const;
   void apply(const FloodFrame& news, const Comm* comm);
   void spread(const FloodFrame& news, const Comm& comm);

@@ -42,8 +42,8 @@ class Engine final : public EngineCore {
     revocation_.revoke_here(context, tag, fault);
   }
   // Every send and receive in these contexts fails, now and later, unless it is matched already.
-  void close_contexts(Context first, Context last, const Fault& fault) {
-    revocation_.close(first, last, fault);
+  void close_contexts(Context first, Context last, const Fault& fault, SmallSends small_sends) {
+    revocation_.close(first, last, fault, small_sends);
   }
   // Why, if it is closed.
   const Fault* closure_of(Context context) const {

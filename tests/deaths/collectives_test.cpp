@@ -9,11 +9,14 @@ namespace {
 
 using coll::Algorithm, coll::Collective, coll::Form, coll::SimJob, coll::Trial;
 
+// What a rank does at its first error. In the end it shrinks the communicator.
+enum class Reaction : std::uint8_t { goes_on, revokes, leaves };
+
 struct Plan {
   sim::Scenario scenario;
   std::function<std::unique_ptr<coll::Part>(const Comm&)> make_part;
   Form form = Form::blocking;
-  bool revokes = false;  // at the first error; else every rank makes every call
+  Reaction reaction = Reaction::goes_on;
   std::function<SimJob::Comms(SimJob&)> make_comms = &SimJob::worlds;
 };
 
@@ -48,15 +51,16 @@ class Survivor {
     coll::Part& part = *parts_[calls_++];
     if (call_.failure) {
       const ErrorClass cause = call_.failure->error_class();
-      EXPECT_TRUE(cause == ErrorClass::process_failed || (plan_.revokes && cause == ErrorClass::revoked))
+      EXPECT_TRUE(cause == ErrorClass::process_failed ||
+                  (plan_.reaction == Reaction::revokes && cause == ErrorClass::revoked))
           << "on rank " << call_.rank() << ": " << call_.failure->what();
     } else {
       EXPECT_NO_THROW(part.verify()) << "a wrong result on rank " << call_.rank();
     }
     part.take_back();
     coll::Collectives& collectives = job_.collectives(call_.rank());
-    const bool gives_up = call_.failure && plan_.revokes;
-    if (gives_up) collectives.revocations().revoke(comm_);
+    const bool gives_up = call_.failure && plan_.reaction != Reaction::goes_on;
+    if (gives_up && plan_.reaction == Reaction::revokes) collectives.revocations().revoke(comm_);
     if (!gives_up && calls_ < parts_.size()) return call_.start();
     shrinking = collectives.consensus().begin(comm_, ~0, true);
   }
@@ -116,7 +120,7 @@ TEST_P(DeathsIn, EachAlgorithm) {
         tolerant(is_shared(algorithm) ? std::vector{0, 0, 0, 0} : std::vector{0, 0, 1, 0, 1}, variant),
         parts_in(
             {.collective = GetParam(), .root = 1, .in_place = variant % 4 == 0, .uneven = variant % 2 == 1}),
-        algorithm == Algorithm::hierarchical ? Form::blocking : Form(variant % 3), variant % 2 == 0};
+        algorithm == Algorithm::hierarchical ? Form::blocking : Form(variant % 3), Reaction(variant / 2 % 3)};
     plan.scenario.settings.algorithms = {fmt::format("{}={}", name_of(GetParam()), name_of(algorithm))};
     EXPECT_GT(kill_at_each_step(variant % 4, play_of(plan), 2), 0);
     kill_two_at_each_step((variant + 1) % 4, (variant + 2) % 4, play_of(plan), 17);
@@ -131,7 +135,7 @@ TEST_P(DeathsIn, LargeData) {
   for (const std::vector<int>& hosts : {std::vector{0, 0, 1}, {0, 0, 0}}) {
     Plan plan{tolerant(hosts),
               parts_in({.collective = GetParam(), .count = is_vector ? 17'000 : 2'000, .root = 1}),
-              Form::blocking, kind % 2 == 0};
+              Form::blocking, Reaction(kind / 2 % 3)};
     plan.scenario.memory.max_frame = plan.scenario.network[0].max_frame = 6'000;
     plan.scenario.direct_copy = kind % 4 < 2;
     EXPECT_GT(kill_at_each_step(kind % 3, play_of(plan), 11), 0);
@@ -181,7 +185,7 @@ TEST(Deaths, WhileCommunicatorsAreMade) {
       [&](coll::Call& call, PlainPart& part) { return create_group(call, all, 7, &part.made); }};
   for (int victim = 0; const PlainPart::Begin& begin : constructors) {
     Plan plan{tolerant({0, 0, 1, 0, 1}), [&](const Comm&) { return std::make_unique<PlainPart>(begin); }};
-    plan.revokes = victim != 1;
+    plan.reaction = Reaction(2 - victim);
     EXPECT_GT(kill_at_each_step(victim++, play_of(plan)), 0);
   }
 }
@@ -197,6 +201,24 @@ TEST(Deaths, AmongNeighbors) {
     return comms;
   };
   EXPECT_GT(kill_at_each_step(3, play_of(plan)), 0);
+}
+
+// The root never makes the call, so nobody waits for the dead.
+TEST(Deaths, EndACallThatWaitsForALiveRank) {
+  for (const bool is_made_later : {false, true}) {
+    SimJob job(tolerant({0, 1, 2, 3}));
+    job.simulation.kill(3);
+    if (is_made_later) job.simulation.settle();
+    Communicators& communicators = job.collectives(0).communicators();
+    SimJob::Comms comms(1, communicators.make_like(communicators.world()));
+    comms[0]->set_context(800);
+    const int number = 0;
+    const Buffer data = Buffer::dense(&number, sizeof number);
+    const SimJob::Outcomes outcomes =
+        job.try_run(comms, [&](coll::Call& call) { return bcast(call, data, 1); });
+    EXPECT_STREQ(outcomes[0].value().what(), "rank 3 was killed");
+    EXPECT_FALSE(job.simulation.engine(0).peers().links.screens_sends);
+  }
 }
 
 // Past the distance at which every rank tells every other.

@@ -42,9 +42,10 @@ void RevocationProtocol::forget(Context context, int first_tag, int last_tag) no
 
 void RevocationProtocol::retire(Context first, Context last) noexcept {
   retired_[retirements_++ % retired_.size()] = {first, last + 1};
-  if (const auto closure = closures_.find(first);
-      closure != closures_.end() && !std::exchange(closure->second.is_retired, true))
-    count_closures(-1);
+  for (auto closure = closures_.lower_bound(first); closure != closures_.upper_bound(last); ++closure) {
+    count(closure->second, -1);
+    closure->second.is_retired = true;
+  }
   for (Context context = first; context <= last; ++context) {
     const auto revocation = revoked_.lower_bound({context, INT_MIN});
     if (revocation == revoked_.end() || revocation->first.first != context) continue;
@@ -101,11 +102,13 @@ void RevocationProtocol::end_waiting(Context context, int tag, const Fault& faul
 }
 
 // A send that is announced cannot end before its peer has refused it, or has taken it after all.
-void RevocationProtocol::close(Context first, Context last, const Fault& fault) {
-  const auto [closure, is_new] =
-      closures_.try_emplace(first, Closure{last, fault, is_known_as_retired(first)});
-  if (!is_new) return;
-  if (!closure->second.is_retired) count_closures(1);
+void RevocationProtocol::close(Context first, Context last, const Fault& fault, SmallSends small_sends) {
+  if (const auto outer = find_closure(first); outer != closures_.end() && outer->second.last >= last) return;
+  const auto closure =
+      closures_.emplace(first, Closure{last, fault, small_sends, is_known_as_retired(first)}).first;
+  count(closure->second, 1);
+  for (auto inner = std::next(closure); inner != closures_.upper_bound(last); inner = closures_.erase(inner))
+    count(inner->second, -1);
   engine_.keep_screening_messages();
   engine_.note_failure();
   const auto is_closed = [=](const Envelope& envelope) {
@@ -120,7 +123,7 @@ void RevocationProtocol::close(Context first, Context last, const Fault& fault) 
       request.status.error = fault.error_class();
     }
   });
-  engine_.for_each_message([&, closure = closure](Message& message) {
+  engine_.for_each_message([&](Message& message) {
     if (!message.is_claimed && is_closed(message.envelope())) refuse(message, closure);
   });
   for (Protocol& protocol : engine_.protocols().all()) protocol.contexts_closed(first, fault);
@@ -138,10 +141,12 @@ auto RevocationProtocol::find_closure(Context context) const noexcept -> Closure
 }
 
 // Each peer returns to the fast path with its next send.
-void RevocationProtocol::count_closures(int change) noexcept {
+void RevocationProtocol::count(const Closure& closure, int change) noexcept {
+  if (closure.is_retired) return;
   change > 0 ? engine_.begin_screening() : engine_.end_screening();
-  closures_in_use_ += change;
-  engine_.peers().links.screens_sends = closures_in_use_ != 0;
+  if (closure.small_sends == SmallSends::may_succeed) return;
+  closures_that_stop_sends_ += change;
+  engine_.peers().links.screens_sends = closures_that_stop_sends_ != 0;
   if (change < 0) return;
   for (Peer* peer : engine_.peers().known()) peer->has_queue = true;
 }

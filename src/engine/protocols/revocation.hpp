@@ -18,6 +18,9 @@ struct RevokeFrame {
   std::uint8_t unused[3]{};
 };
 
+// In a context that is closed. To stop them slows those of all others a little, until it is retired.
+enum class SmallSends : std::uint8_t { fail, may_succeed };
+
 // Ends all traffic with one context and tag, when a rank cannot play its part in it. Receives fail
 // and messages are discarded, now and later, so nobody waits for that rank. Matched messages still arrive.
 //
@@ -29,8 +32,9 @@ class RevocationProtocol final : public Protocol {
   // Here, and at each of `peers`.
   void revoke(Context context, int tag, std::span<const int> peers, const Fault& cause) noexcept;
   void revoke_here(Context context, int tag, const Fault& fault);
-  // For good, and only here. If this throws, nothing has happened.
-  void close(Context first, Context last, const Fault& fault);
+  // For good, and only here. Ranges overlap only if one begins before the other, and holds it. If this
+  // throws, nothing has happened.
+  void close(Context first, Context last, const Fault& fault, SmallSends small_sends);
   // Null unless it is closed.
   const Fault* closure_of(Context context) const noexcept;
   // Null unless it has been revoked here, or its context is closed.
@@ -48,12 +52,13 @@ class RevocationProtocol final : public Protocol {
   struct Closure {
     Context last;
     Fault fault;
+    SmallSends small_sends;
     bool is_retired;
   };
   using Closures = std::map<Context, Closure>;  // by their first contexts
 
   Closures::const_iterator find_closure(Context context) const noexcept;
-  void count_closures(int change) noexcept;
+  void count(const Closure& closure, int change) noexcept;
   void refuse(Message& message, Closures::const_iterator closure) noexcept;
   bool is_known_as_retired(Context context) const noexcept;
   void revocation_arrived(Peer& peer, const RevokeFrame& frame, Frame cause);
@@ -69,7 +74,7 @@ class RevocationProtocol final : public Protocol {
   std::array<ContextRange, 128> retired_;
   std::size_t retirements_ = 0;
   Closures closures_;  // those of retired contexts stay, for the same reason
-  int closures_in_use_ = 0;
+  int closures_that_stop_sends_ = 0;
 };
 
 }  // namespace plait
