@@ -1,6 +1,6 @@
 #pragma once
 
-#include <deque>
+#include <list>
 #include <map>
 #include <set>
 
@@ -69,8 +69,8 @@ class RevocationFlood final : public Protocol {
 
   const Communicators& communicators_;
   std::map<Key, Duty> duties_;
-  std::deque<Context> retired_;  // those that still have duties, oldest first
-  std::set<Context> fragile_;    // see revoke_at_first_death
+  std::list<Context> retired_;  // those that still have duties, oldest first
+  std::set<Context> fragile_;   // see revoke_at_first_death
 };
 
 }  // namespace plait::coll

@@ -191,6 +191,7 @@ class PeerLink : public ListHook<ActiveLinks>, public ListHook<TroubledLinks> {
   bool can_stand_in(const RailState& rail) const;
   bool is_chunk_rail(const RailState& rail) const;
   void begin_outage();
+  Duration patience() const;  // with an outage
   void lose_contact(std::string_view cause);
   Fault loss_of_contact(std::string_view cause) const;
 

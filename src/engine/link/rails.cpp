@@ -107,9 +107,9 @@ void PeerLink::fail_over(RailState& rail, std::string_view cause) {
   std::string outlook = "going on over the other rails";
   if (frame_rail() == nullptr) {
     begin_outage();
-    outlook = try_next_carrier() ? fmt::format("falling back to {}", latest_carrier().name)
-                                 : fmt::format("no rail is left; retrying for {:g} s",
-                                               to_seconds(context_.job.settings().reconnect_timeout));
+    outlook = try_next_carrier()
+                  ? fmt::format("falling back to {}", latest_carrier().name)
+                  : fmt::format("no rail is left; retrying for {:g} s", to_seconds(patience()));
   } else if (&frame_rail()->carrier != &rail.carrier) {
     outlook = fmt::format("falling back to {}", frame_rail()->carrier.name);
   }
@@ -211,6 +211,11 @@ void PeerLink::begin_outage() {
   context_.troubled.push_back(*this);
 }
 
+Duration PeerLink::patience() const {
+  return context_.awaits_verdict_on(id()) ? context_.deaths->patience_with(id())
+                                          : context_.job.settings().reconnect_timeout;
+}
+
 void PeerLink::check_outage() {
   const auto awaits_answer = [&](const Carrier* carrier) {
     return !carrier->is_broken && carrier->transport->awaits_answer(target_.rank);
@@ -221,10 +226,9 @@ void PeerLink::check_outage() {
     outage_.count(now());
   }
   // A fallback that is still connecting has its own time limit, and may be waiting for a peer that computes.
-  const Duration timeout = context_.job.settings().reconnect_timeout;
+  const Duration timeout = patience();
   if (is_connecting_ || outage_.length() < timeout) return;
   if (context_.awaits_verdict_on(id())) {
-    if (outage_.length() < context_.deaths->patience_with(id())) return;
     const std::string cause = fmt::format("no rail has worked for {:.0f} s\n  {}",
                                           to_seconds(outage_.length()), last_rail_failure_);
     return context_.deaths->doubt(id(), Duration(), loss_of_contact(cause));
@@ -233,11 +237,12 @@ void PeerLink::check_outage() {
                            to_seconds(timeout), last_rail_failure_));
 }
 
-// Where mpirun is the judge, the link waits as for a lost rail. If the peer has given this rank up and still
-// has a rail, it ends itself.
+// Where mpirun is the judge, the link waits as for a lost rail. One that still has a rail was given up by the
+// peer, which is about to end itself.
 void PeerLink::lose_contact(std::string_view cause) {
   if (!context_.awaits_verdict_on(id())) return fail_with(loss_of_contact(cause));
-  if (frame_rail() == nullptr) begin_outage();
+  if (frame_rail() == nullptr) return begin_outage();
+  context_.deaths->doubt(id(), patience(), loss_of_contact(cause));
 }
 
 Fault PeerLink::loss_of_contact(std::string_view cause) const {
