@@ -36,6 +36,7 @@ coll::Task SocketLine::swap_in(coll::Call& call, SocketLine& line, const std::st
 
 bool SocketLine::has_swapped() noexcept {
   if (fault) return true;
+  if (std::exchange(is_about_to_sleep_, false)) return false;
   const Instant now = Clock::now();
   if (now < next_look_) return false;
   try {
@@ -63,7 +64,9 @@ bool SocketLine::advance() {
   return receive_until(*socket_, incoming_, sizeof prefix + prefix.size) && has_sent;
 }
 
+// One more poll comes before the sleep. A look then might open a descriptor that the sleep does not watch.
 void SocketLine::before_sleep(Wakeups& wakeups) {
+  is_about_to_sleep_ = true;
   next_look_ = {};
   if (!socket_) return watch_until_established(wakeups);
   wakeups.watch(*socket_, unsent_.empty() ? POLLIN : POLLIN | POLLOUT);

@@ -35,6 +35,7 @@ class SocketLine : public coll::LeaderLine, Waiter {
   Secret key_;
   std::optional<int> socket_;
   Instant next_look_{};
+  bool is_about_to_sleep_ = false;
   std::string outgoing_;
   std::string_view unsent_;
   std::string incoming_;

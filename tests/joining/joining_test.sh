@@ -62,6 +62,14 @@ test_the_parent_outlives_a_spawn_that_fails() {
   expect_line "cannot spawn true: .*MPI_Init"
 }
 
+test_a_child_that_crashes_at_once_ends_its_parent() {
+  ulimit -c 0
+  expect_failure mpirun -n 1 joining-scenes doomed_parent
+  expect_line "rank 0 of job 1 on head was killed by signal 6"
+  expect_failure joining-scenes doomed_parent
+  expect_line "rank 0 of job [0-9] on head was killed by signal 6"
+}
+
 test_children_of_two_spawns_meet() { expect_scene --host h1:3,h2:3 -n 2 -- siblings; }
 
 test_groups_know_a_process_in_any_communicator() { expect_scene -n 2 -- groups; }
@@ -76,8 +84,8 @@ test_a_merged_communicator_does_all_that_a_job_does() {
 }
 
 test_descriptors_and_memory_come_back() {
-  expect_scene -n 1 -- rounds 10
-  expect_line "^0 more descriptors, (-?[0-9]{1,2}|-[0-9]+) more pages$"
+  expect_scene --host h1,h2:2 -n 2 -- rounds 10
+  expect_lines 2 "^0 more descriptors, (-?[0-9]{1,2}|-[0-9]+) more pages$"
 }
 
 test_threads_spawn_at_once() { expect_scene -n 2 -- threads 3; }

@@ -206,6 +206,10 @@ static void compare_groups(MPI_Comm others, bool is_child) {
 static void group_child(void) { compare_groups(parent, true); }
 static void groups(void) { compare_groups(spawn("group_child", 2, MPI_INFO_NULL, MPI_COMM_WORLD), false); }
 
+static void failing_child(void) { abort(); }
+
+static void doomed_parent(void) { MPI_Barrier(spawn("failing_child", 1, MPI_INFO_NULL, MPI_COMM_WORLD)); }
+
 static void brief_child(void) {
   MPI_Barrier(parent);
   MPI_Comm_disconnect(&parent);
@@ -376,31 +380,15 @@ int main(int argc, char** argv) {
   static const struct {
     const char* name;
     void (*play)(void);
-  } scenes[] = {SCENE(child),
-                SCENE(parents),
-                SCENE(lasting_child),
-                SCENE(lasting_parents),
-                SCENE(middle),
-                SCENE(grandparents),
-                SCENE(numbered_child),
-                SCENE(several_programs),
-                SCENE(missing_program),
-                SCENE(elder_child),
-                SCENE(younger_child),
-                SCENE(siblings),
-                SCENE(group_child),
-                SCENE(groups),
-                SCENE(brief_child),
-                SCENE(rounds),
-                SCENE(threads),
-                SCENE(hasty_child),
-                SCENE(early_free),
-                SCENE(server),
-                SCENE(client),
-                SCENE(dying_client),
-                SCENE(deserted_server),
-                SCENE(port_errors),
-                SCENE(halves_of_one_job),
+  } scenes[] = {SCENE(child),           SCENE(parents),          SCENE(lasting_child),
+                SCENE(lasting_parents), SCENE(middle),           SCENE(grandparents),
+                SCENE(numbered_child),  SCENE(several_programs), SCENE(missing_program),
+                SCENE(elder_child),     SCENE(younger_child),    SCENE(siblings),
+                SCENE(group_child),     SCENE(groups),           SCENE(failing_child),
+                SCENE(doomed_parent),   SCENE(brief_child),      SCENE(rounds),
+                SCENE(threads),         SCENE(hasty_child),      SCENE(early_free),
+                SCENE(server),          SCENE(client),           SCENE(dying_client),
+                SCENE(deserted_server), SCENE(port_errors),      SCENE(halves_of_one_job),
                 SCENE(join_over_socket)};
   size_t chosen = 0;
   while (argc > 1 && chosen < sizeof scenes / sizeof *scenes && strcmp(scenes[chosen].name, argv[1]) != 0)

@@ -109,9 +109,11 @@ void DepartureProtocol::Departure::resume() {
   engine.remove(ended);
 }
 
+// One that has no rail has heard, and hung up. Else it finds this rank lost, which comes to the same.
 bool DepartureProtocol::Departure::has_told_those_below() const {
   return std::ranges::none_of(engine_.peers().known(), [this](const Peer* peer) {
-    return domain.has(peer->id()) && is_ready_[peer->target().rank] && !peer->is_lost() && peer->has_work();
+    const bool is_below = domain.has(peer->id()) && is_ready_[peer->target().rank];
+    return is_below && peer->frame_rail() != nullptr && peer->has_work();
   });
 }
 
