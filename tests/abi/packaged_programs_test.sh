@@ -56,4 +56,17 @@ test_boost_with_open_mpis_command_line() {
   expect_lines 2 '^right numbers on Plait'
 }
 
+# expect_pool_works WORKERS COMMAND...: Debian's mpi4py is built for Open MPI.
+expect_pool_works() {
+  /usr/bin/python3 -c 'import mpi4py' 2>/dev/null || skip "python3-mpi4py is not installed"
+  expect_success "${@:2}" /usr/bin/python3 "$TEST_SOURCE_DIR/tests/abi/pool.py"
+  expect_lines 2 "^$1 workers on Plait summed 328350$"
+}
+
+test_mpi4py_spawns_a_worker_for_each_free_slot() { expect_pool_works 2 mpirun --host h1:2,h2 -n 1; }
+
+test_mpi4py_spawns_without_mpirun() {
+  expect_pool_works '[1-9][0-9]*' taskset --cpu-list 0,1 env LD_LIBRARY_PATH="$TEST_BUILD_DIR/lib/plait/openmpi"
+}
+
 run_tests "$@"

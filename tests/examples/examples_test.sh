@@ -100,4 +100,33 @@ test_checkpoint_explains_its_use() {
   expect_output "checkpoint FILE STEPS"
 }
 
+# expect_the_undisturbed_answer MPIRUN_OPTIONS DEATH...: a wrong checkpoint would change its last digits.
+expect_the_undisturbed_answer() {
+  local answer options
+  read -ra options <<<"$1"
+  expect_success mpirun "${options[@]}" "$examples/resilient_solver"
+  expect_line '^After [0-9]+ steps on . ranks, the heat is right to 0\.00[0-9]+ degrees$'
+  answer=$output
+  expect_success mpirun --with-ft ulfm "${options[@]}" "$examples/resilient_solver" "${@:2}"
+  expect_output "$answer"
+  expect_lines $(($# - 1)) '^A new rank'
+}
+
+test_the_solver_loses_a_rank_twice() {
+  expect_the_undisturbed_answer "-n 4" 2@130 0@270
+  expect_line '^A new rank 2 goes on from step 100$'
+  expect_line '^A new rank 0 goes on from step 250$'
+}
+
+# First a replacement dies, and then the rank whose checkpoint only a replacement holds.
+test_the_solver_loses_its_replacements_across_hosts() {
+  make_hosts 2
+  expect_the_undisturbed_answer "--host h1:2,h2" 2@60 2@50 1@50
+}
+
+test_the_solver_needs_the_flag() {
+  expect_status 137 mpirun -n 2 "$examples/resilient_solver" 1@10
+  expect_no_output "After"
+}
+
 run_tests "$@"
