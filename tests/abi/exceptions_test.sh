@@ -15,7 +15,8 @@ expect_scene() {
   expect_equal "$output" "$2"
 }
 
-test_errors_are_reported_without_memory() { expect_scene no_memory "4 shortages, 4 handled, then 0"; }
+# MPI_Session_init has a handler of its own.
+test_errors_are_reported_without_memory() { expect_scene no_memory "4 shortages, 3 handled, then 0"; }
 test_a_callback_that_throws_fails_its_call() { expect_scene throwing_callback "failed 1, 1 handled, then 0"; }
 test_a_handler_may_throw_to_its_own_program() { expect_scene throwing_handler "caught its own code: 1"; }
 

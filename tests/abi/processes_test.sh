@@ -7,7 +7,8 @@ cd "$scratch"
 readonly sources=$TEST_SOURCE_DIR/tests/abi libraries=$TEST_BUILD_DIR/lib/plait
 
 # Debian's releases lack some of the calls and constants, which Plait's libraries and these flags supply.
-readonly mpich_fortran=(-DMPIX_ERR_{PROC_FAILED=101,REVOKED=103} "$libraries/mpich/libmpifort.so.12")
+readonly mpich_fortran=(-DMPIX_ERR_{PROC_FAILED=101,REVOKED=103} -DMPI_SESSION_NULL=$((0x38000000))
+  "$libraries/mpich/libmpifort.so.12")
 readonly openmpi_5=(-DMPIX_ERR_{PROC_FAILED=75,PROC_FAILED_PENDING=76,REVOKED=77} -DMPIX_FT=12
   -L"$libraries/openmpi")
 

@@ -165,6 +165,7 @@ TEST(Fortran, ConstantsComeFromTheHeader) {
             "integer MPI_COMM_NULL; parameter (MPI_COMM_NULL=256); integer MPI_MAX_NAME; "
             "parameter (MPI_MAX_NAME=127); integer MPI_SAME; parameter (MPI_SAME=MPI_COMM_NULL); "
             "integer MPI_ROOT; parameter (MPI_ROOT=-4); ");
+  EXPECT_ANY_THROW(fortran_constants("#define MPI_" + std::string(60, 'A') + " 1\n"));
 }
 
 }  // namespace

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "api/generator/fortran_wrappers.hpp"
+#include "base/error.hpp"
 #include "base/text.hpp"
 
 namespace plait::generator {
@@ -73,7 +74,9 @@ std::string constant(const std::string& name, std::string value) {
   if (name.starts_with("MPI_T_") || name.starts_with("MPI_F_")) return "";  // only C has them
   if (value.starts_with("0x")) value = std::to_string(std::stol(value, nullptr, 16));
   if (name.starts_with("MPI_MAX_")) value = std::to_string(std::stol(value) - 1);  // no terminator
-  return fmt::format("      integer {0}\n      parameter ({0}={1})\n", name, value);
+  const std::string definition = fmt::format("      parameter ({}={})", name, value);
+  if (definition.size() > 72) fail("{}={} is too long for a line of Fortran's fixed form", name, value);
+  return fmt::format("      integer {}\n{}\n", name, definition);
 }
 
 // Of "#define NAME 7", "#define NAME MPI_OTHER" and "#define NAME ((MPI_Comm)0x100)".
