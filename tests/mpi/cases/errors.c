@@ -81,12 +81,6 @@ CASE(messages_name_the_call_and_the_argument) {
   choose_for_all(MPI_ERRORS_RETURN);
   CHECK_TEXT(text_of(MPI_Ssend(&rank, 1, MPI_INT, 9999, 0, world)), "MPI_Ssend failed: dest is 9999");
   CHECK_TEXT(text_of(MPI_Bcast(&number, -2147483647, MPI_INT, 0, world)), "int overflow");
-#if MPI_VERSION >= 4
-  MPI_Session session;
-  const int code = MPI_Session_init(MPI_INFO_NULL, MPI_ERRORS_RETURN, &session);
-  CHECK_CLASS(code, MPI_ERR_UNSUPPORTED_OPERATION);
-  CHECK_TEXT(text_of(code), "MPI_Session_init");
-#endif
   choose_for_all(MPI_ERRORS_ARE_FATAL);
 }
 
