@@ -57,7 +57,7 @@ int* predefined_attribute(int key) {
   if (key == MPI_UNIVERSE_SIZE) return &universe_size;
   if (key == MPI_APPNUM) return &program_number;
 #ifdef MPIX_FT
-  static int tolerates_faults = process.engine->failures().survives_deaths() ? 1 : 0;
+  static int tolerates_faults = process.world->joining.launcher().tolerates_faults() ? 1 : 0;
   if (key == MPIX_FT) return &tolerates_faults;
 #endif
   if (key != MPI_LASTUSEDCODE) return nullptr;
