@@ -24,6 +24,13 @@ test_with_threads_on_two_hosts() {
   expect_lines 0 "warning.*(rail|reach|slower)"
 }
 
+# Ranks die while the domain of an earlier spawn is being taken down. In the end no rank of the first job is left.
+test_with_replacements() {
+  expect_success mpirun --with-ft ulfm --oversubscribe -n 3 -x PLAIT_TRANSPORTS=tcp survivor \
+    spawn collectives spawn wildcards spawn collectives spawn messages spawn collectives spawn lock
+  expect_output "3 are left"
+}
+
 test_without_the_flag() {
   expect_success mpirun --oversubscribe -n 3 survivor revocation
   expect_output "3 are left, and MPIX_FT is 0"

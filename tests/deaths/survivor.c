@@ -14,6 +14,7 @@ enum { large = 1 << 20 };
 
 static MPI_Comm comm;
 static int rank, size;
+static char** later_cases;
 static char outgoing[large], incoming[large];
 
 static void require_at(int line, const char* claim, int holds) {
@@ -310,6 +311,23 @@ static void case_intercommunicator(void) {
   shrink();
 }
 
+static void merge(MPI_Comm inter, int is_new) {
+  int flag = 1;
+  MPI_Comm_set_errhandler(inter, MPI_ERRORS_RETURN);
+  WORKS(MPI_Intercomm_merge(inter, is_new, &comm));
+  MPIX_Comm_agree(inter, &flag);
+  MPI_Comm_free(&inter);
+  adopt(comm);
+}
+
+// Adds a rank, which takes part in the later cases.
+static void case_spawn(void) {
+  MPI_Comm inter;
+  WORKS(MPI_Comm_spawn("survivor", later_cases, 1, MPI_INFO_NULL, 0, comm, &inter, MPI_ERRCODES_IGNORE));
+  MPI_Comm_free(&comm);
+  merge(inter, 0);
+}
+
 // Nobody dies, and MPI_COMM_WORLD is revoked.
 static void case_revocation(void) {
   MPI_Comm made;
@@ -362,6 +380,7 @@ int main(int argc, char** argv) {
                {"file", case_file},
                {"threads", case_threads},
                {"intercommunicator", case_intercommunicator},
+               {"spawn", case_spawn},
                {"revocation", case_revocation},
                {"unnoticed", case_unnoticed}};
   int level = MPI_THREAD_SINGLE, has_attribute, *is_tolerant;
@@ -369,11 +388,17 @@ int main(int argc, char** argv) {
   MPI_Init_thread(&argc, &argv, level, &level);
   MPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_RETURN);
   MPI_Comm_get_attr(MPI_COMM_WORLD, MPIX_FT, &is_tolerant, &has_attribute);
-  WORKS(MPIX_Comm_shrink(MPI_COMM_WORLD, &comm));
-  adopt(comm);
+  MPI_Comm_get_parent(&comm);
+  if (comm != MPI_COMM_NULL) {
+    merge(comm, 1);
+  } else {
+    WORKS(MPIX_Comm_shrink(MPI_COMM_WORLD, &comm));
+    adopt(comm);
+  }
   for (int at = 1; at < argc; ++at) {
     size_t each = 0;
     while (strcmp(cases[each].name, argv[at]) != 0) REQUIRE(++each < sizeof cases / sizeof *cases);
+    later_cases = argv + at + 1;
     cases[each].run();
   }
   if (rank == 0) printf("%d are left, and MPIX_FT is %d\n", size, has_attribute ? *is_tolerant : -1);

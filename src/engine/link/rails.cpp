@@ -88,6 +88,9 @@ void PeerLink::rail_down(RailState& rail, std::string_view cause) noexcept {
     sender_.recall_chunks(rail);
     choose_frame_rail();
     if (!cause.empty() && !may_hang_up_) fail_over(rail, cause);
+    // The peer has left the domain. If the one that should release this rank has died, it must not wait
+    // there.
+    if (cause.empty() && target_.is_leaving && frame_rail() == nullptr) lose_contact("it has left");
   });
   prober_.stop_probing(rail);
 }
