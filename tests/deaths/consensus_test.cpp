@@ -84,22 +84,22 @@ Play agreements_on(const std::vector<int>& hosts, int first_side = 0) {
 }
 
 // Rank 0 is the root, 1 is its child, and 5 and 6 are those of 1.
-const std::vector three_levels{0, 1, 0, 2, 1, 2, 0};
+std::vector<int> three_levels() { return {0, 1, 0, 2, 1, 2, 0}; }
 
 TEST(Consensus, OutlivesOneDeathAtEachStep) {
   for (int victim = 0; victim < 7; ++victim)
-    EXPECT_GT(kill_at_each_step(victim, agreements_on(three_levels)), 0);
+    EXPECT_GT(kill_at_each_step(victim, agreements_on(three_levels())), 0);
   for (int victim = 0; victim < 2; ++victim) EXPECT_GT(kill_at_each_step(victim, agreements_on({0, 0})), 0);
 }
 
 TEST(Consensus, OutlivesTwoDeathsAtEachPairOfSteps) {
   for (const auto& [first, second] : {std::pair(0, 1), {1, 0}, {0, 2}, {1, 5}})
-    kill_two_at_each_step(first, second, agreements_on(three_levels), 4);
+    kill_two_at_each_step(first, second, agreements_on(three_levels()), 4);
 }
 
 TEST(Consensus, OutlivesDeathsOnAnIntercommunicator) {
-  for (const int victim : {0, 3}) EXPECT_GT(kill_at_each_step(victim, agreements_on(three_levels, 3)), 0);
-  kill_two_at_each_step(0, 1, agreements_on(three_levels, 2), 7);
+  for (const int victim : {0, 3}) EXPECT_GT(kill_at_each_step(victim, agreements_on(three_levels(), 3)), 0);
+  kill_two_at_each_step(0, 1, agreements_on(three_levels(), 2), 7);
 }
 
 TEST(Consensus, OutlivesManyDeathsInADeepTree) {
@@ -129,7 +129,7 @@ TEST(Consensus, CarriesMoreFailuresThanAFrameHolds) {
 }
 
 TEST(Consensus, ReportsAFailureUntilEveryRankHasAcknowledgedIt) {
-  SimJob job(tolerant(three_levels));
+  SimJob job(tolerant(three_levels()));
   const SimJob::Comms worlds = job.worlds();
   job.simulation.kill(1);
   job.simulation.settle();
@@ -163,8 +163,8 @@ TEST(Consensus, ShrinksACommunicatorOfJoinedJobs) {
   for (const int rank : survivors_in(job.simulation)) {
     const Domain& domain =
         job.simulation.engine(rank).peers().domain_of(scenario.job_sizes[rank < 2 ? 0 : 1]);
-    std::vector<int> peers;
-    for (int member = 0; member < job.size(); ++member) peers.push_back(domain.peer_of(member));
+    std::vector<int> peers(job.size());
+    for (int member = 0; member < job.size(); ++member) peers[member] = domain.peer_of(member);
     merged[rank] = job.collectives(rank).communicators().make(Group(peers));
     merged[rank]->set_context(800);
   }
@@ -203,7 +203,7 @@ TEST(Consensus, EndsWhicheverAllocationFails) {
   bool has_struck = true;
   for (long successes = 0; has_struck && !HasFailure(); successes += stride_of(1)) {
     SCOPED_TRACE(successes);
-    SimJob job(tolerant(three_levels));
+    SimJob job(tolerant(three_levels()));
     const SimJob::Comms worlds = job.worlds();
     job.simulation.kill(0, 3);
     const Agreements agreements = begin_agreement(job, worlds);

@@ -63,9 +63,9 @@ class Revoked : public testing::Test {
 
 // The receiver has the news first, and discards the message.
 TEST_F(Revoked, SendsThatWaitFail) {
-  std::vector<Request*> sends;
+  std::vector<Request*> sends(job.size());
   for (int peer = 0; peer < job.size(); ++peer)
-    sends.push_back(sender.send(peer, envelope_in(*copies[0]), {}, SendMode::synchronous));
+    sends[peer] = sender.send(peer, envelope_in(*copies[0]), {}, SendMode::synchronous);
   job.simulation.settle();
   revoke(1, copies);
   for (const Request* send : sends) {

@@ -114,7 +114,7 @@ TEST(FileDeaths, InEachKindOfAccess) {
         file.emplace(process, disk);
         const LayoutPtr byte = Layout::of(Element::byte);
         (*file)->set_view(
-            {process.rank * 64, *byte, *Layout::resized(*Layout::contiguous(64, *byte), 0, 256)});
+            {Count{64} * process.rank, *byte, *Layout::resized(*Layout::contiguous(64, *byte), 0, 256)});
         file->access({Direction::write, Pointer::none, true}, 0, buffer);
         file->access({Direction::read, Pointer::none, true}, 0, buffer);
         file->run(io::set_atomicity, true);
