@@ -36,6 +36,13 @@ test_the_mpi_cases() {
   expect_warnings 0
 }
 
+test_spawned_jobs_join_over_it_and_part() {
+  make_hosts 2 --rails 2
+  PLAIT_TRANSPORTS=$plugin expect_success mpirun --host h1:1,h2:3 -n 1 joining-scenes grandparents
+  expect_output "grandparents has ended"
+  expect_warnings 0
+}
+
 test_a_rank_that_computes_is_not_dead() {
   make_hosts 2
   export PLAIT_FABRIC_TIMEOUT=2 PLAIT_CONNECT_TIMEOUT=4 PLAIT_PROGRESS_THREADS=0

@@ -26,6 +26,7 @@ test_a_job_runs_over_it() {
   export PLAIT_PLUGIN_PATH=/nowhere:$work/example PLAIT_TRANSPORTS=datagram
   expect_traffic -n 3 --oversubscribe fabric_traffic
   expect_bulk_on datagram
+  expect_success mpirun -n 1 joining-scenes grandparents
 }
 
 test_another_interface_version_is_refused_by_name() {
