@@ -110,7 +110,7 @@ class Collectives {
   bool checks_agreement_;
   AreaPool areas_;
   BlockCache memory_;
-  TagUses tag_uses_;
+  TagUses tag_uses_{engine_};
   RevocationFlood revocations_{engine_, communicators_};
   GracePeriod grace_period_{engine_, communicators_};
   Acknowledgments acknowledgments_{engine_, communicators_};

@@ -39,20 +39,9 @@ Context context_for(const Comm& parent, Traffic traffic, int tag) {
 // For the leader of `group`. `remote` is the other leader, as a peer.
 void open_bridge(Call& call, const Group& group, const Comm& over, int remote, int tag) {
   const Context context = context_for(over, Traffic::bridging, tag);
-  const Domain& domain = call.engine.peers().domain_of(remote);
-  const std::optional<int> own_tag =
-      call.collectives.tag_uses().take_for_pair(context, tag, domain.book.rank(), domain.rank_of(remote));
+  const std::optional<int> own_tag = call.collectives.tag_uses().take_for_pair(context, tag, remote);
   if (!own_tag) fail_for_lost_count(call, group, remote);
   call.bridge = {context, *own_tag, remote};
-}
-
-// The same for all members, unlike their numbers as peers.
-Group ranks_in_domain(const Call& call, const Group& group) {
-  const Domain& domain = domain_of(call.engine.peers(), group);
-  if (!domain.is_joined()) return group;
-  std::vector<int> ranks = group.job_ranks();
-  for (int& rank : ranks) rank = domain.rank_of(rank);
-  return Group(std::move(ranks));
 }
 
 // As enter_construction, where only `group` takes part.
@@ -60,8 +49,7 @@ template <class Body>
 Task enter_subgroup(Call& call, const Group& group, int tag, const Body& body) {
   if (!group.contains(call.job().rank())) return {};
   call.context = context_for(call.comm, Traffic::group_creation, tag);
-  const std::optional<int> own_tag =
-      call.collectives.tag_uses().take_for_group(call.context, tag, ranks_in_domain(call, group));
+  const std::optional<int> own_tag = call.collectives.tag_uses().take_for_group(call.context, tag, group);
   if (!own_tag)
     fail_for_lost_count(call, group, call.bridge ? call.bridge->remote_leader : call.job().rank());
   call.tag = *own_tag;

@@ -107,7 +107,8 @@ void Job::handle(std::size_t, message::RankEnded& ended) {
   if (ranks_[ended.rank].is_dead || is_cancelled_) return;
   if (plan_.number > 0 && ended.barriers == 0)
     return report_failure({1, name_of(ended.rank) + " exited without calling MPI_Init"});
-  around_.rank_survived();
+  has_survivor_ = true;
+  around_.rank_exited(*this, name_of(ended.rank));
   barrier_.note(ended);
   refuse_endless_barrier();
 }

@@ -22,7 +22,7 @@ class Job {
     // `is_death` is set only if the job can outlive it.
     std::function<void(const Job&, const message::Failure&)> failed;
     std::function<void(const message::Deaths&)> died;
-    std::function<void()> rank_survived;
+    std::function<void(const Job&, const std::string& rank)> rank_exited;  // and has not died
   };
 
   // `parent` is the number of the job that has spawned it.
@@ -33,6 +33,7 @@ class Job {
   const JobPlan& plan() const { return plan_; }
   int parent() const { return parent_; }
   bool has_running_ranks() const { return running_ > 0; }
+  bool has_survivor() const { return has_survivor_; }
   bool is_over() const { return open_parts_ == 0; }
   // No value if there is no such rank.
   std::optional<Spawner> spawner_at(std::int64_t rank) const;
@@ -105,6 +106,7 @@ class Job {
   std::size_t parts_filled_ = 0;
   bool owes_for_output_ = false;
   bool has_started_ = false;
+  bool has_survivor_ = false;
   bool has_failed_to_start_ = false;
   bool is_cancelled_ = false;
 };

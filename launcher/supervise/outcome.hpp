@@ -15,7 +15,8 @@ class Outcome {
   void end_jobs(int status, std::string_view cause);
   // Unless there is one already.
   void set_status(int status);
-  void rank_survived() { has_survivor_ = true; }
+  // A job that was over before the first death has survived nothing.
+  void rank_survived() { has_survivor_ |= first_death_.has_value(); }
   // A rank that dies of this signal ends the jobs, even where faults are tolerated.
   void interrupted_by(int signal) { status_of_interrupt_ = 128 + signal; }
 

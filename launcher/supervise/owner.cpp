@@ -1,6 +1,7 @@
 #include "launcher/supervise/owner.hpp"
 
 #include <fcntl.h>
+#include <sys/socket.h>
 
 #include <csignal>
 
@@ -44,6 +45,11 @@ void Owner::end() const {
       kill(id_, signal);
     }
   }
+}
+
+void Owner::tell_status(int status) const {
+  const auto byte = static_cast<unsigned char>(status);
+  if (state_ == State::exiting && byte != 0) send(lifeline_.get(), &byte, 1, MSG_NOSIGNAL);
 }
 
 void detach_from_owner() {

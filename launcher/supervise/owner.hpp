@@ -15,6 +15,8 @@ class Owner {
   bool may_spawn() const { return state_ == State::running; }
   // Ends it as a rank is ended, unless it is exiting anyway.
   void end() const;
+  // One that is exiting makes a failure of its jobs its own.
+  void tell_status(int status) const;
 
  private:
   enum class State : std::uint8_t { running, exiting, dead };

@@ -106,6 +106,13 @@ bool Spawns::take_failure(const Job& job, const message::Failure& failure) {
   return true;
 }
 
+// A spawner listens only until the job has connected, which no rank that calls MPI_Init can exit before.
+void Spawns::rank_exited(const Job& job, const std::string& rank) {
+  const auto entry = entry_of(job);
+  if (entry != spawns_.end() && entry->second.has_started)
+    tell_failure(entry, rank + " exited without calling MPI_Init, and sessions alone do not meet a parent");
+}
+
 void Spawns::tell_failure(Entry entry, std::string_view cause) const {
   std::vector<std::string> names;
   for (const SpawnedProgram& program : entry->second.call.request.programs) {

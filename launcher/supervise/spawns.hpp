@@ -28,6 +28,7 @@ class Spawns {
   void close() { is_closed_ = true; }
 
   void job_started(const Job& job);
+  void rank_exited(const Job& job, const std::string& rank);
   // Returns whether the failure is the spawner's affair.
   bool take_failure(const Job& job, const message::Failure& failure);
 

@@ -42,6 +42,7 @@ class Supervisor {
     for (const auto& [number, job] : jobs_) job.note_statuses();
     await_reader();
     if (owner_ && outcome_.is_ending()) owner_->end();
+    if (owner_) owner_->tell_status(outcome_.status());
     return outcome_.status();
   }
 
@@ -150,6 +151,7 @@ class Supervisor {
 
   void job_failed(const Job& job, const message::Failure& failure) {
     if (!spawns_.take_failure(job, failure)) outcome_.judge(failure);
+    if (job.has_survivor()) outcome_.rank_survived();
   }
 
   void take_signal(int signal) {
@@ -211,7 +213,11 @@ class Supervisor {
           [this](const message::Deaths& news) {
             if (!outcome_.is_ending()) hosts_.announce(news);
           },
-      .rank_survived = [this] { outcome_.rank_survived(); }};
+      .rank_exited =
+          [this](const Job& job, const std::string& rank) {
+            outcome_.rank_survived();
+            spawns_.rank_exited(job, rank);
+          }};
   Jobs jobs_;
   Spawns spawns_;
   std::optional<Owner> owner_;

@@ -79,6 +79,7 @@ void Joining::leave_all() {
   runtime_.driver().wait_until([&engine] { return engine.drain().is_drained(); });
   departures_.leave_all();
   runtime_.driver().wait_until([this] { return !departures_.is_leaving_any(); });
+  engine.drain().end();
 }
 
 std::string Joining::open_port() {

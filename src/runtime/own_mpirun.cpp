@@ -15,6 +15,7 @@
 #include <mutex>
 
 #include "base/service_wire.hpp"
+#include "runtime/final_flush.hpp"
 #include "runtime/plugins.hpp"
 
 namespace plait {
@@ -83,27 +84,30 @@ void start_own_mpirun(bool is_launched) {
   the_mpirun.owner = getpid();
 }
 
-// mpirun sends nothing, so this becomes readable only as it exits.
-bool has_exited(int lifeline, int milliseconds) {
+// mpirun sends nothing before its end.
+bool has_exited(int lifeline) {
   pollfd end{.fd = lifeline, .events = POLLIN};
-  return poll(&end, 1, milliseconds) > 0;
+  return poll(&end, 1, 0) > 0;
 }
 
 // This runs after all of the program's exit handlers.
 [[gnu::destructor]] void await_own_mpirun() {
   if (the_mpirun.owner != getpid()) return;
   const int lifeline = the_mpirun.lifeline;
+  flush_files_before_abort();  // the wait may be long, and end with a signal
   if (the_mpirun.jobs_may_finish) send(lifeline, "", 1, MSG_NOSIGNAL);
   shutdown(lifeline, SHUT_WR);
-  while (!has_exited(lifeline, -1)) {
-  }
+  unsigned char status = 0;  // comes only if a job has failed
+  for (ssize_t length = 1; length > 0 || (length < 0 && errno == EINTR);)
+    length = recv(lifeline, &status, 1, 0);
+  if (status != 0) _exit(status);
 }
 
 }  // namespace
 
 std::string own_mpiruns_socket(bool is_launched) {
   const std::lock_guard lock(the_mpirun.starting);
-  if (the_mpirun.owner != getpid() || has_exited(the_mpirun.lifeline, 0)) start_own_mpirun(is_launched);
+  if (the_mpirun.owner != getpid() || has_exited(the_mpirun.lifeline)) start_own_mpirun(is_launched);
   the_mpirun.jobs_may_finish = false;
   return the_mpirun.socket_name.data();
 }

@@ -108,7 +108,8 @@ void ProcessJob::peer_lost(int peer, const Fault& loss) {
     return fmt::format("{}{}", loss.message(), is_out_of_reach ? advice_on_reaching(cards_, peer) : "");
   });
   if (loss_policy == nullptr || loss_policy->is_fatal(peer)) reporter_.abort(1, explained.message());
-  warn(explained.message());
+  // The ranks of another job are lost together.
+  if (std::exchange(latest_loss_, loss).message() != loss.message()) warn(explained.message());
 }
 
 std::optional<int> ProcessJob::loss_that_ends_wildcards(Context context) const {

@@ -86,6 +86,7 @@ class ProcessJob final : public Job {
   HugePages huge_pages_;
   std::optional<HostMemory> host_memory_;  // only if other hosts and other ranks of this one may exist
   bool has_lost_a_peer_ = false;
+  Fault latest_loss_;
 };
 
 }  // namespace plait

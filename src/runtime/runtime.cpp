@@ -228,6 +228,7 @@ void Runtime::meet_all_ranks() {
   wait_to_finish([this] { return engine_.drain().is_drained() && staying_->has_all_answers(); });
   if constexpr (checks_invariants) engine_.check_invariants();
   pass_barrier();
+  engine_.drain().end();
 }
 
 bool Runtime::must_stay() const { return staying_->must_stay(); }

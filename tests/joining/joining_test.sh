@@ -36,6 +36,11 @@ test_a_lone_process_spawns() {
   expect_no_output plait:
 }
 
+test_a_lone_process_flushes_its_files_and_exits_as_its_children_do() {
+  cd "$scratch"
+  expect_status 7 joining-scenes hasty_parent
+}
+
 test_children_spawn_in_turn() { expect_scene -n 2 -- grandparents; }
 
 test_children_on_other_hosts_are_reached_over_every_rail() {
@@ -57,7 +62,8 @@ test_several_programs_and_a_soft_limit() {
 }
 
 test_the_parent_outlives_a_spawn_that_fails() {
-  expect_scene -n 2 -- missing_program ./no-such-program true
+  expect_scene -n 2 -- missing_program ./no-such-program true joining-scenes
+  expect_line "cannot spawn joining-scenes: .*sessions alone"
   expect_line "cannot start ./no-such-program .*no such file"
   expect_line "cannot spawn true: .*MPI_Init"
 }
@@ -87,6 +93,10 @@ test_descriptors_and_memory_come_back() {
   expect_scene --host h1,h2:2 -n 2 -- rounds 10
   expect_lines 2 "^0 more descriptors, (-?[0-9]{1,2}|-[0-9]+) more pages$"
 }
+
+test_jobs_disconnect_after_a_death() { expect_scene --with-ft ulfm -n 2 -- bereaved_parent; }
+
+test_a_session_stays_connected_after_finalize() { expect_scene -n 1 -- lasting_session; }
 
 test_threads_spawn_at_once() { expect_scene -n 2 -- threads 3; }
 

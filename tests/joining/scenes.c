@@ -9,6 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/socket.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #define CHECK(condition) check(condition, #condition, __LINE__)
@@ -203,8 +204,71 @@ static void compare_groups(MPI_Comm others, bool is_child) {
   talk_and_part(&made);
 }
 
+static void merge_from_groups(MPI_Comm others) {
+  MPI_Comm merged, made;
+  MPI_Group all;
+  MPI_Intercomm_merge(others, 0, &merged);
+  MPI_Comm_group(merged, &all);
+  MPI_Comm_create_from_group(all, "all", MPI_INFO_NULL, MPI_ERRORS_ARE_FATAL, &made);
+  check_sum_of_ranks(made);
+  MPI_Comm_free(&made), MPI_Comm_free(&merged), MPI_Comm_disconnect(&others);
+}
+
+static void merging_child(void) { merge_from_groups(parent); }
+
 static void group_child(void) { compare_groups(parent, true); }
-static void groups(void) { compare_groups(spawn("group_child", 2, MPI_INFO_NULL, MPI_COMM_WORLD), false); }
+
+static void groups(void) {
+  compare_groups(spawn("group_child", 2, MPI_INFO_NULL, MPI_COMM_WORLD), false);
+  for (int round = 0; round < 2; ++round)
+    merge_from_groups(spawn("merging_child", 1, MPI_INFO_NULL, MPI_COMM_WORLD));
+}
+
+static void dying_child(void) {
+  MPI_Comm_set_errhandler(parent, MPI_ERRORS_RETURN);
+  if (rank == 1) raise(SIGKILL);
+  CHECK(MPI_Comm_disconnect(&parent) == MPI_SUCCESS && parent == MPI_COMM_NULL);
+}
+
+static void bereaved_parent(void) {
+  MPI_Comm children = spawn("dying_child", 3, MPI_INFO_NULL, MPI_COMM_WORLD);
+  MPI_Comm_disconnect(&children);
+}
+
+static void patient_child(void) {
+  MPI_Recv(NULL, 0, MPI_INT, 0, 2, parent, MPI_STATUS_IGNORE);
+  MPI_Recv(NULL, 0, MPI_INT, 0, 1, parent, MPI_STATUS_IGNORE);
+}
+
+// The session goes on after MPI_Finalize, with a message under way.
+static void lasting_session(void) {
+  MPI_Session session;
+  MPI_Group self;
+  MPI_Comm own;
+  MPI_Request request;
+  MPI_Session_init(MPI_INFO_NULL, MPI_ERRORS_ARE_FATAL, &session);
+  MPI_Group_from_session_pset(session, "mpi://SELF", &self);
+  MPI_Comm_create_from_group(self, "own", MPI_INFO_NULL, MPI_ERRORS_ARE_FATAL, &own);
+  MPI_Comm children = spawn("patient_child", 1, MPI_INFO_NULL, own);
+  MPI_Issend(NULL, 0, MPI_INT, 0, 1, children, &request);
+  MPI_Finalize();
+  MPI_Send(NULL, 0, MPI_INT, 0, 2, children);
+  MPI_Wait(&request, MPI_STATUS_IGNORE);
+  MPI_Session_finalize(&session);
+}
+
+// It fails once its parent's last words, which no newline sends on their way, have reached their file.
+static void lingering_child(void) {
+  MPI_Comm_disconnect(&parent);
+  for (struct stat file = {0}; file.st_size == 0; usleep(1000)) stat("last-words", &file);
+  MPI_Abort(MPI_COMM_WORLD, 7);
+}
+
+static void hasty_parent(void) {
+  MPI_Comm children = spawn("lingering_child", 1, MPI_INFO_NULL, MPI_COMM_WORLD);
+  MPI_Comm_disconnect(&children);
+  fputs("farewell", fopen("last-words", "w"));
+}
 
 static void failing_child(void) { abort(); }
 
@@ -374,26 +438,40 @@ static void join_over_socket(void) {
   talk_and_part(&other);
 }
 
+static int use_only_a_session(void) {
+  MPI_Session session;
+  MPI_Session_init(MPI_INFO_NULL, MPI_ERRORS_ARE_FATAL, &session);
+  return MPI_Session_finalize(&session);
+}
+
 int main(int argc, char** argv) {
 #define SCENE(name) \
   { #name, name }
   static const struct {
     const char* name;
     void (*play)(void);
-  } scenes[] = {SCENE(child),           SCENE(parents),          SCENE(lasting_child),
-                SCENE(lasting_parents), SCENE(middle),           SCENE(grandparents),
-                SCENE(numbered_child),  SCENE(several_programs), SCENE(missing_program),
-                SCENE(elder_child),     SCENE(younger_child),    SCENE(siblings),
-                SCENE(group_child),     SCENE(groups),           SCENE(failing_child),
-                SCENE(doomed_parent),   SCENE(brief_child),      SCENE(rounds),
-                SCENE(threads),         SCENE(hasty_child),      SCENE(early_free),
-                SCENE(server),          SCENE(client),           SCENE(dying_client),
-                SCENE(deserted_server), SCENE(port_errors),      SCENE(halves_of_one_job),
+  } scenes[] = {SCENE(child),           SCENE(parents),
+                SCENE(lasting_child),   SCENE(lasting_parents),
+                SCENE(middle),          SCENE(grandparents),
+                SCENE(numbered_child),  SCENE(several_programs),
+                SCENE(missing_program), SCENE(elder_child),
+                SCENE(younger_child),   SCENE(siblings),
+                SCENE(merging_child),   SCENE(dying_child),
+                SCENE(bereaved_parent), SCENE(patient_child),
+                SCENE(lasting_session), SCENE(group_child),
+                SCENE(groups),          SCENE(lingering_child),
+                SCENE(hasty_parent),    SCENE(failing_child),
+                SCENE(doomed_parent),   SCENE(brief_child),
+                SCENE(rounds),          SCENE(threads),
+                SCENE(hasty_child),     SCENE(early_free),
+                SCENE(server),          SCENE(client),
+                SCENE(dying_client),    SCENE(deserted_server),
+                SCENE(port_errors),     SCENE(halves_of_one_job),
                 SCENE(join_over_socket)};
+  if (argc == 1) return use_only_a_session();
   size_t chosen = 0;
-  while (argc > 1 && chosen < sizeof scenes / sizeof *scenes && strcmp(scenes[chosen].name, argv[1]) != 0)
-    ++chosen;
-  if (argc < 2 || chosen == sizeof scenes / sizeof *scenes) return EXIT_FAILURE;
+  while (chosen < sizeof scenes / sizeof *scenes && strcmp(scenes[chosen].name, argv[1]) != 0) ++chosen;
+  if (chosen == sizeof scenes / sizeof *scenes) return EXIT_FAILURE;
   program = argv[0];
   arguments = argv + 2;
   if (scenes[chosen].play == join_over_socket) {
@@ -407,7 +485,7 @@ int main(int argc, char** argv) {
   MPI_Comm_rank(MPI_COMM_WORLD, &rank);
   MPI_Comm_get_parent(&parent);
   scenes[chosen].play();
-  MPI_Finalize();
-  if (rank == 0) printf("%s has ended\n", argv[1]);
+  if (scenes[chosen].play != lasting_session) MPI_Finalize();
+  if (rank == 0 && scenes[chosen].play != brief_child) printf("%s has ended\n", argv[1]);
   return EXIT_SUCCESS;
 }

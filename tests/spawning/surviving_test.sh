@@ -37,6 +37,8 @@ test_every_spelling() {
 test_the_status_is_that_of_the_survivors_or_the_first_death() {
   expect_status 3 "${tolerant[@]}" -n 2 $probe init 1@die barrier finalize exit:3
   expect_status 5 "${tolerant[@]}" -n 2 $probe init 1@exit:5 watch death die
+  expect_status 137 "${tolerant[@]}" --host head:2 --nooversubscribe -n 1 $probe init \
+    spawn:1 $probe init finalize end spawn:1 ./missing end die # the second spawn waits for the first one's slot
 }
 
 test_an_abort_or_an_early_death_ends_everything() {

@@ -47,7 +47,8 @@ CommRef meet_parents(const Communicator& world) {
               [&] { return joining::line_to_port(port, process.engine->job().settings(), std::nullopt); });
 }
 
-std::weak_ptr<const void> prepare_to_disconnect(const Communicator& comm) {
+// Like MPI_Comm_free, it succeeds after a death or a revocation.
+std::weak_ptr<const void> prepare_to_disconnect(const Communicator& comm) try {
   Comm& core = *comm.core;
   const Domain& domain = core.domain();
   coll::Collectives& collectives = process.world->collectives;
@@ -63,6 +64,9 @@ std::weak_ptr<const void> prepare_to_disconnect(const Communicator& comm) {
   collectives.run(*process.driver, core, comm.on_failure(), coll::holds_everywhere, &is_last_use);
   await_transfers_on(core);
   return is_last_use ? domain.kept_book : nullptr;
+} catch (const Error& error) {
+  if (error.error_class() != ErrorClass::process_failed && error.error_class() != ErrorClass::revoked) throw;
+  return {};
 }
 
 }  // namespace plait::api

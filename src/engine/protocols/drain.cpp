@@ -8,7 +8,6 @@ DrainProtocol::DrainProtocol(EngineCore& engine) : Protocol(engine) {
 }
 
 void DrainProtocol::begin(Scope scope) {
-  has_begun_ = true;
   scope_ = scope;
   next_request_ = 0;
   for (const int peer : to_answer_) engine_.peers().find(peer)->ask_for_turn();
@@ -25,9 +24,12 @@ void DrainProtocol::begin(Scope scope) {
   });
 }
 
+bool DrainProtocol::is_in_scope(int peer) const {
+  return scope_ == (engine_.peers().own_domain().has(peer) ? Scope::own_job : Scope::joined_domains);
+}
+
 void DrainProtocol::ask(int peer) {
-  if (peer == engine_.job().rank()) return;
-  if (scope_ == Scope::joined_domains && engine_.peers().own_domain().has(peer)) return;
+  if (peer == engine_.job().rank() || !is_in_scope(peer)) return;
   Peer& other = engine_.peers().reach(peer);
   if (other.is_lost()) return;
   to_ask_.insert(peer);
@@ -46,7 +48,7 @@ bool DrainProtocol::is_drained() {
 
 void DrainProtocol::drain_arrived(Peer& peer, const DrainFrame& /*frame*/, Frame /*payload*/) {
   to_answer_.insert(peer.id());
-  if (has_begun_) peer.ask_for_turn();
+  if (is_in_scope(peer.id())) peer.ask_for_turn();
 }
 
 void DrainProtocol::drained_arrived(Peer& peer, const DrainedFrame& /*frame*/, Frame /*payload*/) {
@@ -60,7 +62,7 @@ void DrainProtocol::domain_left(const Domain& domain) noexcept {
 
 // Neither frame may overtake a send that waits for room.
 bool DrainProtocol::advance(Peer& peer) {
-  if (!has_begun_) return false;
+  if (!is_in_scope(peer.id())) return false;
   if (!peer.queue.empty()) {
     peer.ask_for_turn();
     return false;

@@ -24,26 +24,28 @@ struct DrainedFrame {
 // nothing for this.
 class DrainProtocol final : public Protocol {
  public:
-  enum class Scope : std::uint8_t { joined_domains, all };
+  enum class Scope : std::uint8_t { own_job, joined_domains };
 
   explicit DrainProtocol(EngineCore& engine);
 
-  // The program will begin nothing more.
-  void begin(Scope scope = Scope::all);
+  // The program will begin nothing more with these peers.
+  void begin(Scope scope = Scope::own_job);
+  // Once all those peers have drained too. A session may then begin more.
+  void end() { scope_.reset(); }
   // Whether all that the program began has arrived, or never will.
   bool is_drained();
 
  private:
   void drain_arrived(Peer& peer, const DrainFrame&, Frame);
   void drained_arrived(Peer& peer, const DrainedFrame&, Frame);
+  bool is_in_scope(int peer) const;
   void ask(int peer);
   bool advance(Peer& peer) override;
   void peer_lost(Peer& peer) noexcept override { unanswered_.erase(peer.id()); }
 
   void domain_left(const Domain& domain) noexcept override;
 
-  bool has_begun_ = false;
-  Scope scope_ = Scope::all;
+  std::optional<Scope> scope_;
   std::set<int> to_ask_;
   std::set<int> to_answer_;
   std::set<int> unanswered_;
