@@ -23,12 +23,12 @@ test:
 	ctest --test-dir build/$(PRESET) --output-on-failure --parallel $$(nproc) $(CTEST_OPTIONS)
 
 races: tsan-programs
-	ctest --test-dir build/tsan --output-on-failure --parallel $$(nproc) --tests-regex '^(threads|rails_soak)$$'
+	ctest --test-dir build/tsan --output-on-failure --parallel $$(nproc) --tests-regex '^(threads.*|rails_soak)$$'
 
 tsan-programs:
 	scripts/install-packages build test-build test
 	cmake --preset tsan
-	cmake --build build/tsan --target mpirun mpi-cases runtime_probe without mixed_traffic
+	cmake --build build/tsan --target mpirun mpi-cases runtime_probe without mixed_traffic session_scenes joining-scenes
 
 sanitize: asan-programs
 	ctest --test-dir build/asan --output-on-failure --parallel $$(nproc) --label-regex '^(unit|sweep)$$'

@@ -153,11 +153,13 @@ Task create_in(Team team, const Group& group, CommRef* made) {
 
 Task create_in_subgroup(Call& call, const Group& group, CommRef* made) {
   const std::unique_ptr<TeamState> state = make_team(call, group);
+  const GroupGracePeriod grace_period(call, group);
   co_await create_in(Team(call, *state), group, made);
 }
 
 Task join_from_subgroup(Call& call, const Group& group, int leader, CommRef* made) {
   const std::unique_ptr<TeamState> state = make_team(call, group);
+  const GroupGracePeriod grace_period(call, group);
   co_await join_over_bridge(Team(call, *state), leader, made);
 }
 

@@ -62,4 +62,22 @@ void GracePeriod::resume() {
   if (!sentences_.empty()) engine_.watch(*this);
 }
 
+GroupGracePeriod::GroupGracePeriod(Call& call, const Group& group) : call_(call), group_(group) {
+  if (call.engine.failures().survives_deaths()) call.engine.watch(*this);
+}
+
+bool GroupGracePeriod::is_ready() {
+  for (const FailedPeer& failed : call_.engine.failures().failed_peers()) {
+    if (death_ || !group_.contains(failed.peer)) continue;
+    death_ = failed.fault;
+    deadline_ = call_.job().now() + GracePeriod::length;
+  }
+  return death_ && call_.job().now() >= deadline_;
+}
+
+void GroupGracePeriod::before_sleep(Wakeups& wakeups) {
+  if (!is_ready() && !death_) return;
+  wakeups.wake_after(deadline_ - call_.job().now());
+}
+
 }  // namespace plait::coll

@@ -3,6 +3,7 @@
 #include <map>
 #include <set>
 
+#include "collectives/call.hpp"
 #include "comm/comm.hpp"
 #include "engine/engine.hpp"
 
@@ -39,6 +40,22 @@ class GracePeriod final : public Protocol, Waiter {
   const Communicators& communicators_;
   std::set<Context> examined_;
   std::map<Context, Sentence> sentences_;
+};
+
+// The same for one call that only a group makes, whose context other groups go on using.
+class GroupGracePeriod final : Waiter {
+ public:
+  GroupGracePeriod(Call& call, const Group& group);
+
+ private:
+  bool is_ready() override;
+  void before_sleep(Wakeups& wakeups) override;
+  void resume() override { call_.abort(death_); }
+
+  Call& call_;
+  const Group& group_;
+  Fault death_;
+  Instant deadline_ = Instant::max();
 };
 
 }  // namespace plait::coll

@@ -40,6 +40,11 @@ class RevocationFlood final : public Protocol {
   // For the communicator of a window or a file, which the program has no way to revoke.
   void revoke_at_first_death(const Comm& comm);
 
+  // For the same, if its making has failed here. After a revocation of the parent it may have succeeded
+  // elsewhere, and those ranks would wait for this one.
+  void abandon(const Comm& comm, const Error& error) {
+    if (error.error_class() == ErrorClass::revoked) revoke(comm);
+  }
   // The communicator is gone. This rank goes on passing its news, until many others have gone too.
   void retire(Context comm) noexcept;
 

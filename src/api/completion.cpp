@@ -211,8 +211,27 @@ bool has_met_death(MPI_Request handle) {
                                                      : is_interrupted(*request));
 }
 
+// Concludes the requests that are settled, and leaves the others with MPI_ERR_PENDING.
+[[noreturn, gnu::cold]] void report_death(Manner manner, Handles handles, MPI_Status* statuses) {
+  std::optional<Failure> first;
+  for (std::size_t index = 0; index < handles.size(); ++index) {
+    Request* request = active_request(handles[index]);
+    int code = request == nullptr || is_settled(*request) ? MPI_SUCCESS : MPI_ERR_PENDING;
+    try {
+      if (code == MPI_SUCCESS) finish(manner, request, handles[index], status_at(statuses, index));
+    } catch (...) {
+      code = current_failure().code;
+      if (!first) first = current_failure();
+    }
+    if (!is_ignored(statuses)) statuses[index].MPI_ERROR = code;
+  }
+  if (!first) first = Failure{.code = MPI_ERR_PENDING, .message = "a rank has failed"};
+  if (!is_fatal(*first)) first->code = MPI_ERR_IN_STATUS;
+  throw Failure(*first);
+}
+
 // Where deaths are survived, MPI_Waitall ends at the first request that meets one, since the program may have
-// to revoke the communicator before the others can end. Those are left, with MPI_ERR_PENDING.
+// to revoke the communicator before the others can end.
 [[gnu::noinline]] void await_all_or_a_death(Handles handles, MPI_Status* statuses) {
   if (!has_active(handles)) return;
   const auto is_open = [](MPI_Request handle) {
@@ -227,23 +246,7 @@ bool has_met_death(MPI_Request handle) {
     setbacks = process.engine->setbacks();
     return next == handles.end() || (has_news && std::ranges::any_of(handles, has_met_death));
   });
-  if (next == handles.end()) return;
-
-  std::optional<Failure> first;
-  for (std::size_t index = 0; index < handles.size(); ++index) {
-    Request* request = active_request(handles[index]);
-    int code = request == nullptr || is_settled(*request) ? MPI_SUCCESS : MPI_ERR_PENDING;
-    try {
-      if (code == MPI_SUCCESS) finish(Manner::wait, request, handles[index], status_at(statuses, index));
-    } catch (...) {
-      code = current_failure().code;
-      if (!first) first = current_failure();
-    }
-    if (!is_ignored(statuses)) statuses[index].MPI_ERROR = code;
-  }
-  if (!first) first = Failure{.code = MPI_ERR_PENDING, .message = "a rank has failed"};
-  if (!is_fatal(*first)) first->code = MPI_ERR_IN_STATUS;
-  throw Failure(*first);
+  if (next != handles.end()) report_death(Manner::wait, handles, statuses);
 }
 
 // The flag is also set if one of them has failed.
@@ -258,8 +261,7 @@ void complete_all(Manner manner, Handles handles, int& flag, MPI_Status* statuse
   };
   flag = await(manner, are_complete);
   if (!flag) {
-    const int index = first_interrupted(handles);
-    if (index != MPI_UNDEFINED) report_interruption(*find_request(handles[index]), MPI_STATUS_IGNORE);
+    if (first_interrupted(handles) != MPI_UNDEFINED) report_death(manner, handles, statuses);
     return;
   }
   complete_each(handles.size(), statuses, [&](std::size_t index) {

@@ -88,7 +88,13 @@ PLAIT_API(File_open) {
     coll::BlockingCollectives collectives{process.world->collectives, waiting, parent,
                                           coll::OnFailure::carry_on};
     if (refusal) return collectives.run(io::refuse_to_open, refusal);
-    collectives.run(io::open, file->core.get());
+    try {
+      collectives.run(io::open, file->core.get());
+    } catch (const Error& error) {
+      if (const CommRef& own = file->core->comm)
+        process.world->collectives.revocations().abandon(*own, error);
+      throw;
+    }
     *fh = hand_out(*file);
   });
 }

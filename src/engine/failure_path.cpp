@@ -62,7 +62,8 @@ void FailurePath::believe_failed(int peer) {
                        engine_.peers().host_name(peer));
   });
   declare_failed(peer, fault);
-  if (links_.awaits_verdict_on(peer)) links_.deaths->doubt(peer, links_.deaths->patience_with(peer), fault);
+  if (links_.awaits_verdict_on(peer) && !engine_.peers().find(peer)->may_be_absent())
+    links_.deaths->doubt(peer, links_.deaths->patience_with(peer), fault);
 }
 
 void FailurePath::tell_again() noexcept {
@@ -92,6 +93,8 @@ void FailurePath::lose(Peer& peer) noexcept {
   if (!peer.target().is_leaving) {
     if (!links_.awaits_verdict_on(peer.id())) {
       unless_out_of_memory([&] { engine_.job().peer_lost(peer.id(), peer.loss()); });
+      list_as_failed(peer, peer.loss());
+    } else if (peer.loss().error_class() == ErrorClass::process_failed) {
       list_as_failed(peer, peer.loss());
     } else if (!peer.failure().fault) {
       links_.deaths->doubt(peer.id(), patience_after_own_fault, peer.loss());

@@ -49,7 +49,12 @@ class WindowMaker {
     }
     std::unique_ptr<Window> window;
     attempt([&] { window = assemble(); });
-    raise_first(gather_outcomes());  // no request comes before every rank has its window
+    try {
+      raise_first(gather_outcomes());  // no request comes before every rank has its window
+    } catch (const Error& error) {
+      if (window) protocol_.collectives().revocations().abandon(*window->state().comm, error);
+      throw;
+    }
     return window;
   }
 

@@ -4,13 +4,23 @@
 
 #include "base/error.hpp"
 #include "base/file_descriptor.hpp"
+#include "base/service_wire.hpp"
 #include "runtime/bootstrap/launchers.hpp"
 #include "runtime/final_flush.hpp"
 
 namespace plait {
 
+Reporter::Reporter(Bootstrap& bootstrap, const Environment& environment)
+    : bootstrap_(bootstrap),
+      title_(fmt::format("rank {}", bootstrap.rank())),
+      mpirun_(ReportChannel::inherited(environment)) {
+  const auto job = environment.find(service_variable::job);
+  if (bootstrap.is_own_mpirun() && job != environment.end() && job->second != "0")
+    title_ += " of job " + job->second;
+}
+
 std::string Reporter::line_of(std::string_view kind, std::string_view message) const {
-  return fmt::format("plait: {}{}rank {} on {}: {}\n", kind, kind.empty() ? "" : ": ", rank_, host_name_,
+  return fmt::format("plait: {}{}{} on {}: {}\n", kind, kind.empty() ? "" : ": ", title_, host_name_,
                      message);
 }
 
@@ -19,7 +29,7 @@ void Reporter::say(std::string_view kind, std::string_view message) const noexce
     write_all(STDERR_FILENO, line_of(kind, message));
   } catch (const std::exception&) {
     // There is no memory, and this needs none.
-    dprintf(STDERR_FILENO, "plait: rank %d on %s: %.*s\n", rank_, host_name_.c_str(), int(message.size()),
+    dprintf(STDERR_FILENO, "plait: %s on %s: %.*s\n", title_.c_str(), host_name_.c_str(), int(message.size()),
             message.data());
   }
 }

@@ -13,8 +13,7 @@ namespace plait {
 // What a rank tells its user. Every line names the rank and its host. Any thread may call these.
 class Reporter {
  public:
-  Reporter(Bootstrap& bootstrap, const Environment& environment)
-      : bootstrap_(bootstrap), mpirun_(ReportChannel::inherited(environment)) {}
+  Reporter(Bootstrap& bootstrap, const Environment& environment);
 
   const std::string& host_name() const { return host_name_; }
 
@@ -29,7 +28,7 @@ class Reporter {
   std::string line_of(std::string_view kind, std::string_view message) const;
 
   Bootstrap& bootstrap_;
-  const int rank_ = bootstrap_.rank();
+  std::string title_;  // such as "rank 3 of job 1"
   const std::string host_name_ = plait::host_name();
   std::optional<ReportChannel> mpirun_;
 };

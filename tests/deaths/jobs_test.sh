@@ -31,6 +31,11 @@ test_with_replacements() {
   expect_output "3 are left"
 }
 
+test_calls_that_fail_on_some_ranks_alone() {
+  expect_success mpirun --with-ft ulfm --oversubscribe -n 4 -x PLAIT_CONNECT_TIMEOUT=1 survivor overtaken group
+  expect_output "3 are left"
+}
+
 test_without_the_flag() {
   expect_success mpirun --oversubscribe -n 3 survivor revocation
   expect_output "3 are left, and MPIX_FT is 0"

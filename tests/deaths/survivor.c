@@ -14,6 +14,7 @@ enum { large = 1 << 20 };
 
 static MPI_Comm comm;
 static int rank, size;
+static char* program;
 static char** later_cases;
 static char outgoing[large], incoming[large];
 
@@ -130,6 +131,8 @@ static void case_wildcards(void) {
   GIVES(MPIX_ERR_PROC_FAILED_PENDING, MPI_Wait(&request, &status));
   GIVES(MPIX_ERR_PROC_FAILED_PENDING, MPI_Waitany(1, &request, &index, &status));
   GIVES(MPI_ERR_IN_STATUS, MPI_Waitall(1, &request, &status));
+  GIVES(MPIX_ERR_PROC_FAILED_PENDING, status.MPI_ERROR);
+  GIVES(MPI_ERR_IN_STATUS, MPI_Testall(1, &request, &flag, &status));
   GIVES(MPIX_ERR_PROC_FAILED_PENDING, status.MPI_ERROR);
   GIVES(MPI_ERR_IN_STATUS, MPI_Waitsome(1, &request, &flag, &index, &status));
   int code;
@@ -356,6 +359,55 @@ static void case_revocation(void) {
   MPI_Comm_free(&made);
 }
 
+// The first rank never comes, though it lives.
+static void case_group(void) {
+  MPI_Group group;
+  MPI_Comm made;
+  MPI_Comm_group(comm, &group);
+  meet();
+  if (rank == size - 1) raise(SIGKILL);
+  if (rank != 0) FAILS(MPI_Comm_create_from_group(group, "all", MPI_INFO_NULL, MPI_ERRORS_RETURN, &made));
+  MPI_Group_free(&group);
+  shrink();
+}
+
+// The first to return from each call revokes its communicator, so that the call may fail on the others.
+static void case_overtaken(void) {
+  for (int round = 0; round < 12; ++round) {
+    MPI_Comm parent, children;
+    MPI_Win window;
+    MPI_File file;
+    WORKS(MPIX_Comm_shrink(comm, &parent));
+    MPI_Comm_set_errhandler(parent, MPI_ERRORS_RETURN);
+    const int code = round == 0 ? MPI_Comm_spawn(program, (char*[]){"stepchild", NULL}, 1, MPI_INFO_NULL, 0,
+                                                 parent, &children, MPI_ERRCODES_IGNORE)
+                     : round % 2 == 0 ? MPI_Win_create(incoming, 8, 1, MPI_INFO_NULL, parent, &window)
+                                      : MPI_File_open(parent, "overtaken", MPI_MODE_CREATE | MPI_MODE_RDWR,
+                                                      MPI_INFO_NULL, &file);
+    MPIX_Comm_revoke(parent);
+    MPI_Comm_free(&parent);
+    if (code != MPI_SUCCESS) {
+      GIVES(MPIX_ERR_REVOKED, code);
+    } else if (round == 0) {
+      MPI_Comm_free(&children);
+    } else if (round % 2 == 0) {
+      MPI_Win_set_errhandler(window, MPI_ERRORS_RETURN);
+      MPI_Win_free(&window);
+    } else {
+      MPI_File_close(&file);
+    }
+  }
+}
+
+// It needs every parent, and must not wait for those on which the spawn has failed.
+static int be_stepchild(void) {
+  int flag = 1;
+  MPI_Comm_set_errhandler(comm, MPI_ERRORS_RETURN);
+  MPI_Comm_remote_size(comm, &size);
+  for (int parent = 0; parent < size; ++parent) MPI_Send(&flag, 1, MPI_INT, parent, 0, comm);
+  return MPI_Finalize();
+}
+
 // The survivors never learn of it from a call, though their handlers are fatal.
 static void case_unnoticed(void) {
   MPI_Request request;
@@ -382,6 +434,8 @@ int main(int argc, char** argv) {
                {"intercommunicator", case_intercommunicator},
                {"spawn", case_spawn},
                {"revocation", case_revocation},
+               {"group", case_group},
+               {"overtaken", case_overtaken},
                {"unnoticed", case_unnoticed}};
   int level = MPI_THREAD_SINGLE, has_attribute, *is_tolerant;
   for (int at = 1; at < argc; ++at) level = strcmp(argv[at], "threads") == 0 ? MPI_THREAD_MULTIPLE : level;
@@ -389,6 +443,8 @@ int main(int argc, char** argv) {
   MPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_RETURN);
   MPI_Comm_get_attr(MPI_COMM_WORLD, MPIX_FT, &is_tolerant, &has_attribute);
   MPI_Comm_get_parent(&comm);
+  program = argv[0];
+  if (argc > 1 && strcmp(argv[1], "stepchild") == 0) return be_stepchild();
   if (comm != MPI_COMM_NULL) {
     merge(comm, 1);
   } else {

@@ -1,3 +1,6 @@
 plait_mpi_program(joining-scenes scenes.c)
 plait_script_test(joining joining_test.sh)
 plait_unit_test(joining_test USES plait_sim)
+if(PLAIT_SANITIZE STREQUAL thread)
+  plait_script_test(threads_that_spawn joining_test.sh test_threads_spawn_at_once)
+endif()

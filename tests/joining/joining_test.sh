@@ -46,6 +46,7 @@ test_children_spawn_in_turn() { expect_scene -n 2 -- grandparents; }
 test_children_on_other_hosts_are_reached_over_every_rail() {
   PLAIT_VERBOSE=2 expect_success mpirun --host h1:3,h2:2 -n 2 joining-scenes lasting_parents
   expect_line "rank 0 on h1: rail shm .* to rank 0 of job 1"
+  expect_line "rank 0 of job 1 on h1: rail shm .* to rank 0 of job 0"
   expect_line "rank 0 on h1: rail tcp rail1 .* to rank 2 of job 1"
   expect_line "rank 0 on h1: rail tcp rail2 .* to rank 2 of job 1"
 }

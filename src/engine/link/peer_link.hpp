@@ -113,6 +113,8 @@ class PeerLink : public ListHook<ActiveLinks>, public ListHook<TroubledLinks> {
   [[gnu::cold]] void give_up(const Fault& cause) noexcept;
   // With a message that is complete.
   void fail_with(Fault loss) noexcept;
+  // Whether nothing shows that the peer has opened the joined domain too.
+  bool may_be_absent() const { return id() >= context_.job.size() && rails_.empty(); }
   bool is_lost() const { return bool(loss_); }
   const Fault& loss() const { return loss_; }
   // Only the failure path changes this. Its fault is empty unless the peer counts as dead.
@@ -190,6 +192,7 @@ class PeerLink : public ListHook<ActiveLinks>, public ListHook<TroubledLinks> {
   void choose_frame_rail();
   bool can_stand_in(const RailState& rail) const;
   bool is_chunk_rail(const RailState& rail) const;
+  bool is_absent(std::string_view cause) const;
   void begin_outage();
   Duration patience() const;  // with an outage
   void lose_contact(std::string_view cause);

@@ -148,9 +148,21 @@ void PeerLink::unreachable(const Carrier& carrier, std::string_view cause) {
     context_.warn_about(id(), carrier.name,
                         fmt::format("{} cannot reach {} on {} ({}); falling back to {}", carrier.name,
                                     title(), host_name(), cause, latest_carrier().name));
+  } else if (is_absent(cause)) {
+    fail_with({ErrorClass::process_failed, [&] {
+                 return fmt::format("{} on {} has died, or the call that joined the jobs has failed there",
+                                    title(), host_name());
+               }});
   } else if (!outage_.is_on()) {
     lose_contact("every transport failed");
   }
+}
+
+// The joining of two groups may fail on some ranks alone, and those end their transports. mpirun would never
+// speak of them. Transports give their causes only as text.
+bool PeerLink::is_absent(std::string_view cause) const {
+  return context_.awaits_verdict_on(id()) && may_be_absent() &&
+         cause.find(errno_text(ECONNREFUSED)) != cause.npos;
 }
 
 void PeerLink::drop_carrier(const Carrier& carrier, std::string_view cause) noexcept {
