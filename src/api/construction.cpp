@@ -78,7 +78,7 @@ int parentless_call(const char* function, MPI_Errhandler errhandler, FunctionRef
 }
 
 // What stands in for their parent: the whole job, which has a context even without MPI_COMM_WORLD.
-Communicator parent_for(MPI_Group group, MPI_Errhandler errhandler) {
+Communicator stand_in_parent(MPI_Group group, MPI_Errhandler errhandler) {
   const Ref<Session>& session = object<GroupObject>(group, "group").session;
   if (session && !session->is_open()) fail(ErrorClass::session, "the group's session has been finalized");
   return {CommRef(process.world->communicators.world()), Ref(errhandler_for(Kind::comm, errhandler)),
@@ -210,7 +210,7 @@ PLAIT_API(Comm_create_group) {
 
 PLAIT_API(Comm_create_from_group) {
   return parentless_call(function, errhandler, [&] {
-    const Communicator parent = parent_for(group, errhandler);
+    const Communicator parent = stand_in_parent(group, errhandler);
     const Group members = reachable(group_of(group), "group");
     const int tag = tag_for(stringtag);
     if (members.size() > 1 && members.contains(process.engine->job().rank()))
@@ -230,7 +230,7 @@ PLAIT_API(Intercomm_create_from_groups) {
       const int other = job_rank_of_leader(group_of(remote_group), remote_leader, "remote_leader");
       remote = other == own ? own : reachable(Group({own, other}), "the two leaders").job_rank(1);
     }
-    const Communicator parent = parent_for(local_group, errhandler);
+    const Communicator parent = stand_in_parent(local_group, errhandler);
     const int tag = tag_for(stringtag);
     process.world->runtime.complete_exchange();
     construct(newintercomm, parent, hints_of(info), coll::join_groups, local, local_leader, remote, tag);
