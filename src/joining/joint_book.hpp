@@ -33,7 +33,9 @@ class JointBook final : public CardIndex {
   bool sleepers_fence_for_all() const override { return false; }
 
  private:
-  std::string_view text_of(int rank) const override { return cards_[rank]; }
+  std::string_view text_of(int rank) const override {
+    return cards_.empty() ? std::string_view() : cards_[rank];
+  }
 
   coll::DomainPlan plan_;
   std::map<ProcessName, int> ranks_;

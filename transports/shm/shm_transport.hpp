@@ -14,6 +14,8 @@ namespace plait::shm {
 class ShmTransport final : public Transport, private SharedMemory {
  public:
   ShmTransport(TransportHost& host, const Settings& settings, bool watches_peers);
+  // A caller has its rail already, and would never learn that nobody reads it.
+  ~ShmTransport() override { listener_.refuse_all(context_.wake_socket); }
 
   std::string address() const override { return context_.address; }
   bool may_reach(int peer) const override { return host_.is_local(peer); }

@@ -114,7 +114,7 @@ class PeerLink : public ListHook<ActiveLinks>, public ListHook<TroubledLinks> {
   // With a message that is complete.
   void fail_with(Fault loss) noexcept;
   // Whether nothing shows that the peer has opened the joined domain too.
-  bool may_be_absent() const { return id() >= context_.job.size() && rails_.empty(); }
+  bool may_be_absent() const;
   bool is_lost() const { return bool(loss_); }
   const Fault& loss() const { return loss_; }
   // Only the failure path changes this. Its fault is empty unless the peer counts as dead.
@@ -192,7 +192,7 @@ class PeerLink : public ListHook<ActiveLinks>, public ListHook<TroubledLinks> {
   void choose_frame_rail();
   bool can_stand_in(const RailState& rail) const;
   bool is_chunk_rail(const RailState& rail) const;
-  bool is_absent(std::string_view cause) const;
+  void note_absence();
   void begin_outage();
   Duration patience() const;  // with an outage
   void lose_contact(std::string_view cause);

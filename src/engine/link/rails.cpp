@@ -98,6 +98,7 @@ void PeerLink::rail_down(RailState& rail, std::string_view cause) noexcept {
 void PeerLink::fail_over(RailState& rail, std::string_view cause) {
   ++rail.failures;
   last_rail_failure_ = fmt::format("{} rail {}: {}", rail.carrier.name, rail.rail.traits().name, cause);
+  if (!rail.rail.traits().can_fail && !rail.carrier.is_broken && may_be_absent()) return note_absence();
   // No copy was kept of what it may have lost.
   if (!rail.rail.traits().can_fail && (rail.bytes_sent + rail.bytes_received != 0 || target_.is_leaving))
     return lose_contact(last_rail_failure_);
@@ -148,21 +149,24 @@ void PeerLink::unreachable(const Carrier& carrier, std::string_view cause) {
     context_.warn_about(id(), carrier.name,
                         fmt::format("{} cannot reach {} on {} ({}); falling back to {}", carrier.name,
                                     title(), host_name(), cause, latest_carrier().name));
-  } else if (is_absent(cause)) {
-    fail_with({ErrorClass::process_failed, [&] {
-                 return fmt::format("{} on {} has died, or the call that joined the jobs has failed there",
-                                    title(), host_name());
-               }});
+  } else if (may_be_absent() && cause.find(errno_text(ECONNREFUSED)) != cause.npos) {
+    note_absence();  // transports give their causes only as text
   } else if (!outage_.is_on()) {
     lose_contact("every transport failed");
   }
 }
 
 // The joining of two groups may fail on some ranks alone, and those end their transports. mpirun would never
-// speak of them. Transports give their causes only as text.
-bool PeerLink::is_absent(std::string_view cause) const {
-  return context_.awaits_verdict_on(id()) && may_be_absent() &&
-         cause.find(errno_text(ECONNREFUSED)) != cause.npos;
+// speak of them.
+bool PeerLink::may_be_absent() const {
+  return id() >= context_.job.size() && bytes_received() == 0 && context_.awaits_verdict_on(id());
+}
+
+void PeerLink::note_absence() {
+  fail_with({ErrorClass::process_failed, [&] {
+               return fmt::format("{} on {} has died, or the call that joined the jobs has failed there",
+                                  title(), host_name());
+             }});
 }
 
 void PeerLink::drop_carrier(const Carrier& carrier, std::string_view cause) noexcept {
