@@ -46,7 +46,7 @@ class SimulatedDaemon {
   void send_cards() {
     message::BarrierFilled filled;
     for (const RankPlan& plan : ranks_) filled.cards.push_back({plan.rank, made_up_card(name_, plan.rank)});
-    send(message::BarrierEntered{});
+    send(message::BarrierAwaited{1});
     send(filled);
   }
 
@@ -76,7 +76,8 @@ class SimulatedDaemon {
 
   void end_ranks() {
     await<message::BarrierEnded>();
-    for (const RankPlan& plan : ranks_) send(message::RankEnded{plan.rank, 0});
+    for (const RankPlan& plan : ranks_) send(message::RankEnded{.rank = plan.rank, .barriers = 2});
+    send(message::PartEnded{});
   }
 
   template <class Kind>
@@ -100,7 +101,7 @@ class SimulatedDaemon {
     if (!link_) {
       link_.emplace(
           loop_, connection->keys,
-          Link::Handlers{[this](Message& message) { inbox_.push_back(std::move(message)); },
+          Link::Handlers{[this](Envelope& envelope) { inbox_.push_back(std::move(envelope.message)); },
                          [this](int error) { fail("{} has lost mpirun: {}", name_, errno_text(error)); }});
     }
     socket_ = connection->socket.get();
@@ -187,7 +188,7 @@ void simulate(int argc, char** argv) {
                   "table: {:.2f} MiB, which {} simulated hosts have got, {} of them after losing a network",
                   memory_of(mpirun, "VmHWM:"), before_cards, queued, descriptors,
                   processor_seconds_of(mpirun), double(table.size()) / (1 << 20), daemons.size(), losses)});
-  for (SimulatedDaemon& daemon : daemons) daemon.send(message::Finished{});
+  for (SimulatedDaemon& daemon : daemons) daemon.send(message::Finished{.jobs_seen = 1});
   for (; !daemons.empty(); daemons.pop_front()) daemons.front().await<message::Dismiss>();
   wait(nullptr);
 }
