@@ -94,10 +94,10 @@ bool has_exited(int lifeline) {
 [[gnu::destructor]] void await_own_mpirun() {
   if (the_mpirun.owner != getpid()) return;
   const int lifeline = the_mpirun.lifeline;
-  flush_files_before_abort();  // the wait may be long, and end with a signal
   if (the_mpirun.jobs_may_finish) send(lifeline, "", 1, MSG_NOSIGNAL);
   shutdown(lifeline, SHUT_WR);
-  unsigned char status = 0;  // comes only if a job has failed
+  flush_files_before_abort();  // the wait may be long, and end with a signal
+  unsigned char status = 0;    // comes only if a job has failed
   for (ssize_t length = 1; length > 0 || (length < 0 && errno == EINTR);)
     length = recv(lifeline, &status, 1, 0);
   if (status != 0) _exit(status);
