@@ -41,6 +41,8 @@ function(plait_api_library target folder)
   cmake_parse_arguments(PARSE_ARGV 2 api "" EXPORTS "")
   file(GLOB interface_sources CONFIGURE_DEPENDS ${folder}/*.cpp)
   add_library(${target} SHARED ${api_sources} ${interface_sources})
+  # So that clang-tidy can check these for each interface, and the rest only once.
+  set_source_files_properties(${interface_sources} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
   target_include_directories(${target} BEFORE PRIVATE ${folder})
   target_compile_options(${target} PRIVATE -fno-plt)
   target_link_libraries(${target} PRIVATE plait_bindings plait_own_runtime plait_api_objects)
