@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 
 #include <array>
+#include <cstdio>
 
 #include "base/error.hpp"
 #include "base/memory_file.hpp"
@@ -33,7 +34,8 @@ bool HostMemory::join(const Locator& first_rank) noexcept {
   if (first_rank.inode == locator_.inode) return true;
   memory_.reset();
   std::array<char, 48> path{};
-  fmt::format_to(path.data(), "/proc/{}/fd/{}", first_rank.process, first_rank.descriptor);
+  std::snprintf(path.data(), path.size(), "/proc/%d/fd/%d", int(first_rank.process),
+                int(first_rank.descriptor));
   // In another process namespace the number names a stranger, whose file must not even be opened.
   struct stat status {};
   if (stat(path.data(), &status) != 0 || status.st_ino != first_rank.inode || status.st_nlink != 0 ||

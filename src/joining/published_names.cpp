@@ -7,7 +7,7 @@
 #include <fstream>
 #include <optional>
 
-#include "base/fault.hpp"
+#include "base/error.hpp"
 #include "joining/port_name.hpp"
 
 namespace plait::joining {
@@ -51,7 +51,7 @@ FileDescriptor create_private_file(const fs::path& file) {
 }  // namespace
 
 PublishedNames::~PublishedNames() {
-  for (const auto& entry : entries_) unless_out_of_memory([&] { withdraw(entry.first); });
+  for (const auto& entry : entries_) withdraw(entry.second);
 }
 
 // A service's name may be any text, of any length.
@@ -79,21 +79,20 @@ void PublishedNames::publish(std::string_view service, std::string_view port) {
          "cannot publish '{:.80}' in {}: {}; set HOME to a folder that all the hosts can write to", service,
          file.parent_path().string(), errno_text(errno));
   }
-  entries_[std::string(service)] = {std::string(port), std::move(lock)};
+  entries_[std::string(service)] = {std::string(port), file.parent_path(), file, std::move(lock)};
 }
 
 void PublishedNames::unpublish(std::string_view service, std::string_view port) {
   const auto entry = entries_.find(service);
   if (entry == entries_.end() || entry->second.port != port)
     fail(ErrorClass::service, "this process has not published '{:.80}' with that port", service);
+  withdraw(entry->second);
   entries_.erase(entry);
-  withdraw(service);
 }
 
-void PublishedNames::withdraw(std::string_view service) const {
-  const fs::path file = own_file_of(service);
-  unlink(file.c_str());
-  rmdir(file.parent_path().c_str());
+void PublishedNames::withdraw(const Entry& entry) noexcept {
+  unlink(entry.file.c_str());
+  rmdir(entry.folder.c_str());
 }
 
 std::string PublishedNames::look_up(std::string_view service) const {

@@ -27,13 +27,15 @@ class PublishedNames {
  private:
   struct Entry {
     std::string port;
+    std::filesystem::path folder;
+    std::filesystem::path file;
     FileDescriptor lock;  // shows that this process lives
   };
 
   std::filesystem::path folder_of(std::string_view service) const;
   std::string launcher_prefix() const;
   std::filesystem::path own_file_of(std::string_view service) const;
-  void withdraw(std::string_view service) const;
+  static void withdraw(const Entry& entry) noexcept;
 
   std::string home_;
   ProcessName owner_;
