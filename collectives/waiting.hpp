@@ -31,7 +31,15 @@ class Waiting {
 struct BlockingCollectives {
   template <class... Parameters>
   void run(Collectives::Function<Parameters...> function, std::type_identity_t<Parameters>... arguments) {
-    collectives.run(*this, comm, on_failure, function, arguments...);
+    const std::uint64_t calls_before = comm.collectives_made.total();
+    try {
+      collectives.run(*this, comm, on_failure, function, arguments...);
+    } catch (const Error& error) {
+      // A coroutine that finds no memory for its frame has not taken its turn, and the others would wait.
+      if (error.error_class() == ErrorClass::no_mem && comm.collectives_made.total() == calls_before)
+        collectives.decline(comm, Form::blocking, Fault::out_of_memory());
+      throw;
+    }
   }
 
   // The same without shared memory, which takes longer to set up than a few collectives save. All

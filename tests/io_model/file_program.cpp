@@ -199,7 +199,7 @@ void FileProgram::run(rma::SimProcess& process, SimDisk& disk) {
     process.barrier();
   }
   Report& report = reports[process.rank];
-  if (const ErrorClass error = error_of([&] { file.run(sync); }); error != ErrorClass::success)
+  if (const ErrorClass error = error_of([&] { file.sync_alone(); }); error != ErrorClass::success)
     report.write_errors.push_back(error);
   report.close_error = error_of([&] { file.run(close); });
   report.has_any_error |= report.close_error != ErrorClass::success;

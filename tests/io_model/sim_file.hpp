@@ -1,6 +1,7 @@
 #pragma once
 
 #include "io/access.hpp"
+#include "io/management.hpp"
 #include "io/opening.hpp"
 #include "tests/io_model/sim_disk.hpp"
 #include "tests/rma/sim_program.hpp"
@@ -26,6 +27,8 @@ class SimFile {
            std::type_identity_t<Parameters>... arguments) {
     process_.collectives_on(*file_->comm).run(function, file_.get(), arguments...);
   }
+
+  void sync_alone() { process_.collectives_on(process_.communicators().self()).run(sync, file_.get()); }
 
   // Returns the bytes moved.
   Count access(const AccessForm& form, Count offset, const Buffer& memory, bool blocks = true,
