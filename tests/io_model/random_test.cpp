@@ -2,6 +2,7 @@
 #include <linux/magic.h>
 
 #include "tests/io_model/file_program.hpp"
+#include "tests/io_model/sim_file.hpp"
 #include "tests/rma/random_job.hpp"
 
 namespace plait::io {
@@ -70,6 +71,26 @@ TEST(FilePrograms, TellOfEachSystemCallThatFails) {
         ASSERT_THAT(process.failure->what(), HasSubstr("cannot open 'results' on "));
       }
     }
+  }
+}
+
+TEST(Files, CloseOnEveryRankWhicheverAllocationFails) {
+  bool has_struck = true;
+  for (long successes = 0; has_struck; ++successes) {
+    SimDisk disk(1);
+    SimJob job(sim::Scenario::blocked(3, 2));
+    const std::string troubles = job.run([&](SimProcess& process) {
+      SimFile file(process, disk);
+      std::optional<sim::AllocationFault> fault;
+      if (process.rank == 0) fault.emplace(0, successes);
+      try {
+        file.run(close);
+      } catch (const Error& error) {
+        EXPECT_THAT(error.what(), HasSubstr("memory"));
+      }
+      if (fault) has_struck = fault->has_struck();
+    });
+    ASSERT_EQ(troubles, "") << "allocation " << successes;
   }
 }
 
