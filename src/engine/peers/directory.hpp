@@ -30,7 +30,7 @@ class PeerDirectory {
     for (auto& [first_peer, domain] : domains_) action(domain);
   }
   // Numbers the ranks of the book, which are reached through the transports that are then attached to the
-  // result. For now it need only know its size and rank.
+  // result. Until it is opened, the book need only know its size and rank.
   Domain& join(std::shared_ptr<const AddressBook> book);
   // Drops the domain and its peers, whose links must be closed. Their numbers will be used again.
   void remove(const Domain& domain) noexcept;
