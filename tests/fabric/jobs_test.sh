@@ -86,7 +86,8 @@ test_tcp_takes_over_from_a_fabric_that_goes_silent() {
   export PLAIT_FABRIC_TIMEOUT=1
   expect_traffic --host h1,h2 fabric_traffic "$cut_second_rail"
   expect_warnings 1
-  expect_line "lost the $plugin rail .*no answer.*falling back to tcp"
+  # Both ends wait equally long, so either may notice first.
+  expect_line "lost the $plugin rail .*(no answer|a transfer stalled on it).*falling back to tcp"
   expect_bulk_on "$plugin rail2"
   expect_bulk_on tcp
 }

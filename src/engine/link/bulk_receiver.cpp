@@ -65,7 +65,7 @@ bool BulkReceiver::take_range_over(RailState& rail, const ChunkHeader& header) {
     RailState& given_up = *rival->rail;
     if (&given_up == &rail) fail(ErrorClass::intern, "one rail carries two attempts at a chunk");
     given_up.rail.close();
-    link_.rail_down(given_up, "the peer gave it up");
+    link_.rail_down(given_up, "a transfer stalled on it, and the peer has sent the data another way");
   }
 }
 
