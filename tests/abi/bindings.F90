@@ -11,13 +11,7 @@ module checks
   integer :: rank, ranks, left, right, ierror
   integer :: handled_code = 0, handled_object = 0, deleted = 0, deleted_from = -1
 contains
-  subroutine check(holds, what)
-    logical :: holds
-    character(*) :: what
-    if (holds) return
-    print *, 'FAILED on rank', rank, ': ', what
-    call MPI_Abort(MPI_COMM_WORLD, 1, ierror)
-  end subroutine
+#include "checks.inc"
 
   subroutine messages()
     integer :: got(2), status(MPI_STATUS_SIZE), statuses(MPI_STATUS_SIZE, 2), requests(2), count, message

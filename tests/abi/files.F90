@@ -12,18 +12,7 @@ module file_checks
   integer :: rank, ranks, right, ierror
   integer :: handled_code = 0, handled_file = 0
 contains
-  subroutine check(holds, what)
-    logical :: holds
-    character(*) :: what
-    if (holds) return
-    print *, 'FAILED on rank', rank, ': ', what
-    call MPI_Abort(MPI_COMM_WORLD, 1, ierror)
-  end subroutine
-
-  integer function class_of(code)
-    integer :: code
-    call MPI_Error_class(code, class_of, ierror)
-  end function
+#include "checks.inc"
 
   ! Its errors end the job.
   integer function opened(name, mode)

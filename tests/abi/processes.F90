@@ -12,18 +12,7 @@ module checks
   integer :: rank, ierror, handled_code = 0, handled_session = 0
   character(300) :: own_path
 contains
-  subroutine check(holds, what)
-    logical :: holds
-    character(*) :: what
-    if (holds) return
-    print *, 'FAILED on rank', rank, ': ', what
-    call MPI_Abort(MPI_COMM_WORLD, 1, ierror)
-  end subroutine
-
-  integer function class_of(code)
-    integer :: code, ignored
-    call MPI_Error_class(code, class_of, ignored)
-  end function
+#include "checks.inc"
 
   subroutine report_arguments(parent)
     integer :: parent, i, length

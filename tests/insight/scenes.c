@@ -7,6 +7,8 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "tests/harness/scenes.h"
+
 #define WORLD MPI_COMM_WORLD
 #define IGNORE MPI_STATUS_IGNORE
 
@@ -243,45 +245,37 @@ static void absent_from_file(void) {
   MPI_Recv(data, 1, MPI_BYTE, 0, 0, WORLD, MPI_STATUS_IGNORE);
 }
 
-#define SCENE(name) \
-  { #name, name }
-static const struct {
-  const char* name;
-  void (*play)(void);
-} scenes[] = {SCENE(counted),
-              SCENE(late_for_first_sum),
-              SCENE(late_among_quick_sums),
-              SCENE(late_for_tests),
-              SCENE(late_for_any_source),
-              SCENE(late_at_the_end),
-              SCENE(slow_probes),
-              SCENE(bulk),
-              SCENE(packed),
-              SCENE(deep_queue),
-              SCENE(unfinished),
-              SCENE(ring),
-              SCENE(near_misses),
-              SCENE(absent),
-              SCENE(crossed_collectives),
-              SCENE(each_its_own_way),
-              SCENE(only_tests),
-              SCENE(counted_puts),
-              SCENE(lock_is_kept),
-              SCENE(crossed_epochs),
-              SCENE(counted_file),
-              SCENE(absent_from_file),
-              SCENE(threads)};
+static const Scene scenes[] = {SCENE(counted),
+                               SCENE(late_for_first_sum),
+                               SCENE(late_among_quick_sums),
+                               SCENE(late_for_tests),
+                               SCENE(late_for_any_source),
+                               SCENE(late_at_the_end),
+                               SCENE(slow_probes),
+                               SCENE(bulk),
+                               SCENE(packed),
+                               SCENE(deep_queue),
+                               SCENE(unfinished),
+                               SCENE(ring),
+                               SCENE(near_misses),
+                               SCENE(absent),
+                               SCENE(crossed_collectives),
+                               SCENE(each_its_own_way),
+                               SCENE(only_tests),
+                               SCENE(counted_puts),
+                               SCENE(lock_is_kept),
+                               SCENE(crossed_epochs),
+                               SCENE(counted_file),
+                               SCENE(absent_from_file),
+                               SCENE(threads)};
 
 // A second argument asks for MPI_THREAD_MULTIPLE.
 int main(int argc, char** argv) {
-  size_t scene = 0;
-  while (argc < 2 || strcmp(argv[1], scenes[scene].name) != 0) {
-    if (++scene == sizeof scenes / sizeof *scenes) return fputs("there is no such scene\n", stderr), 2;
-  }
+  Play* const play = SCENE_NAMED(argv[1], scenes);
   int level;
   MPI_Init_thread(&argc, &argv, argc > 2 ? MPI_THREAD_MULTIPLE : MPI_THREAD_SINGLE, &level);
   MPI_Comm_rank(WORLD, &rank);
   MPI_Comm_size(WORLD, &size);
-  scenes[scene].play();
+  play();
   return MPI_Finalize();
 }

@@ -12,6 +12,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "tests/harness/scenes.h"
+
 #define CHECK(condition) check(condition, #condition, __LINE__)
 
 static char* program;
@@ -445,47 +447,39 @@ static int use_only_a_session(void) {
 }
 
 int main(int argc, char** argv) {
-#define SCENE(name) \
-  { #name, name }
-  static const struct {
-    const char* name;
-    void (*play)(void);
-  } scenes[] = {SCENE(child),           SCENE(parents),
-                SCENE(lasting_child),   SCENE(lasting_parents),
-                SCENE(middle),          SCENE(grandparents),
-                SCENE(numbered_child),  SCENE(several_programs),
-                SCENE(missing_program), SCENE(elder_child),
-                SCENE(younger_child),   SCENE(siblings),
-                SCENE(merging_child),   SCENE(dying_child),
-                SCENE(bereaved_parent), SCENE(patient_child),
-                SCENE(lasting_session), SCENE(group_child),
-                SCENE(groups),          SCENE(lingering_child),
-                SCENE(hasty_parent),    SCENE(failing_child),
-                SCENE(doomed_parent),   SCENE(brief_child),
-                SCENE(rounds),          SCENE(threads),
-                SCENE(hasty_child),     SCENE(early_free),
-                SCENE(server),          SCENE(client),
-                SCENE(dying_client),    SCENE(deserted_server),
-                SCENE(port_errors),     SCENE(halves_of_one_job),
-                SCENE(join_over_socket)};
+  static const Scene scenes[] = {SCENE(child),           SCENE(parents),
+                                 SCENE(lasting_child),   SCENE(lasting_parents),
+                                 SCENE(middle),          SCENE(grandparents),
+                                 SCENE(numbered_child),  SCENE(several_programs),
+                                 SCENE(missing_program), SCENE(elder_child),
+                                 SCENE(younger_child),   SCENE(siblings),
+                                 SCENE(merging_child),   SCENE(dying_child),
+                                 SCENE(bereaved_parent), SCENE(patient_child),
+                                 SCENE(lasting_session), SCENE(group_child),
+                                 SCENE(groups),          SCENE(lingering_child),
+                                 SCENE(hasty_parent),    SCENE(failing_child),
+                                 SCENE(doomed_parent),   SCENE(brief_child),
+                                 SCENE(rounds),          SCENE(threads),
+                                 SCENE(hasty_child),     SCENE(early_free),
+                                 SCENE(server),          SCENE(client),
+                                 SCENE(dying_client),    SCENE(deserted_server),
+                                 SCENE(port_errors),     SCENE(halves_of_one_job),
+                                 SCENE(join_over_socket)};
   if (argc == 1) return use_only_a_session();
-  size_t chosen = 0;
-  while (chosen < sizeof scenes / sizeof *scenes && strcmp(scenes[chosen].name, argv[1]) != 0) ++chosen;
-  if (chosen == sizeof scenes / sizeof *scenes) return EXIT_FAILURE;
+  Play* const play = SCENE_NAMED(argv[1], scenes);
   program = argv[0];
   arguments = argv + 2;
-  if (scenes[chosen].play == join_over_socket) {
+  if (play == join_over_socket) {
     socketpair(AF_UNIX, SOCK_STREAM, 0, sockets);
     if (fork() == 0) sockets[0] = sockets[1];
   }
 
   int level = 0;
-  MPI_Init_thread(NULL, NULL, scenes[chosen].play == threads ? MPI_THREAD_MULTIPLE : MPI_THREAD_SINGLE,
-                  &level);
+  MPI_Init_thread(NULL, NULL, play == threads ? MPI_THREAD_MULTIPLE : MPI_THREAD_SINGLE, &level);
   MPI_Comm_rank(MPI_COMM_WORLD, &rank);
   MPI_Comm_get_parent(&parent);
-  scenes[chosen].play();
-  if (scenes[chosen].play != lasting_session) MPI_Finalize();
-  if (rank == 0 && scenes[chosen].play != brief_child) printf("%s has ended\n", argv[1]);
+  play();
+  if (play != lasting_session) MPI_Finalize();
+  if (rank == 0 && play != brief_child) printf("%s has ended\n", argv[1]);
   return EXIT_SUCCESS;
 }

@@ -8,6 +8,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "tests/harness/scenes.h"
+
 #define CHECK(condition) check(condition, #condition, __LINE__)
 
 enum { large = 1 << 18, threads = 3 };
@@ -588,39 +590,31 @@ static void call_after_last_session(void) {
 static void aborting(void) { MPI_Abort(comm_from(set_of(open_session(), "mpi://SELF"), ""), 42); }
 
 int main(int argc, char** argv) {
-#define SCENE(name) \
-  { #name, name }
-  static const struct {
-    const char* name;
-    void (*play)(void);
-  } scenes[] = {SCENE(repeated),
-                SCENE(around_world),
-                SCENE(after_world),
-                SCENE(one_across_finalize),
-                SCENE(alone),
-                SCENE(after_first_has_exited),
-                SCENE(after_first_has_finalized),
-                SCENE(last_words_and_exit),
-                SCENE(last_words_and_vanish),
-                SCENE(forking),
-                SCENE(finalized_at_exit),
-                SCENE(in_threads),
-                SCENE(threaded_library_in_plain_program),
-                SCENE(threaded_library_in_serialized_program),
-                SCENE(chapter),
-                SCENE(left_open),
-                SCENE(once),
-                SCENE(world_only),
-                SCENE(session_then_world),
-                SCENE(world_then_session),
-                SCENE(world_too_early),
-                SCENE(world_too_late),
-                SCENE(call_after_last_session),
-                SCENE(aborting)};
-  for (size_t i = 0; argc == 2 && i < sizeof scenes / sizeof *scenes; ++i) {
-    if (strcmp(argv[1], scenes[i].name) != 0) continue;
-    scenes[i].play();
-    return 0;
-  }
-  return 64;
+  static const Scene scenes[] = {SCENE(repeated),
+                                 SCENE(around_world),
+                                 SCENE(after_world),
+                                 SCENE(one_across_finalize),
+                                 SCENE(alone),
+                                 SCENE(after_first_has_exited),
+                                 SCENE(after_first_has_finalized),
+                                 SCENE(last_words_and_exit),
+                                 SCENE(last_words_and_vanish),
+                                 SCENE(forking),
+                                 SCENE(finalized_at_exit),
+                                 SCENE(in_threads),
+                                 SCENE(threaded_library_in_plain_program),
+                                 SCENE(threaded_library_in_serialized_program),
+                                 SCENE(chapter),
+                                 SCENE(left_open),
+                                 SCENE(once),
+                                 SCENE(world_only),
+                                 SCENE(session_then_world),
+                                 SCENE(world_then_session),
+                                 SCENE(world_too_early),
+                                 SCENE(world_too_late),
+                                 SCENE(call_after_last_session),
+                                 SCENE(aborting)};
+  if (argc != 2) return EXIT_FAILURE;
+  SCENE_NAMED(argv[1], scenes)();
+  return EXIT_SUCCESS;
 }
