@@ -28,7 +28,8 @@ races: tsan-programs
 tsan-programs:
 	scripts/install-packages build test-build test
 	cmake --preset tsan
-	cmake --build build/tsan --target mpirun mpi-cases runtime_probe without mixed_traffic session_scenes joining-scenes
+	cmake --build build/tsan --target mpirun mpi-cases runtime_probe without mixed_traffic session_scenes joining-scenes \
+	  tool_scenes
 
 sanitize: asan-programs
 	ctest --test-dir build/asan --output-on-failure --parallel $$(nproc) --label-regex '^(unit|sweep)$$'

@@ -335,6 +335,13 @@ enum {
   MPI_T_PVAR_CLASS_COUNTER = 7, MPI_T_PVAR_CLASS_AGGREGATE = 8, MPI_T_PVAR_CLASS_TIMER = 9,
   MPI_T_PVAR_CLASS_GENERIC = 10
 };
+typedef enum MPI_T_cb_safety {
+  MPI_T_CB_REQUIRE_NONE = 0, MPI_T_CB_REQUIRE_MPI_RESTRICTED = 3, MPI_T_CB_REQUIRE_THREAD_SAFE = 15,
+  MPI_T_CB_REQUIRE_ASYNC_SIGNAL_SAFE = 63
+} MPI_T_cb_safety;
+typedef enum MPI_T_source_order {
+  MPI_T_SOURCE_ORDERED = 1, MPI_T_SOURCE_UNORDERED = 2
+} MPI_T_source_order;
 
 #include "plait/mpi_callbacks.h"
 #include "plait/mpi_prototypes.h"

@@ -41,13 +41,6 @@ typedef struct MPI_T_pvar_handle_t* MPI_T_pvar_handle;
 typedef struct MPI_T_pvar_session_t* MPI_T_pvar_session;
 typedef struct MPI_T_event_registration_t* MPI_T_event_registration;
 typedef struct MPI_T_event_instance_t* MPI_T_event_instance;
-typedef enum MPI_T_cb_safety {
-  MPI_T_CB_REQUIRE_NONE = 0, MPI_T_CB_REQUIRE_MPI_RESTRICTED = 3, MPI_T_CB_REQUIRE_THREAD_SAFE = 15,
-  MPI_T_CB_REQUIRE_ASYNC_SIGNAL_SAFE = 63
-} MPI_T_cb_safety;
-typedef enum MPI_T_source_order {
-  MPI_T_SOURCE_ORDERED = 1, MPI_T_SOURCE_UNORDERED = 2
-} MPI_T_source_order;
 typedef void MPI_T_event_cb_function(MPI_T_event_instance event_instance,
     MPI_T_event_registration event_registration, MPI_T_cb_safety cb_safety, void* user_data);
 typedef void MPI_T_event_free_cb_function(MPI_T_event_registration event_registration,

@@ -28,6 +28,7 @@ struct Uses {
   std::optional<std::thread::id> only_thread;
   pid_t exit_handler_owner = 0;  // while one is registered; a forked child inherits it
   bool has_exited = false;
+  bool tools_have_threads = false;
 };
 constinit Uses uses;
 
@@ -37,7 +38,7 @@ void start_world(bool many_threads) {
     predefine<GroupObject>(MPI_GROUP_EMPTY, Group());
     return true;
   }();
-  World& world = World::start(many_threads);
+  World& world = World::start(many_threads || uses.tools_have_threads);
   const Driver::Guard guard(*process.driver);
   world.runtime.publish_card();
   world.thread_level = many_threads ? MPI_THREAD_MULTIPLE : MPI_THREAD_SINGLE;
@@ -158,6 +159,17 @@ int begin_session(std::optional<int> thread_level) {
   const int provided = std::min(thread_level.value_or(highest), highest);
   count_use(provided);
   return provided;
+}
+
+bool admit_threads_of_tools() {
+  const std::lock_guard lock(uses.mutex);
+  if (process.world != nullptr) {
+    Driver& driver = process.world->runtime.driver();
+    const bool is_alone = uses.count == 0 || uses.only_thread == std::this_thread::get_id();
+    if (!driver.has_many_threads() && !is_alone) return false;
+    if (!driver.has_many_threads()) driver.admit_many_threads();
+  }
+  return uses.tools_have_threads = true;
 }
 
 void end_world_model() {

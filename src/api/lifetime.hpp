@@ -10,6 +10,9 @@ void begin_world_model(int thread_level);
 // rest of the program nothing.
 int begin_session(std::optional<int> thread_level);
 
+// Lets any thread enter the engine from now on, for MPI_T. It cannot while another thread may be inside.
+bool admit_threads_of_tools();
+
 void end_world_model();
 void end_session();
 

@@ -101,6 +101,7 @@ class EngineCore {
     }
   }
   const Matcher& matcher() const { return matcher_; }
+  std::size_t take_unexpected_peak() { return matcher_.take_unexpected_peak(); }
   // Brackets the time in which Protocol::screen is called. Outside all of them, that costs one test.
   void begin_screening() { ++screeners_; }
   void end_screening() { --screeners_; }

@@ -1,7 +1,9 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
+#include <utility>
 
 #include "engine/keyed_queues.hpp"
 #include "engine/message.hpp"
@@ -46,7 +48,13 @@ class Matcher {
   // The ends of the list along Message::newer and Message::older.
   Message* oldest_unexpected() const { return oldest_; }
   Message* newest_unexpected() const { return newest_; }
-  std::size_t deepest_unexpected() const { return deepest_; }
+  std::size_t unexpected_depth() const { return depth_; }
+  std::size_t deepest_unexpected() const { return std::max(deepest_, deepest_before_); }
+  // The greatest depth since the last call of this.
+  std::size_t take_unexpected_peak() {
+    deepest_before_ = deepest_unexpected();
+    return std::exchange(deepest_, depth_);
+  }
 
  private:
   enum Pattern { exact = 0, wild_source = 1, wild_tag = 2, pattern_count = 4 };
@@ -79,6 +87,7 @@ class Matcher {
   Message* newest_ = nullptr;
   std::size_t depth_ = 0;
   std::size_t deepest_ = 0;
+  std::size_t deepest_before_ = 0;
 };
 
 }  // namespace plait

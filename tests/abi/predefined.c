@@ -49,14 +49,6 @@ static void check_class(int code, const char* constant) {
   ++classes;
 }
 
-// Under the default error handler, which would end the process.
-static void check_tool_interface(const char* when) {
-  int number = 0;
-  CHECK(MPI_T_init_thread(MPI_THREAD_SINGLE, &number) == MPI_T_ERR_CANNOT_INIT, when);
-  CHECK(MPI_T_cvar_get_num(&number) == MPI_T_ERR_NOT_INITIALIZED, when);
-  CHECK(MPI_T_finalize() == MPI_T_ERR_NOT_INITIALIZED, when);
-}
-
 static int size_of_split(int type) {
   MPI_Comm part = MPI_COMM_NULL;
   int size = 0;
@@ -88,13 +80,10 @@ static void check_extensions(void) {
 // With an argument, it runs on another MPI, and checks only the datatypes.
 int main(int argc, char** argv) {
   const int is_plait = argc == 1;
-  if (is_plait) check_tool_interface("before MPI_Init");
   MPI_Init(&argc, &argv);
 #include "names.inc"
-  if (is_plait) check_tool_interface("after MPI_Init");
   if (is_plait) check_extensions();
   MPI_Finalize();
-  if (is_plait) check_tool_interface("after MPI_Finalize");
   printf("%d datatypes and %d classes\n", datatypes, classes);
   return EXIT_SUCCESS;
 }

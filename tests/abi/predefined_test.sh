@@ -1,5 +1,5 @@
 #!/bin/bash
-# Every datatype and error class of each interface's header works on Plait, and MPI_T calls return their codes.
+# Every datatype and error class of each interface's header works on Plait.
 # shellcheck source=tests/harness/hosts.sh
 source "$(dirname "$0")/../harness/hosts.sh"
 require_commands mpicc.mpich mpicc.openmpi

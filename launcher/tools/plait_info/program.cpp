@@ -28,7 +28,7 @@ constexpr Interface interfaces[] = {{"the interface of MPICH and Intel MPI", "li
                                     {"the interface of Open MPI", "lib/plait/openmpi"},
                                     {"the MPI 5.0 standard ABI", "lib"}};
 
-constexpr std::string_view unsupported_functions[] = {
+constexpr std::initializer_list<std::string_view> unsupported_functions = {
 #define PLAIT_MPI_UNSUPPORTED(name, comm, parameters) "MPI_" #name,
 #include "plait/mpi_unsupported.h"
 #undef PLAIT_MPI_UNSUPPORTED

@@ -4,6 +4,7 @@
 #include "api/objects/file.hpp"
 #include "api/objects/observation.hpp"
 #include "api/objects/process.hpp"
+#include "api/objects/tool_interface.hpp"
 #include "api/objects/window.hpp"
 
 namespace plait::api {
@@ -47,17 +48,20 @@ World& World::start(bool many_threads) {
   process.world = world;
   process.engine = &world->runtime.engine();
   process.driver = &world->runtime.driver();
+  tool_interface.change_runtime(&world->runtime);
   return *world;
 }
 
 void World::settle() { joining.leave_all(); }
 
 void World::finish() {
+  tool_interface.change_runtime(nullptr);
   process.world->runtime.close();
   destroy_world();
 }
 
 void World::finish_at_exit() {
+  tool_interface.change_runtime(nullptr);
   Runtime& runtime = process.world->runtime;
   process.driver = &runtime.driver();
   {

@@ -7,6 +7,7 @@
 
 #include "engine/peers/domain.hpp"
 #include "engine/peers/peer.hpp"
+#include "engine/peers/rail_traffic.hpp"
 
 namespace plait {
 
@@ -45,6 +46,7 @@ class PeerDirectory {
   std::span<Peer* const> known() const { return known_; }
   // Those that have left count too.
   std::uint64_t records_made() const { return records_made_; }
+  TrafficByDevice traffic() const;
   // Whether this rank has let go of the peer's domain, so that its loss does no harm.
   bool is_leaving(int peer) const { return domain_of(peer).is_leaving; }
   // In each domain that has the process.
@@ -84,6 +86,7 @@ class PeerDirectory {
   std::uint64_t records_made_ = 0;
   std::vector<bool> is_owed_record_;
   bool owes_records_ = false;
+  TrafficByDevice traffic_of_departed_;
 };
 
 }  // namespace plait

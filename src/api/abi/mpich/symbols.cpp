@@ -21,12 +21,13 @@ int unweighted, weights_empty, all_variables;
 
 int* const MPI_UNWEIGHTED = &plait::api::unweighted;
 int* const MPI_WEIGHTS_EMPTY = &plait::api::weights_empty;
+MPI_T_pvar_handle_t* const MPI_T_PVAR_ALL_HANDLES =
+    reinterpret_cast<MPI_T_pvar_handle>(&plait::api::all_variables);
 
 namespace plait::api {
 
 #pragma GCC visibility push(default)
 extern "C" {
-void* MPI_T_PVAR_ALL_HANDLES = &all_variables;
 void* MPI_F_ARGVS_NULL = fortran::sentinels.argvs_null;
 void* MPI_F_ARGV_NULL = fortran::sentinels.argv_null;
 void* MPI_F_ERRCODES_IGNORE = fortran::sentinels.errcodes_ignore;

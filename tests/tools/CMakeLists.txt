@@ -1,0 +1,6 @@
+plait_mpi_program(tool_scenes tool_scenes.c)
+target_link_libraries(tool_scenes PRIVATE Threads::Threads)
+plait_script_test(tool_interface tool_interface_test.sh)
+if(PLAIT_SANITIZE STREQUAL thread)
+  plait_script_test(threads_of_tools tool_interface_test.sh test_a_sampling_thread)
+endif()
