@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/error.hpp"
+#include "base/valgrind.hpp"
 #include "transports/fabric/hardware.hpp"
 
 namespace plait::fabric {
@@ -109,6 +110,7 @@ bool Port::poll_messages(PortListener& listener, Instant now, bool thorough) {
     to_post_.push_back(&buffer);
     // A failed receive names no sender. Its rail notices the gap.
     if (error != nullptr || size < sizeof(MessageHeader)) continue;
+    mark_as_written({buffer.payload() - sizeof(MessageHeader), size});
     listener.message_arrived(buffer.header(), {buffer.payload(), size - sizeof(MessageHeader)});
   }
   return !completions.empty();

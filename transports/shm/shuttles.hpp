@@ -10,6 +10,8 @@
 #include <cstring>
 #include <span>
 
+#include "base/valgrind.hpp"
+
 namespace plait::shm {
 
 // One end's view. The memory outlives it.
@@ -35,6 +37,7 @@ class Shuttles {
   // These two are for a frame that it can carry.
   std::byte* room() const { return place_of(stack_[held_ - 1]); }
   void send(std::size_t size, std::byte* ticket) {
+    mark_as_written({room(), size});  // or the padding in it would taint the answer that comes back there
     const Ticket fields{stack_[--held_], std::uint32_t(size)};
     std::memcpy(ticket, &fields, ticket_size);
   }

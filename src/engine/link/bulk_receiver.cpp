@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/valgrind.hpp"
 #include "engine/invariant.hpp"
 #include "engine/link/peer_link.hpp"
 #include "engine/link/shares.hpp"
@@ -76,8 +77,12 @@ void BulkReceiver::chunk_landed(RailState& rail, const ChunkHeader& header) {
   });
   if (chunk == chunks_.end()) fail(ErrorClass::intern, "a chunk landed that had no destination");
   Bulk* bulk = chunk->bulk;
-  if (bulk != nullptr && chunk->scratch)
-    unpack({chunk->scratch.get(), header.size}, bulk->buffer, header.offset);
+  if (bulk != nullptr) {
+    const std::span data(chunk->scratch ? chunk->scratch.get() : bulk->buffer.base + header.offset,
+                         header.size);
+    mark_as_written(data);
+    if (chunk->scratch) unpack(data, bulk->buffer, header.offset);
+  }
   chunks_.erase(chunk);
   rail.bytes_received += header.size;
   link_.prober_.note_traffic(header.size);

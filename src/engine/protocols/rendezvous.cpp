@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/valgrind.hpp"
 #include "engine/invariant.hpp"
 #include "engine/protocols/flow_control.hpp"
 
@@ -154,6 +155,7 @@ void RendezvousProtocol::clear_to_send_arrived(Peer& peer, const ClearToSend& fr
 void RendezvousProtocol::written_arrived(Peer& peer, const WrittenFrame& frame, Frame /*payload*/) {
   Bulk& bulk = expect_bulk(peer, frame.receive, Bulk::Direction::incoming);
   if (RailState* rail = direct_rail_of(peer)) rail->bytes_received += frame.bytes;
+  mark_as_written({bulk.buffer.base, std::min<std::size_t>(frame.bytes, bulk.size)});
   peer.settle(bulk, frame.bytes);
 }
 
