@@ -66,6 +66,7 @@ MessageBuffer& Port::take_buffer(std::size_t size) {
 
 bool Port::try_send(Endpoint::Destination destination, MessageBuffer& buffer) {
   messages_.last_used = messages_.last_polled;
+  mark_as_written(buffer.bytes);  // or valgrind would blame the library for sending padding
   const Post post = messages_.endpoint->send(destination, buffer);
   if (post == Post::done) give_back(buffer);
   return post != Post::try_again;
@@ -110,7 +111,7 @@ bool Port::poll_messages(PortListener& listener, Instant now, bool thorough) {
     to_post_.push_back(&buffer);
     // A failed receive names no sender. Its rail notices the gap.
     if (error != nullptr || size < sizeof(MessageHeader)) continue;
-    mark_as_written({buffer.payload() - sizeof(MessageHeader), size});
+    mark_as_written(buffer.bytes.first(size));
     listener.message_arrived(buffer.header(), {buffer.payload(), size - sizeof(MessageHeader)});
   }
   return !completions.empty();

@@ -4,6 +4,7 @@
 
 #include <thread>
 
+#include "base/valgrind.hpp"
 #include "transports/shm/address.hpp"
 
 namespace plait::shm {
@@ -159,6 +160,7 @@ bool ShmRail::read_peer(std::span<std::byte> to, std::uint64_t address) {
 // Each end sets its own flag and then reads the other's, so either this sees the close or `close` sees this.
 bool ShmRail::write_peer(std::span<const std::byte> from, std::uint64_t address) {
   if (!traits_.copies_directly || closed_) return false;
+  const PaddingAllowed padding(from);
   own_state_.writes_peer = true;
   const bool copied =
       !peer_has_closed() && copy_between_processes(process_vm_writev, process_, from, address);

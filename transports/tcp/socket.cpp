@@ -13,6 +13,7 @@
 #include "base/congestion_control.hpp"
 #include "base/error.hpp"
 #include "base/network.hpp"
+#include "base/valgrind.hpp"
 
 namespace plait::tcp {
 namespace {
@@ -39,12 +40,14 @@ Moved receive_some(int socket, std::span<std::byte> room) {
 }
 
 Moved send_some(int socket, std::span<const std::byte> bytes) {
+  const PaddingAllowed padding(bytes);
   return moved_by(send(socket, bytes.data(), bytes.size(), MSG_NOSIGNAL));
 }
 
 Moved send_some(int socket, std::span<const std::byte> first, std::span<const std::byte> second) {
   iovec parts[] = {as_iovec(first), as_iovec(second)};
   const msghdr message{.msg_iov = parts, .msg_iovlen = std::size(parts)};
+  const PaddingAllowed padding(second);
   return moved_by(sendmsg(socket, &message, MSG_NOSIGNAL));
 }
 
