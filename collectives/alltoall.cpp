@@ -106,8 +106,29 @@ Task swap_in_place(Team team, const Blocks& blocks) {
   }
 }
 
+// The standard wants MPI_IN_PLACE, but old programs pass one buffer twice.
+bool are_aliased(const Blocks& send, const Blocks& receive, int peers) {
+  for (int peer = 0; peer < peers; ++peer) {
+    const Buffer from = send[peer], to = receive[peer];
+    if (from.base == to.base && from.layout == to.layout && from.bytes != 0 && to.bytes != 0) return true;
+  }
+  return false;
+}
+
+// The other ranks may not be aliased, so this keeps to their pattern.
+Task alltoall_from_copies(Call& call, const Blocks& send, const Blocks& receive) {
+  std::vector<Scratch> copies;
+  for (int peer = 0; peer < call.comm.peers().size(); ++peer)
+    copy_block(call, send[peer], copies.emplace_back(call, send[peer].bytes).buffer());
+  if (!call.comm.is_inter()) copy_block(call, copies[call.comm.rank()].buffer(), receive[call.comm.rank()]);
+  co_await exchange_with_peers(
+      call, [&copies](int peer) { return copies[peer].buffer(); },
+      [&receive](int peer) { return receive[peer]; });
+}
+
 Task alltoall_directly(Call& call, const Blocks& send, const Blocks& receive) {
   if (send.is_in_place()) return swap_in_place(team_of(call), receive);
+  if (are_aliased(send, receive, call.comm.peers().size())) return alltoall_from_copies(call, send, receive);
   Task others = exchange_with_peers(
       call, [&send](int peer) { return send[peer]; }, [&receive](int peer) { return receive[peer]; });
   if (!call.comm.is_inter()) copy_block(call, send[call.comm.rank()], receive[call.comm.rank()]);

@@ -239,6 +239,7 @@ PLAIT_API(Intercomm_create_from_groups) {
 
 PLAIT_API(Intercomm_create) {
   return engine_call({function, local_comm, remote_leader, tag}, [&] {
+    required(newintercomm, "newintercomm") = MPI_COMM_NULL;
     const Communicator& local = communicator_of(local_comm, "local_comm");
     require_intracommunicator(*local.core);
     const Comm* bridge = nullptr;

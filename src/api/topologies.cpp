@@ -105,6 +105,7 @@ PLAIT_API(Dims_create) {
 PLAIT_API(Cart_create) {
   ignore(reorder);
   return collective_call({function, comm_old}, [&] {
+    required(comm_cart, "comm_cart") = MPI_COMM_NULL;
     const Cartesian grid = make_grid(ndims, dims, periods);
     construct(comm_cart, parent_for(comm_old, grid.size()), nullptr, coll::create_with_topology,
               Topology(grid));

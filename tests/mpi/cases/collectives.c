@@ -143,6 +143,23 @@ CASE(alltoall) { in_every_scene(play_alltoall); }
 CASE(alltoallv) { in_every_scene(play_alltoallv); }
 CASE(alltoallw) { in_every_scene(play_alltoallw); }
 
+// The standard forbids it, so other libraries may refuse.
+CASE(one_buffer_for_both_sides_of_an_alltoall) {
+  for (int count = 1; is_plait && count < 200000; count *= 50) {
+    int *counts = blanks(size), *starts = blanks(size), *both = blanks(size * count);
+    for (int is_listed = 0; is_listed < 2; ++is_listed) {
+      for (int peer = 0; peer < size; ++peer) {
+        counts[peer] = count;
+        starts[peer] = peer * count;
+        for (int i = 0; i < count; ++i) both[starts[peer] + i] = pattern_at(i, rank * size + peer);
+      }
+      if (is_listed) MPI_Alltoallv(both, counts, starts, MPI_INT, both, counts, starts, MPI_INT, world);
+      if (!is_listed) MPI_Alltoall(both, count, MPI_INT, both, count, MPI_INT, world);
+      for (int peer = 0; peer < size; ++peer) CHECK_PATTERN(both + starts[peer], count, peer * size + rank);
+    }
+  }
+}
+
 CASE(a_barrier_waits_for_the_last_rank) {
   MPI_Request barrier;
   int done = 0;
