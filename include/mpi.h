@@ -219,6 +219,21 @@ enum {
 #define MPI_ERR_REVOKED 2003
 #define MPI_FT 901
 
+/* For old programs: what MPI 3.0 removed, and Open MPI's split types. These too are extensions, with values far
+ * from the standard's. No call returns one of these combiners. */
+
+#define MPI_LB ((MPI_Datatype)0x3f0)
+#define MPI_UB ((MPI_Datatype)0x3f1)
+enum {
+  MPI_COMBINER_HVECTOR_INTEGER = 2101, MPI_COMBINER_HINDEXED_INTEGER = 2102, MPI_COMBINER_STRUCT_INTEGER = 2103
+};
+enum {
+  OMPI_COMM_TYPE_HWTHREAD = 2201, OMPI_COMM_TYPE_CORE, OMPI_COMM_TYPE_L1CACHE, OMPI_COMM_TYPE_L2CACHE,
+  OMPI_COMM_TYPE_L3CACHE, OMPI_COMM_TYPE_SOCKET, OMPI_COMM_TYPE_NUMA, OMPI_COMM_TYPE_BOARD, OMPI_COMM_TYPE_HOST,
+  OMPI_COMM_TYPE_CU, OMPI_COMM_TYPE_CLUSTER
+};
+#define OMPI_COMM_TYPE_NODE MPI_COMM_TYPE_SHARED
+
 /* Threads, communicators and attributes */
 
 enum {

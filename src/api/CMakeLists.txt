@@ -23,6 +23,7 @@ add_custom_target(bindings DEPENDS ${generated_headers})
 add_library(plait_bindings INTERFACE)
 add_dependencies(plait_bindings bindings)
 target_include_directories(plait_bindings INTERFACE ${headers} ${generated})
+target_compile_definitions(plait_bindings INTERFACE PLAIT_BUILDING_LIBRARY)
 install(FILES ${PROJECT_SOURCE_DIR}/include/mpi.h ${PROJECT_SOURCE_DIR}/include/mpi-ext.h DESTINATION include)
 install(FILES ${generated_headers} DESTINATION include/plait)
 

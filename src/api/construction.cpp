@@ -7,6 +7,7 @@
 #include "api/objects/run_collective.hpp"
 #include "api/requests.hpp"
 #include "base/text.hpp"
+#include "runtime/host_parts.hpp"
 
 namespace plait::api {
 namespace {
@@ -86,12 +87,13 @@ Communicator stand_in_parent(MPI_Group group, MPI_Errhandler errhandler) {
 }
 
 // The hardware that the library can tell apart.
-enum class Resource : std::uint8_t { none, host, package, package_or_rank };
+enum class Resource : std::uint8_t { none, cluster, host, package, package_or_rank };
 
 // Equal for the ranks that share one, whoever asks. A rank that is not bound within one gets nothing, or,
 // with package_or_rank, a number of its own.
 std::optional<int> instance_of(Resource resource, const AddressBook& book, int rank) {
   constexpr int packages_per_host = 256;
+  if (resource == Resource::cluster) return 0;
   if (resource == Resource::host) return book.host_of(rank);
   if (resource == Resource::package_or_rank && book.package_of(rank) < 0) return INT_MAX - rank;
   if (resource == Resource::none || book.package_of(rank) < 0) return std::nullopt;
@@ -120,6 +122,27 @@ Resource resource_dividing(const Comm& comm) {
   return Resource::none;
 }
 
+// Open MPI's further split types. No card tells these parts, so each rank looks up its own.
+std::optional<HostPart> host_part_for([[maybe_unused]] int split_type) {
+#ifdef OMPI_COMM_TYPE_NODE
+  if (split_type == OMPI_COMM_TYPE_HWTHREAD) return HostPart::hardware_thread;
+  if (split_type == OMPI_COMM_TYPE_CORE) return HostPart::core;
+  if (split_type == OMPI_COMM_TYPE_L1CACHE) return HostPart::l1_cache;
+  if (split_type == OMPI_COMM_TYPE_L2CACHE) return HostPart::l2_cache;
+  if (split_type == OMPI_COMM_TYPE_L3CACHE) return HostPart::l3_cache;
+  if (split_type == OMPI_COMM_TYPE_NUMA) return HostPart::numa_domain;
+#endif
+  return std::nullopt;
+}
+
+// A rank that is not bound within one gets a number of its own.
+int own_instance_of(HostPart part, const Comm& comm) {
+  constexpr int cpus_per_host = 8192;
+  const std::optional<int> cpu = first_cpu_of_own(part);
+  return cpu ? instance_of(Resource::host, comm, comm.rank()).value_or(0) * cpus_per_host + *cpu
+             : INT_MAX - comm.rank();
+}
+
 Resource resource_for(int split_type, const Comm& comm, const Info* hints) {
   if (split_type == MPI_UNDEFINED) return Resource::none;
   if (split_type == MPI_COMM_TYPE_SHARED) return Resource::host;
@@ -129,15 +152,10 @@ Resource resource_for(int split_type, const Comm& comm, const Info* hints) {
 #ifdef MPICH_COMM_TYPE_NEIGHBORHOOD
   if (split_type == MPICH_COMM_TYPE_NEIGHBORHOOD) return Resource::none;  // as if no hint were known
 #endif
-#ifdef OPEN_MPI
-  if (split_type == OMPI_COMM_TYPE_HOST || split_type == OMPI_COMM_TYPE_BOARD) return Resource::host;
+#ifdef OMPI_COMM_TYPE_NODE
   if (split_type == OMPI_COMM_TYPE_SOCKET) return Resource::package_or_rank;
-  if (split_type >= OMPI_COMM_TYPE_HWTHREAD && split_type <= OMPI_COMM_TYPE_CLUSTER) {
-    fail(
-        ErrorClass::unsupported_operation,
-        "of Open MPI's own split types, Plait has OMPI_COMM_TYPE_SOCKET, _BOARD and _HOST, but not number {}",
-        split_type);
-  }
+  if (split_type >= OMPI_COMM_TYPE_BOARD && split_type <= OMPI_COMM_TYPE_CU) return Resource::host;
+  if (split_type == OMPI_COMM_TYPE_CLUSTER) return Resource::cluster;
 #endif
   fail(ErrorClass::arg, "split_type is {}, which is none of the MPI_COMM_TYPE_ values", split_type);
 }
@@ -173,6 +191,11 @@ PLAIT_API(Comm_split_type) {
   return collective_call({function, comm}, [&] {
     const Communicator& parent = communicator_of(comm);
     const Info* hints = hints_of(info);
+    if (const std::optional<HostPart> part = host_part_for(split_type)) {
+      construct(newcomm, parent, hints, coll::split, std::optional(own_instance_of(*part, *parent.core)),
+                key);
+      return;
+    }
     const Resource resource = resource_for(split_type, *parent.core, hints);
     construct(newcomm, parent, hints, coll::split, instance_of(resource, *parent.core, parent.core->rank()),
               key);

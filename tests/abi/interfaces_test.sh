@@ -17,7 +17,7 @@ shared_constants() {
   echo '#include <mpi.h>' | "mpicc.$1" -E -dD -x c - >vendor.i
   comm -12 <(constant_names <"$abi/$1/mpi.h") <(constant_names <vendor.i) |
     comm -23 - <(grep -E 'WAS_REMOVED|INTEGER16' vendor.i | cut -d' ' -f2 | constant_names) |
-    grep -Evx 'MPI_(SOURCE|TAG|ERROR)'
+    grep -Evx 'MPI_(SOURCE|TAG|ERROR|INCLUDED)'
 }
 
 # print_constants INTERFACE LIBRARY COMPILER_FLAG...

@@ -69,7 +69,7 @@ static void check_extensions(void) {
 #ifdef OPEN_MPI
   CHECK(size_of_split(OMPI_COMM_TYPE_HOST) == 2 && size_of_split(OMPI_COMM_TYPE_BOARD) == 2, "a split");
   CHECK(size_of_split(OMPI_COMM_TYPE_SOCKET) >= 1, "a split");
-  CHECK(size_of_split(OMPI_COMM_TYPE_L2CACHE) == -MPI_ERR_UNSUPPORTED_OPERATION, "a split");
+  CHECK(size_of_split(OMPI_COMM_TYPE_L2CACHE) >= 1, "a split");
   int *tolerates_faults = NULL, is_set = 0, found;
   MPI_Comm_get_attr(MPI_COMM_WORLD, 12, &tolerates_faults, &is_set);
   CHECK(is_set && !*tolerates_faults, "MPI_FT of Open MPI 5");

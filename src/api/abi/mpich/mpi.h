@@ -1,23 +1,35 @@
 /* The binary interface of MPICH and Intel MPI: the types and values that its programs have built in. Plait's
- * library for them is compiled with this header, which is not installed. */
-#pragma once
+ * library for them is compiled with this header, and so is a program under `mpicc --abi=mpich`. */
+#ifndef MPI_INCLUDED
+#define MPI_INCLUDED
 /* clang-format off */
 
 #include <stdint.h>
 
+#ifdef __cplusplus
 extern "C" {
+#endif
+
+/* Headers such as PETSc's insist on the release that they were built with, so a build may name another. */
+#define MPICH 1
+#define MPICH_NAME 4
+#define MPICH_HAS_C2F 1
+#ifndef MPICH_NUMVERSION
+#define MPICH_NUMVERSION 40002300
+#endif
+#define MPICH_VERSION "4.0.2"
 
 #define MPI_VERSION 4
 #define MPI_SUBVERSION 0
 
-/* Types */
+/* Types. Their tags are part of the names of C++ functions. */
 
 typedef intptr_t MPI_Aint;
 typedef int64_t MPI_Offset;
 typedef int64_t MPI_Count;
 typedef int MPI_Fint;
 
-typedef struct {
+typedef struct MPI_Status {
   int count_lo;
   int count_hi_and_cancelled;
   int MPI_SOURCE;
@@ -27,7 +39,7 @@ typedef struct {
 
 typedef int MPI_Comm, MPI_Datatype, MPI_Errhandler, MPI_Group, MPI_Info, MPI_Message, MPI_Op, MPI_Request;
 typedef int MPI_Session, MPI_Win;
-typedef struct MpichFile* MPI_File;
+typedef struct ADIOI_FileD* MPI_File;
 
 /* Predefined handles */
 
@@ -240,7 +252,8 @@ enum {
   MPI_COMBINER_INDEXED_BLOCK = 10, MPI_COMBINER_HINDEXED_BLOCK = 19, MPI_COMBINER_STRUCT = 12,
   MPI_COMBINER_SUBARRAY = 13, MPI_COMBINER_DARRAY = 14, MPI_COMBINER_F90_REAL = 15,
   MPI_COMBINER_F90_COMPLEX = 16, MPI_COMBINER_F90_INTEGER = 17, MPI_COMBINER_RESIZED = 18,
-  MPI_COMBINER_VALUE_INDEX = 20
+  MPI_COMBINER_VALUE_INDEX = 20, MPI_COMBINER_HVECTOR_INTEGER = 5, MPI_COMBINER_HINDEXED_INTEGER = 8,
+  MPI_COMBINER_STRUCT_INTEGER = 11
 };
 enum {
   MPI_TYPECLASS_INTEGER = 2, MPI_TYPECLASS_REAL = 1, MPI_TYPECLASS_COMPLEX = 3
@@ -316,5 +329,57 @@ MPI_Copy_function MPIR_Dup_fn;
 #define MPI_WIN_NULL_COPY_FN ((MPI_Win_copy_attr_function*)0)
 #define MPI_WIN_DUP_FN (&MPIR_Dup_fn)
 #define MPI_WIN_NULL_DELETE_FN ((MPI_Win_delete_attr_function*)0)
+#define MPI_CONVERSION_FN_NULL ((MPI_Datarep_conversion_function*)0)
+#define MPI_CONVERSION_FN_NULL_C ((MPI_Datarep_conversion_function_c*)0)
 
+#ifndef PLAIT_BUILDING_LIBRARY
+extern MPI_Fint *MPI_F_STATUS_IGNORE, *MPI_F_STATUSES_IGNORE;
+
+/* MPICH's library does not export these. */
+#define MPI_Comm_c2f(handle) ((MPI_Fint)(handle))
+#define MPI_Comm_f2c(handle) ((MPI_Comm)(handle))
+#define PMPI_Comm_c2f MPI_Comm_c2f
+#define PMPI_Comm_f2c MPI_Comm_f2c
+#define MPI_Errhandler_c2f(handle) ((MPI_Fint)(handle))
+#define MPI_Errhandler_f2c(handle) ((MPI_Errhandler)(handle))
+#define PMPI_Errhandler_c2f MPI_Errhandler_c2f
+#define PMPI_Errhandler_f2c MPI_Errhandler_f2c
+#define MPI_Group_c2f(handle) ((MPI_Fint)(handle))
+#define MPI_Group_f2c(handle) ((MPI_Group)(handle))
+#define PMPI_Group_c2f MPI_Group_c2f
+#define PMPI_Group_f2c MPI_Group_f2c
+#define MPI_Info_c2f(handle) ((MPI_Fint)(handle))
+#define MPI_Info_f2c(handle) ((MPI_Info)(handle))
+#define PMPI_Info_c2f MPI_Info_c2f
+#define PMPI_Info_f2c MPI_Info_f2c
+#define MPI_Message_c2f(handle) ((MPI_Fint)(handle))
+#define MPI_Message_f2c(handle) ((MPI_Message)(handle))
+#define PMPI_Message_c2f MPI_Message_c2f
+#define PMPI_Message_f2c MPI_Message_f2c
+#define MPI_Op_c2f(handle) ((MPI_Fint)(handle))
+#define MPI_Op_f2c(handle) ((MPI_Op)(handle))
+#define PMPI_Op_c2f MPI_Op_c2f
+#define PMPI_Op_f2c MPI_Op_f2c
+#define MPI_Request_c2f(handle) ((MPI_Fint)(handle))
+#define MPI_Request_f2c(handle) ((MPI_Request)(handle))
+#define PMPI_Request_c2f MPI_Request_c2f
+#define PMPI_Request_f2c MPI_Request_f2c
+#define MPI_Session_c2f(handle) ((MPI_Fint)(handle))
+#define MPI_Session_f2c(handle) ((MPI_Session)(handle))
+#define PMPI_Session_c2f MPI_Session_c2f
+#define PMPI_Session_f2c MPI_Session_f2c
+#define MPI_Type_c2f(handle) ((MPI_Fint)(handle))
+#define MPI_Type_f2c(handle) ((MPI_Datatype)(handle))
+#define PMPI_Type_c2f MPI_Type_c2f
+#define PMPI_Type_f2c MPI_Type_f2c
+#define MPI_Win_c2f(handle) ((MPI_Fint)(handle))
+#define MPI_Win_f2c(handle) ((MPI_Win)(handle))
+#define PMPI_Win_c2f MPI_Win_c2f
+#define PMPI_Win_f2c MPI_Win_f2c
+#endif
+
+#ifdef __cplusplus
 }
+#endif
+
+#endif

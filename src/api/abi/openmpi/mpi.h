@@ -1,42 +1,60 @@
 /* The binary interface of Open MPI 4 and 5: the types and values that its programs have built in. Plait's
- * library for them is compiled with this header, which is not installed. */
-#pragma once
+ * library for them is compiled with this header, and so is a program under `mpicc --abi=openmpi`. */
+#ifndef OMPI_MPI_H
+#define OMPI_MPI_H
 /* clang-format off */
 
+#include <stddef.h>
 #include <stdint.h>
 
+#ifdef __cplusplus
 extern "C" {
+#endif
 
+/* Headers such as PETSc's insist on the release that they were built with, so a build may name another. */
 #define OPEN_MPI 1
+#ifndef OMPI_MAJOR_VERSION
+#define OMPI_MAJOR_VERSION 4
+#define OMPI_MINOR_VERSION 1
+#define OMPI_RELEASE_VERSION 4
+#endif
+
 #define MPI_VERSION 3
 #define MPI_SUBVERSION 1
 
-/* Types */
+/* Types. Their tags, and the difference of long and long long, are part of the names of C++ functions. */
 
 typedef intptr_t MPI_Aint;
-typedef int64_t MPI_Offset;
-typedef int64_t MPI_Count;
 typedef int MPI_Fint;
+#ifdef PLAIT_BUILDING_LIBRARY
+typedef int64_t MPI_Offset, MPI_Count;
+#else
+typedef long long MPI_Offset, MPI_Count;
+#endif
 
-typedef struct {
+typedef struct ompi_status_public_t {
   int MPI_SOURCE;
   int MPI_TAG;
   int MPI_ERROR;
   int cancelled;
-  int bytes[2]; /* a size_t, which a Fortran program may not have aligned */
+#ifdef PLAIT_BUILDING_LIBRARY
+  int bytes[2]; /* a Fortran program may not have aligned it */
+#else
+  size_t bytes;
+#endif
 } MPI_Status;
 
-typedef struct OmpiComm* MPI_Comm;
-typedef struct OmpiDatatype* MPI_Datatype;
-typedef struct OmpiErrhandler* MPI_Errhandler;
-typedef struct OmpiFile* MPI_File;
-typedef struct OmpiGroup* MPI_Group;
-typedef struct OmpiInfo* MPI_Info;
-typedef struct OmpiMessage* MPI_Message;
-typedef struct OmpiOp* MPI_Op;
-typedef struct OmpiRequest* MPI_Request;
-typedef struct OmpiSession* MPI_Session;
-typedef struct OmpiWin* MPI_Win;
+typedef struct ompi_communicator_t* MPI_Comm;
+typedef struct ompi_datatype_t* MPI_Datatype;
+typedef struct ompi_errhandler_t* MPI_Errhandler;
+typedef struct ompi_file_t* MPI_File;
+typedef struct ompi_group_t* MPI_Group;
+typedef struct ompi_info_t* MPI_Info;
+typedef struct ompi_message_t* MPI_Message;
+typedef struct ompi_op_t* MPI_Op;
+typedef struct ompi_request_t* MPI_Request;
+typedef struct ompi_instance_t* MPI_Session;
+typedef struct ompi_win_t* MPI_Win;
 
 /* Predefined handles */
 
@@ -233,9 +251,11 @@ enum {
   MPI_COMM_TYPE_RESOURCE_GUIDED = 14
 };
 enum {
-  OMPI_COMM_TYPE_HWTHREAD = 1, OMPI_COMM_TYPE_SOCKET = 6, OMPI_COMM_TYPE_BOARD = 8, OMPI_COMM_TYPE_HOST = 9,
-  OMPI_COMM_TYPE_CLUSTER = 11
+  OMPI_COMM_TYPE_HWTHREAD = 1, OMPI_COMM_TYPE_CORE, OMPI_COMM_TYPE_L1CACHE, OMPI_COMM_TYPE_L2CACHE,
+  OMPI_COMM_TYPE_L3CACHE, OMPI_COMM_TYPE_SOCKET, OMPI_COMM_TYPE_NUMA, OMPI_COMM_TYPE_BOARD, OMPI_COMM_TYPE_HOST,
+  OMPI_COMM_TYPE_CU, OMPI_COMM_TYPE_CLUSTER
 };
+#define OMPI_COMM_TYPE_NODE MPI_COMM_TYPE_SHARED
 enum {
   MPI_KEYVAL_INVALID = -1, MPI_TAG_UB = 0, MPI_IO = 2, MPI_HOST = 1, MPI_WTIME_IS_GLOBAL = 3, MPI_APPNUM = 4,
   MPI_LASTUSEDCODE = 5, MPI_UNIVERSE_SIZE = 6, MPI_FT = 12
@@ -253,7 +273,8 @@ enum {
   MPI_COMBINER_INDEXED_BLOCK = 9, MPI_COMBINER_HINDEXED_BLOCK = 18, MPI_COMBINER_STRUCT = 11,
   MPI_COMBINER_SUBARRAY = 12, MPI_COMBINER_DARRAY = 13, MPI_COMBINER_F90_REAL = 14,
   MPI_COMBINER_F90_COMPLEX = 15, MPI_COMBINER_F90_INTEGER = 16, MPI_COMBINER_RESIZED = 17,
-  MPI_COMBINER_VALUE_INDEX = 19
+  MPI_COMBINER_VALUE_INDEX = 19, MPI_COMBINER_HVECTOR_INTEGER = 4, MPI_COMBINER_HINDEXED_INTEGER = 7,
+  MPI_COMBINER_STRUCT_INTEGER = 10
 };
 enum {
   MPI_TYPECLASS_INTEGER = 1, MPI_TYPECLASS_REAL = 2, MPI_TYPECLASS_COMPLEX = 3
@@ -334,5 +355,20 @@ MPI_Win_delete_attr_function OMPI_C_MPI_WIN_NULL_DELETE_FN;
 #define MPI_WIN_NULL_COPY_FN (&OMPI_C_MPI_WIN_NULL_COPY_FN)
 #define MPI_WIN_DUP_FN (&OMPI_C_MPI_WIN_DUP_FN)
 #define MPI_WIN_NULL_DELETE_FN (&OMPI_C_MPI_WIN_NULL_DELETE_FN)
+#define MPI_CONVERSION_FN_NULL ((MPI_Datarep_conversion_function*)0)
 
+#ifndef PLAIT_BUILDING_LIBRARY
+extern MPI_Fint *MPI_F_STATUS_IGNORE, *MPI_F_STATUSES_IGNORE;
+
+/* Open MPI's library does not export these. */
+#define MPI_Aint_add(base, displacement) ((MPI_Aint)((uintptr_t)(base) + (uintptr_t)(displacement)))
+#define MPI_Aint_diff(first, second) ((MPI_Aint)((uintptr_t)(first) - (uintptr_t)(second)))
+#define PMPI_Aint_add MPI_Aint_add
+#define PMPI_Aint_diff MPI_Aint_diff
+#endif
+
+#ifdef __cplusplus
 }
+#endif
+
+#endif
