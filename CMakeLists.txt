@@ -1,6 +1,9 @@
 cmake_minimum_required(VERSION 3.25)
 project(Plait VERSION 0.1.0 LANGUAGES C CXX)
 
+# The standard that Plait implements. Build systems compare it with what a project asks of "MPI".
+set(mpi_version 5.0.0)
+
 include(CTest)
 include(cmake/Toolchain.cmake)
 include(cmake/Dependencies.cmake)

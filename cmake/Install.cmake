@@ -10,18 +10,12 @@ install(DIRECTORY include/plait DESTINATION include)
 install(DIRECTORY docs examples DESTINATION share/doc/plait)
 install(FILES README.md DESTINATION share/doc/plait OPTIONAL)
 
-# pkg_config_files(LIBRARIES NAME...)
-function(pkg_config_files libraries)
-  foreach(name ${ARGN})
-    configure_file(cmake/package/plait.pc.in lib/pkgconfig/${name}.pc @ONLY)
-    install(FILES ${PROJECT_BINARY_DIR}/lib/pkgconfig/${name}.pc DESTINATION lib/pkgconfig)
-  endforeach()
-endfunction()
+# etc/plait.conf is the administrator's. No package has it, so none replaces or removes it.
+configure_file(cmake/package/plait.conf.example etc/plait.conf.example COPYONLY)
+install(FILES cmake/package/plait.conf.example DESTINATION etc)
 
-pkg_config_files(-lmpi_abi plait mpi mpi-c mpi-cxx)
-if(TARGET mpifort_abi)
-  pkg_config_files("-lmpifort_abi -lmpi_abi" plait-fort mpi-fort)
-endif()
+include(${CMAKE_CURRENT_LIST_DIR}/LinkNames.cmake)
+include(${CMAKE_CURRENT_LIST_DIR}/PkgConfig.cmake)
 
 set(module_file share/modulefiles/plait/${PROJECT_VERSION})
 configure_file(cmake/package/modulefile.in ${module_file} @ONLY)

@@ -149,6 +149,7 @@ Settings Settings::read(const Environment& environment, std::vector<std::string>
   Settings settings = defaults();
   for (const auto& [name, value] : environment) {
     if (!name.starts_with("PLAIT_") || name.starts_with("PLAIT_JOB_")) continue;
+    if (name == "PLAIT_BUILD_ABI") continue;  // it is for the compiler wrappers
     const auto* setting = std::find_if(std::begin(table), std::end(table),
                                        [&wanted = name](auto& row) { return row.name == wanted; });
     if (setting == std::end(table)) {

@@ -22,13 +22,30 @@ function(vendor_names target interface version)
   endforeach()
 endfunction()
 
+# vendor_headers(INTERFACE FILE...): fills include/plait/INTERFACE. The folder is complete in itself, since the one
+# above it has the native mpif.h and modules.
+function(vendor_headers interface)
+  set(folder include/plait/${interface})
+  file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/${folder}/plait)
+  foreach(header ${ARGN})
+    file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/${interface}/${header} ${PROJECT_BINARY_DIR}/${folder}/${header} SYMBOLIC)
+    install(FILES ${interface}/${header} DESTINATION ${folder})
+  endforeach()
+  foreach(header mpi_callbacks.h mpi_prototypes.h)
+    file(CREATE_LINK ../../${header} ${PROJECT_BINARY_DIR}/${folder}/plait/${header} SYMBOLIC)
+    install(FILES ${PROJECT_BINARY_DIR}/${folder}/plait/${header} DESTINATION ${folder}/plait)
+  endforeach()
+endfunction()
+
 plait_api_library(mpi_mpich ${CMAKE_CURRENT_SOURCE_DIR}/mpich EXPORTS ${CMAKE_CURRENT_SOURCE_DIR}/mpich/exports.map)
 vendor_library(mpi_mpich mpich mpi 12)
 vendor_names(mpi_mpich mpich 12 mpich mpicxx mpichcxx)
+vendor_headers(mpich mpi.h)
 
 plait_api_library(mpi_openmpi ${CMAKE_CURRENT_SOURCE_DIR}/openmpi EXPORTS ${CMAKE_CURRENT_SOURCE_DIR}/openmpi/exports.map)
 vendor_library(mpi_openmpi openmpi mpi 40)
 vendor_names(mpi_openmpi openmpi 40 mpi_cxx)
+vendor_headers(openmpi mpi.h mpi-ext.h objects.h)
 
 # Open MPI 4 had the persistent collectives before the standard did.
 foreach(name Allgather Allgatherv Allreduce Alltoall Alltoallv Alltoallw Barrier Bcast Exscan Gather Gatherv
