@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "base/error.hpp"
-#include "base/foreign_settings.hpp"
 #include "base/network.hpp"
+#include "base/site_defaults.hpp"
 #include "base/text.hpp"
 
 namespace plait::bench {
@@ -41,7 +41,7 @@ bool has_tcp_rail(const Path& path, const std::string& name_start) {
 std::string own_addresses() try {
   Environment environment = current_environment();
   std::vector<std::string> notes;
-  map_foreign_settings(environment, notes);
+  complete_settings(environment, notes);
   const Settings settings = Settings::read(environment, notes);
   std::vector<std::string> words;
   for (const InterfaceAddress& address : filter_interfaces(list_interfaces(), settings.tcp_interfaces))

@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "base/error.hpp"
-#include "launcher/plan/list_file.hpp"
+#include "base/list_file.hpp"
 #include "launcher/plan/option_reader.hpp"
 #include "launcher/plan/wording.hpp"
 

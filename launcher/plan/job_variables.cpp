@@ -4,9 +4,9 @@
 
 #include "base/error.hpp"
 #include "base/foreign_settings.hpp"
+#include "base/list_file.hpp"
 #include "base/settings.hpp"
 #include "base/text.hpp"
-#include "launcher/plan/list_file.hpp"
 #include "launcher/plan/option_reader.hpp"
 #include "launcher/plan/option_values.hpp"
 #include "launcher/plan/wording.hpp"

@@ -6,7 +6,6 @@
 namespace plait {
 
 // Input past these is refused before anything is built from it.
-inline constexpr std::size_t max_list_file_bytes = std::size_t{16} << 20;
 inline constexpr std::size_t max_host_name_length = 253;
 inline constexpr std::size_t max_hosts = 65'536;
 inline constexpr int max_slots = 1'048'576;  // also the most ranks

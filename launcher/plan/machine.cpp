@@ -9,6 +9,7 @@
 #include <memory>
 
 #include "base/network.hpp"
+#include "base/site_defaults.hpp"
 #include "base/text.hpp"
 #include "launcher/plan/cores/topology.hpp"
 #include "launcher/plan/schedulers/command_output.hpp"
@@ -78,7 +79,8 @@ Machine this_machine(const Environment& environment) {
               [](Level level) {
                 return static_cast<int>(group_by(load_topology(is_cache(level)).cpus, level).size());
               },
-          .output_of = command_output};
+          .output_of = command_output,
+          .site_defaults_file = site_defaults_file()};
 }
 
 }  // namespace plait

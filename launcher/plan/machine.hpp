@@ -23,6 +23,7 @@ struct Machine {
       output_of = [](const std::vector<std::string>&, std::chrono::seconds) { return std::nullopt; };
   // As `count`, for those that the request's lists of CPUs leave.
   std::function<int(Level, const BindingRequest&)> count_listed = count_listed_parts;
+  std::string site_defaults_file = {};  // none if empty
 
   int count_usable(Level level, const BindingRequest& request) const {
     return request.allowed.empty() && request.excluded.empty() ? count(level) : count_listed(level, request);

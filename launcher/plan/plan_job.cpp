@@ -5,6 +5,7 @@
 
 #include "base/error.hpp"
 #include "base/foreign_settings.hpp"
+#include "base/site_defaults.hpp"
 #include "base/text.hpp"
 #include "launcher/plan/cores/idle_cores.hpp"
 #include "launcher/plan/cores/threads.hpp"
@@ -100,8 +101,24 @@ std::vector<Program> job_programs(const CommandLine& line, const Machine& machin
   return programs;
 }
 
-void place(CommandLine& line, const Machine& machine) {
+// Slurm sets this variable in every job, so it is nobody's choice, and the site's comes first.
+void disregard_slurms_bootstrap(Environment& environment, const SiteDefaults& defaults) {
+  if (environment.contains("SLURM_JOB_ID") && value_of(environment, "I_MPI_HYDRA_BOOTSTRAP") == "slurm" &&
+      std::ranges::count(defaults, "PLAIT_LAUNCHER", &SiteDefault::name) > 0) {
+    environment.erase("I_MPI_HYDRA_BOOTSTRAP");
+  }
+}
+
+// They come last, since options and variables of every kind win.
+void apply_site_defaults(CommandLine& line, const SiteDefaults& defaults) {
+  add_site_defaults(line.job.environment, defaults);
+  const auto list = line.job.environment.find(site_defaults_variable);
+  if (list != line.job.environment.end()) line.variables.insert_or_assign(list->first, list->second);
+}
+
+void place(CommandLine& line, const Machine& machine, const SiteDefaults& defaults) {
   JobPlan& job = line.job;
+  apply_site_defaults(line, defaults);
   job.programs = job_programs(line, machine);
   plan_threads(line);
 
@@ -122,12 +139,12 @@ void place(CommandLine& line, const Machine& machine) {
 
 // A variable never stops a job. If the ranks cannot be placed as some ask, the job does without one of them,
 // or else without all.
-void place_with_variables(CommandLine& line, const Machine& machine) {
+void place_with_variables(CommandLine& line, const Machine& machine, const SiteDefaults& defaults) {
   const CommandLine before = line;
   const std::vector<std::string> placing = apply_launch_variables(line);
   const auto failure_of_placing = [&]() -> std::optional<std::string> {
     try {
-      place(line, machine);
+      place(line, machine, defaults);
       return std::nullopt;
     } catch (const Error& error) {
       if (placing.empty()) throw;
@@ -147,7 +164,7 @@ void place_with_variables(CommandLine& line, const Machine& machine) {
     if (!failure_of_placing()) return;
   }
   pass_over(placing);
-  place(line, machine);
+  place(line, machine, defaults);
 }
 
 // A rank can count plain cores when it is asked. If a slot is anything else, binding will read the topology
@@ -176,8 +193,14 @@ Invocation plan_job(CommandLine& line, const Machine& machine) {
   if (line.action == CommandLine::Action::version) return {.text = "mpirun (Plait) " PLAIT_VERSION "\n"};
 
   JobPlan& job = line.job;
+  const SiteDefaults defaults = read_site_defaults(machine.site_defaults_file, line.warnings);
+  disregard_slurms_bootstrap(job.environment, defaults);
   job.environment = job_environment(line);
-  place_with_variables(line, machine);
+  try {
+    place_with_variables(line, machine, defaults);
+  } catch (const Error& error) {
+    fail("{}{}", error.what(), site_defaults_named_in(error.what(), job.environment));
+  }
   size_universe(line, machine);
   job.tolerates_faults = line.tolerates_faults.value_or(false);
   return {.job = std::move(job), .warnings = each_once(std::move(line.warnings))};

@@ -6,10 +6,9 @@
 #include <string>
 #include <string_view>
 
-namespace plait {
+#include "base/quoting.hpp"
 
-// Input as a message shows it: quoted, cut short, and with every byte outside ASCII made visible.
-std::string in_quotes(std::string_view text);
+namespace plait {
 
 // Such as "1 host" or "2 hosts".
 std::string counted(std::size_t count, std::string_view noun);

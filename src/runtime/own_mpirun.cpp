@@ -11,12 +11,11 @@
 #include <atomic>
 #include <cerrno>
 #include <csignal>
-#include <filesystem>
 #include <mutex>
 
+#include "base/installation.hpp"
 #include "base/service_wire.hpp"
 #include "runtime/final_flush.hpp"
-#include "runtime/plugins.hpp"
 
 namespace plait {
 namespace {
@@ -74,8 +73,7 @@ void start_own_mpirun(bool is_launched) {
   FileDescriptor ours(ends[0]);
   const FileDescriptor theirs = moved_up(FileDescriptor(ends[1]));
 
-  const auto prefix = std::filesystem::path(own_plugin_folder()).parent_path().parent_path();
-  std::vector<std::string> words = {prefix / "bin/mpirun", own_mpirun::flag, std::to_string(getpid())};
+  std::vector<std::string> words = {own_prefix() + "/bin/mpirun", own_mpirun::flag, std::to_string(getpid())};
   if (is_launched) words.emplace_back(own_mpirun::unbound);
   run_mpirun(std::move(words), listener.get(), theirs.get());
 

@@ -7,6 +7,7 @@
 #include <filesystem>
 
 #include "base/error.hpp"
+#include "base/installation.hpp"
 #include "base/text.hpp"
 
 namespace plait {
@@ -35,16 +36,7 @@ class KeptSignalHandlers {
 
 }  // namespace
 
-// This code runs from bin/plait-info, lib/libmpi_abi.so or lib/plait/<interface>/libmpi.so.
-std::string own_plugin_folder() {
-  Dl_info self{};
-  dladdr(reinterpret_cast<void*>(&own_plugin_folder), &self);
-  const bool is_library = std::string_view(self.dli_fname).find(".so") != std::string_view::npos;
-  const auto folder =
-      std::filesystem::weakly_canonical(is_library ? self.dli_fname : "/proc/self/exe").parent_path();
-  const auto above = folder.parent_path();
-  return above.filename() == "plait" && above.parent_path().filename() == "lib" ? above : above / "lib/plait";
-}
+std::string own_plugin_folder() { return own_prefix() + "/lib/plait"; }
 
 std::vector<std::string> files_in(const std::string& folder) {
   std::vector<std::string> files;

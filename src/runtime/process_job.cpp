@@ -2,7 +2,7 @@
 
 #include <cstring>
 
-#include "base/foreign_settings.hpp"
+#include "base/site_defaults.hpp"
 #include "base/text.hpp"
 #include "runtime/driver.hpp"
 #include "runtime/membarrier.hpp"
@@ -13,6 +13,14 @@ namespace {
 
 // Room for about 8,000 paths. Only the pages in use take memory.
 constexpr std::size_t host_memory_size = 1 << 20;
+
+// As host_memory_entry, for digest_of_shared_defaults.
+constexpr std::string_view site_defaults_entry = "@site";
+
+// Under another launcher than mpirun, each host has read its own file.
+std::string digest_of_own_defaults(const ProcessJob& job, const Environment& environment) {
+  return job.setting("PLAIT_JOB_HOST_CPUS").empty() ? digest_of_shared_defaults(environment) : "";
+}
 
 }  // namespace
 
@@ -32,7 +40,7 @@ ProcessJob::ProcessJob()
 Settings ProcessJob::read_settings() {
   try {
     std::vector<std::string> notes;
-    map_foreign_settings(environment_, notes);
+    complete_settings(environment_, notes);
     Settings settings = Settings::read(environment_, notes);
     // Plait's own mpirun has said all this already.
     if (rank_ != 0 || environment_.contains("PLAIT_JOB_HOST_CPUS")) notes.clear();
@@ -78,6 +86,8 @@ void ProcessJob::write_card(std::vector<Card::TransportEntry> transports) {
     const HostMemory::Locator& locator = host_memory_->locator();
     transports.push_back({host_memory_entry, {reinterpret_cast<const char*>(&locator), sizeof locator}, {}});
   }
+  const std::string digest = digest_of_own_defaults(*this, environment_);
+  if (!digest.empty()) transports.push_back({site_defaults_entry, digest, {}});
   const std::string key = key_of_this_host();
   const std::string cpus = threads_.own_cpus().list();
   const bool is_profiled = settings_.profile || !settings_.trace.empty();
@@ -94,6 +104,12 @@ void ProcessJob::publish_card() {
 
 void ProcessJob::read_cards() {
   cards_.read_all();
+  if (cards_.address_of(0, site_defaults_entry) != cards_.address_of(rank_, site_defaults_entry)) {
+    fail(
+        "this rank and rank 0 on {} have different defaults for PLAIT_ALGORITHMS, PLAIT_CHECK or "
+        "PLAIT_REPRODUCIBLE; make {} the same on all hosts",
+        cards_.card_of(0).host_name, site_defaults_file());
+  }
   if (host_memory_) join_host_memory();
   threads_.learn_neighbours(int(cards_.neighbours().size()), cards_.cpus_of_ranks_on(cards_.host_of(rank_)),
                             quota_);

@@ -18,7 +18,8 @@ namespace plait {
 
 class Driver;
 
-// The last entry among a card's transports may be none, but the locator of the rank's HostMemory.
+// The last entries among a card's transports may be none. Their names begin as this one, which holds the
+// locator of the rank's HostMemory.
 inline constexpr std::string_view host_memory_entry = "@";
 
 // The job of a real rank: it joins through the launcher, and reads the settings.

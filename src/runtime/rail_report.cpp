@@ -28,7 +28,7 @@ std::string transports_of(const CardBook& cards, int rank) {
   std::vector<std::string> parts;
   parts.reserve(card.transports.size());
   for (const Card::TransportEntry& entry : card.transports) {
-    if (entry.name == host_memory_entry) continue;
+    if (entry.name.starts_with(host_memory_entry)) continue;
     parts.push_back(entry.address.empty() ? fmt::format("not {} ({})", entry.name, entry.failure)
                                           : std::string(entry.name));
   }

@@ -5,6 +5,7 @@
 #include "base/error.hpp"
 #include "base/file_descriptor.hpp"
 #include "base/service_wire.hpp"
+#include "base/site_defaults.hpp"
 #include "runtime/bootstrap/launchers.hpp"
 #include "runtime/final_flush.hpp"
 
@@ -12,6 +13,7 @@ namespace plait {
 
 Reporter::Reporter(Bootstrap& bootstrap, const Environment& environment)
     : bootstrap_(bootstrap),
+      environment_(environment),
       title_(fmt::format("rank {}", bootstrap.rank())),
       mpirun_(ReportChannel::inherited(environment)) {
   const auto job = environment.find(service_variable::job);
@@ -20,8 +22,8 @@ Reporter::Reporter(Bootstrap& bootstrap, const Environment& environment)
 }
 
 std::string Reporter::line_of(std::string_view kind, std::string_view message) const {
-  return fmt::format("plait: {}{}{} on {}: {}\n", kind, kind.empty() ? "" : ": ", title_, host_name_,
-                     message);
+  return fmt::format("plait: {}{}{} on {}: {}{}\n", kind, kind.empty() ? "" : ": ", title_, host_name_,
+                     message, kind.empty() ? "" : site_defaults_named_in(message, environment_));
 }
 
 void Reporter::say(std::string_view kind, std::string_view message) const noexcept {

@@ -28,6 +28,7 @@ class Reporter {
   std::string line_of(std::string_view kind, std::string_view message) const;
 
   Bootstrap& bootstrap_;
+  const Environment& environment_;
   std::string title_;  // such as "rank 3 of job 1"
   const std::string host_name_ = plait::host_name();
   std::optional<ReportChannel> mpirun_;

@@ -5,7 +5,7 @@
 #include <cstdlib>
 
 #include "base/error.hpp"
-#include "launcher/plan/list_file.hpp"
+#include "base/list_file.hpp"
 
 namespace {
 

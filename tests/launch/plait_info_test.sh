@@ -56,7 +56,7 @@ test_algorithms() {
 
 test_settings_show_foreign_values_and_misspellings() {
   expect_success env OMPI_MCA_btl_tcp_links=3 PLAIT_VERBOS=1 plait-info --settings
-  expect_output "PLAIT_TCP_STREAMS=3 (number; set here)"
+  expect_output "PLAIT_TCP_STREAMS=3 (number; set here by OMPI_MCA_btl_tcp_links)"
   expect_output "PLAIT_VERBOSE=0 (level; the default)"
   expect_output "did you mean PLAIT_VERBOSE?"
   expect_status 2 env PLAIT_VERBOSE=loud plait-info

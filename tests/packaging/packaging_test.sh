@@ -86,6 +86,19 @@ test_programs_of_the_systems_mpi_run_either_way() {
   expect_output "Plait profile: 2 ranks on 2 hosts"
 }
 
+test_installed_headers_and_link_names_of_another_interface() {
+  user_runs "$moved/bin/mpicc --abi=openmpi project/hello.c -lmpi_cxx -o foreign && $moved/bin/mpirun --host h1,h2 ./foreign"
+  expect_output "Hello from rank 1 of 2 on h2"
+}
+
+test_an_upgrade_keeps_the_sites_defaults() {
+  echo PLAIT_TCP_STREAMS=3 >/opt/plait/etc/plait.conf
+  dpkg-deb --fsys-tarfile packages/plait_*.deb | tar x -C /opt --strip-components=2
+  user_runs "/opt/plait/bin/plait-info --settings"
+  rm /opt/plait/etc/plait.conf
+  expect_output "PLAIT_TCP_STREAMS=3 (number; from /opt/plait/etc/plait.conf:1)"
+}
+
 test_plug_ins_are_found() {
   user_runs "$moved/bin/plait-info --transports"
   expect_output "$moved/lib/plait/libplait_ofi.so"

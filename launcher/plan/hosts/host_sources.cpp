@@ -3,9 +3,9 @@
 #include <algorithm>
 
 #include "base/error.hpp"
+#include "base/list_file.hpp"
 #include "base/text.hpp"
 #include "launcher/plan/limits.hpp"
-#include "launcher/plan/list_file.hpp"
 #include "launcher/plan/wording.hpp"
 
 namespace plait {

@@ -3,10 +3,10 @@
 #include <map>
 
 #include "base/error.hpp"
+#include "base/list_file.hpp"
 #include "base/text.hpp"
 #include "launcher/plan/cores/cpu_list.hpp"
 #include "launcher/plan/limits.hpp"
-#include "launcher/plan/list_file.hpp"
 #include "launcher/plan/wording.hpp"
 
 namespace plait {

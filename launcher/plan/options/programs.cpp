@@ -1,9 +1,9 @@
 #include <algorithm>
 
 #include "base/error.hpp"
+#include "base/list_file.hpp"
 #include "base/text.hpp"
 #include "launcher/plan/application_file.hpp"
-#include "launcher/plan/list_file.hpp"
 #include "launcher/plan/machine.hpp"
 #include "launcher/plan/option_values.hpp"
 #include "launcher/plan/options/groups.hpp"

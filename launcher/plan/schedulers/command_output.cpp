@@ -11,8 +11,8 @@
 
 #include "base/error.hpp"
 #include "base/file_descriptor.hpp"
+#include "base/list_file.hpp"
 #include "base/text.hpp"
-#include "launcher/plan/limits.hpp"
 
 namespace plait {
 namespace {

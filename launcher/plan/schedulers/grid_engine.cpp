@@ -1,6 +1,6 @@
+#include "base/list_file.hpp"
 #include "base/text.hpp"
 #include "launcher/plan/limits.hpp"
-#include "launcher/plan/list_file.hpp"
 #include "launcher/plan/schedulers/scheduler.hpp"
 #include "launcher/plan/wording.hpp"
 

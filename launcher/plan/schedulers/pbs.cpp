@@ -4,9 +4,9 @@
 #include <cctype>
 #include <filesystem>
 
+#include "base/list_file.hpp"
 #include "base/text.hpp"
 #include "launcher/plan/hosts/host_file.hpp"
-#include "launcher/plan/list_file.hpp"
 #include "launcher/plan/schedulers/pbs_resources.hpp"
 #include "launcher/plan/schedulers/scheduler.hpp"
 

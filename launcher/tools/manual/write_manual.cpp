@@ -6,9 +6,9 @@
 #include <map>
 
 #include "base/error.hpp"
+#include "base/list_file.hpp"
 #include "base/settings.hpp"
 #include "base/text.hpp"
-#include "launcher/plan/list_file.hpp"
 #include "launcher/plan/option_table.hpp"
 #include "launcher/tools/manual/markdown_tables.hpp"
 

@@ -4,7 +4,7 @@
 #include <set>
 
 #include "base/error.hpp"
-#include "base/foreign_settings.hpp"
+#include "base/site_defaults.hpp"
 #include "base/text.hpp"
 #include "collectives/selection_report.hpp"
 #include "launcher/tools/plait_info/parts.hpp"
@@ -69,17 +69,21 @@ Query read_query(int argc, char** argv) {
 std::string describe_plait(const Query& query) {
   Environment environment = current_environment();
   std::vector<std::string> notes;
-  map_foreign_settings(environment, notes);
+  complete_settings(environment, notes);
   const Settings settings = Settings::read(environment, notes);
   for (const std::string& note : notes) fmt::print(stderr, "plait-info: {}\n", note);
 
   const auto wants = [&](std::string_view part) { return query.flags.empty() || query.flags.contains(part); };
   std::vector<std::string> parts;
-  if (wants("version")) parts.emplace_back(version_line);
-  if (wants("transports")) parts.push_back(describe_transports(settings));
-  if (wants("topology")) parts.push_back(describe_topology());
-  if (wants("algorithms")) parts.push_back(coll::describe_choices(settings, query.ranks, query.hosts));
-  if (wants("settings")) parts.push_back(describe_settings(environment));
+  try {
+    if (wants("version")) parts.emplace_back(version_line);
+    if (wants("transports")) parts.push_back(describe_transports(settings));
+    if (wants("topology")) parts.push_back(describe_topology());
+    if (wants("algorithms")) parts.push_back(coll::describe_choices(settings, query.ranks, query.hosts));
+    if (wants("settings")) parts.push_back(describe_settings(environment, current_environment()));
+  } catch (const Error& error) {
+    fail("{}{}", error.what(), site_defaults_named_in(error.what(), environment));
+  }
   return join(parts, "\n");
 }
 

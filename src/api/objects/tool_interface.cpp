@@ -1,6 +1,6 @@
 #include "api/objects/tool_interface.hpp"
 
-#include "base/foreign_settings.hpp"
+#include "base/site_defaults.hpp"
 #include "runtime/runtime.hpp"
 
 namespace plait::api {
@@ -17,7 +17,7 @@ Settings ToolInterface::settings() const {
   if (runtime != nullptr) return runtime->job().settings();
   Environment environment = current_environment();
   std::vector<std::string> notes;
-  map_foreign_settings(environment, notes);
+  complete_settings(environment, notes);
   return Settings::read(environment, notes);
 }
 

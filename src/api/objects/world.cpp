@@ -6,6 +6,7 @@
 #include "api/objects/process.hpp"
 #include "api/objects/tool_interface.hpp"
 #include "api/objects/window.hpp"
+#include "base/site_defaults.hpp"
 
 namespace plait::api {
 namespace {
@@ -43,13 +44,19 @@ World::World(bool many_threads)
       files(runtime.engine(), system_calls),
       joining(runtime, collectives) {}
 
-World& World::start(bool many_threads) {
+World& World::start(bool many_threads) try {
   auto* world = new World(many_threads);
   process.world = world;
   process.engine = &world->runtime.engine();
   process.driver = &world->runtime.driver();
   tool_interface.change_runtime(&world->runtime);
   return *world;
+} catch (const Error& error) {
+  // The job is gone, with its settings.
+  Environment environment = current_environment();
+  std::vector<std::string> already_shown;
+  complete_settings(environment, already_shown);
+  fail(error.error_class(), "{}{}", error.what(), site_defaults_named_in(error.what(), environment));
 }
 
 void World::settle() { joining.leave_all(); }

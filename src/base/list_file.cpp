@@ -1,4 +1,4 @@
-#include "launcher/plan/list_file.hpp"
+#include "base/list_file.hpp"
 
 #include <fcntl.h>
 
@@ -7,9 +7,8 @@
 
 #include "base/error.hpp"
 #include "base/file_descriptor.hpp"
+#include "base/quoting.hpp"
 #include "base/text.hpp"
-#include "launcher/plan/limits.hpp"
-#include "launcher/plan/wording.hpp"
 
 namespace plait {
 namespace {
@@ -100,13 +99,19 @@ void for_each_entry(std::string_view text, std::string_view path,
 
 void for_each_command(std::string_view text, std::string_view path,
                       const std::function<void(const std::vector<std::string>&)>& visit) {
+  for_each_numbered_command(text, path, [&](std::size_t, const auto& words) { visit(words); });
+}
+
+void for_each_numbered_command(
+    std::string_view text, std::string_view path,
+    const std::function<void(std::size_t, const std::vector<std::string>&)>& visit) {
   text = plain_text(text, path);
   for (std::size_t number = 1; !text.empty();) {
     const std::size_t first_number = number++;
     try {
       std::vector<std::string> words;
       while (add_words(trim(take_line(text)), words) && !text.empty()) ++number;
-      if (!words.empty()) visit(words);
+      if (!words.empty()) visit(first_number, words);
     } catch (const Error& error) {
       fail("{}:{}: {}", path, first_number, error.what());
     }

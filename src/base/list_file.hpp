@@ -9,6 +9,8 @@
 
 namespace plait {
 
+inline constexpr std::size_t max_list_file_bytes = std::size_t{16} << 20;
+
 // Pipes work too. Throws past max_list_file_bytes.
 std::string read_list_file(const std::string& path);
 
@@ -21,5 +23,10 @@ void for_each_entry(std::string_view text, std::string_view path,
 // that continues a line. Nothing is expanded.
 void for_each_command(std::string_view text, std::string_view path,
                       const std::function<void(const std::vector<std::string>&)>& visit);
+
+// It also gives the number of each command's first line.
+void for_each_numbered_command(
+    std::string_view text, std::string_view path,
+    const std::function<void(std::size_t, const std::vector<std::string>&)>& visit);
 
 }  // namespace plait
