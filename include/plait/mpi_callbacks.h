@@ -1,6 +1,8 @@
 /* The types of callbacks and of the tool interface. An mpi.h includes this after its handle types. */
 /* clang-format off */
 
+typedef MPI_Status MPI_F08_status; /* what mpi_f08 calls TYPE(MPI_Status) */
+
 typedef void MPI_User_function(void* invec, void* inoutvec, int* len, MPI_Datatype* datatype);
 typedef void MPI_User_function_c(void* invec, void* inoutvec, MPI_Count* len, MPI_Datatype* datatype);
 typedef int MPI_Grequest_query_function(void* extra_state, MPI_Status* status);

@@ -12,13 +12,15 @@ endforeach()
 
 # Whatever includes a file that is made from the API table links plait_bindings.
 set(generated_headers mpi_functions.h mpi_prototypes.h mpi_unsupported.h)
-set(generated_sources entry_points.inc unsupported.inc wrappers.inc own_wrappers.inc mpi.f90)
+set(generated_sources entry_points.inc unsupported.inc own_wrappers.inc standard_wrappers.inc mpich_wrappers.inc
+                      openmpi_wrappers.inc)
 list(TRANSFORM generated_headers PREPEND ${headers}/plait/)
 list(TRANSFORM generated_sources PREPEND ${generated}/)
 add_custom_command(
-  OUTPUT ${generated_headers} ${headers}/mpif.h ${generated_sources}
+  OUTPUT ${generated_headers} ${headers}/mpif.h ${headers}/plait/mpi_modules.f90 ${generated_sources}
   COMMAND write_bindings ${PROJECT_SOURCE_DIR} ${headers} ${generated}
-  DEPENDS write_bindings functions.txt fortran/mpif.h.in fortran/mpi.f90.in ${PROJECT_SOURCE_DIR}/include/mpi.h)
+  DEPENDS write_bindings functions.txt fortran/mpif.h.in fortran/mpi_modules.f90.in ${PROJECT_SOURCE_DIR}/include/mpi.h
+          abi/mpich/mpi.h abi/openmpi/mpi.h abi/openmpi/objects.h)
 add_custom_target(bindings DEPENDS ${generated_headers})
 add_library(plait_bindings INTERFACE)
 add_dependencies(plait_bindings bindings)

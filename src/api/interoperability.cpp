@@ -33,6 +33,14 @@ std::span<char> logical_at(void* address, int size, const char* argument) {
   return array_of(static_cast<char*>(address), size, argument);
 }
 
+// In every interface, both forms of a Fortran status have the bytes of a C one.
+int copy_status(const char* function, const void* from, void* to) {
+  return anytime_call(function, [&] {
+    required(static_cast<MPI_Status*>(to), "the status to write") =
+        required(static_cast<const MPI_Status*>(from), "the status to read");
+  });
+}
+
 }  // namespace
 
 // `argument` is the table's name for the handle, and for the integer.
@@ -54,18 +62,12 @@ PLAIT_CONVERSIONS(Session, MPI_Session, session, session)
 PLAIT_CONVERSIONS(Type, MPI_Datatype, datatype, datatype)
 PLAIT_CONVERSIONS(Win, MPI_Win, win, window)
 
-// In every interface, a Fortran status has the bytes of a C one.
-PLAIT_API(Status_c2f) {
-  return anytime_call(function, [&] {
-    std::memcpy(&required(f_status, "f_status"), &required(c_status, "c_status"), sizeof(MPI_Status));
-  });
-}
-
-PLAIT_API(Status_f2c) {
-  return anytime_call(function, [&] {
-    std::memcpy(&required(c_status, "c_status"), &required(f_status, "f_status"), sizeof(MPI_Status));
-  });
-}
+PLAIT_API(Status_c2f) { return copy_status(function, c_status, f_status); }
+PLAIT_API(Status_f2c) { return copy_status(function, f_status, c_status); }
+PLAIT_API(Status_c2f08) { return copy_status(function, c_status, f08_status); }
+PLAIT_API(Status_f082c) { return copy_status(function, f08_status, c_status); }
+PLAIT_API(Status_f2f08) { return copy_status(function, f_status, f08_status); }
+PLAIT_API(Status_f082f) { return copy_status(function, f08_status, f_status); }
 
 PLAIT_API(Abi_get_version) {
   return anytime_call(function, [&] {

@@ -4,6 +4,7 @@
 #include <limits>
 
 #include "datatype/arithmetic.hpp"
+#include "datatype/relocation.hpp"
 #include "datatype/shape.hpp"
 
 namespace plait {
@@ -41,6 +42,15 @@ class LayoutBuilder {
   void mark_upper(Count upper) {
     made_->bounds_.upper = upper;
     made_->upper_is_marked_ = true;
+  }
+
+  static LayoutPtr relocated(const Layout& signature, const Region& region) {
+    auto made = std::make_shared<Layout>(signature);
+    made->dense_up_to_ = region.shape ? 0 : std::numeric_limits<Count>::max();
+    made->bounds_ = made->true_bounds_ = region.bounds();
+    made->origin_ = region.origin;
+    made->shape_ = region.shape;
+    return made;
   }
 
   std::shared_ptr<Layout> finish() && {
@@ -239,6 +249,10 @@ Count Layout::bytes_of(Count elements) const {
 
 void Layout::refuse_overflow() {
   fail(ErrorClass::count, "the count times the size of the datatype does not fit in 63 bits");
+}
+
+LayoutPtr relocated(const Layout& signature, const Region& region) {
+  return LayoutBuilder::relocated(signature, region);
 }
 
 std::shared_ptr<const Layout> retain(const Layout& layout) { return layout.shared_from_this(); }

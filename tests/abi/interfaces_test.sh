@@ -75,6 +75,7 @@ test_mpich_exports() {
   expect_exports mpich 'P?MPIX?_[A-Z][a-z_].*|MPI_[A-Z0-9_]+|MPIR_Dup_fn' libmpich.so.12
   expect_exports mpich 'P?MPI_[A-Z0-9_]+|p?mpi_[a-z_]+|mpipriv.*|__mpi_sizeofs_.*' libmpichfort.so.12
   expect_exports mpich 'P?MPIX_COMM_[A-Z_]+|p?mpix_comm_[a-z_]+' libmpichfort.so.12
+  expect_exports mpich '.*_f08(ts)?_(large_)?|MPIR_F08_.*|__mpi_f08_.*_MOD_(mpi|__vtab)_.*' libmpichfort.so.12
 }
 
 test_openmpi_exports() {
@@ -82,6 +83,7 @@ test_openmpi_exports() {
   handles=$(echo '#include <mpi.h>' | mpicc.openmpi -E -x c - | sed -nE 's/.*extern struct .* (ompi_\w+) *;.*/\1/p')
   expect_exports openmpi "P?MPIX?_[A-Z][a-z_].*|OMPI_C_.*|mpi_fortran_.*|$(paste -sd'|' <<<"$handles")" libmpi.so.40
   expect_exports openmpi 'P?MPI_[A-Z0-9_]+|p?mpi_[a-z0-9_]+' libmpi_mpifh.so.40
+  expect_exports openmpi 'p?mpi.*|ompi_f08_.*|__mpi_f08_.*_MOD_(o?mpi|__vtab)_.*' libmpi_usempif08.so.40
 }
 
 run_tests "$@"

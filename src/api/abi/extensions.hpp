@@ -22,25 +22,12 @@ inline int refuse_extension(const char* function) {
                       [] { fail(ErrorClass::unsupported_operation, "Plait does not have this function"); });
 }
 
-// A status has the same layout in C and in both Fortran forms.
-inline int copy_status(const char* function, const void* from, void* to) {
-  return anytime_call(function, [&] {
-    required(static_cast<MPI_Status*>(to), "the status to write") =
-        required(static_cast<const MPI_Status*>(from), "the status to read");
-  });
-}
-
-PLAIT_EXTENSION(MPI_Status_c2f08, const void* from, void* to) { return copy_status(__func__, from, to); }
-PLAIT_EXTENSION(MPI_Status_f082c, const void* from, void* to) { return copy_status(__func__, from, to); }
-PLAIT_EXTENSION(MPI_Status_f2f08, const void* from, void* to) { return copy_status(__func__, from, to); }
-PLAIT_EXTENSION(MPI_Status_f082f, const void* from, void* to) { return copy_status(__func__, from, to); }
-
 #pragma GCC visibility push(default)
 extern "C" {
 void* MPI_F_STATUS_IGNORE = fortran::sentinels.status_ignore;
 void* MPI_F_STATUSES_IGNORE = fortran::sentinels.statuses_ignore;
-void* MPI_F08_STATUS_IGNORE = fortran::sentinels.status_ignore;
-void* MPI_F08_STATUSES_IGNORE = fortran::sentinels.statuses_ignore;
+void* MPI_F08_STATUS_IGNORE = fortran::f08_sentinels.status_ignore;
+void* MPI_F08_STATUSES_IGNORE = fortran::f08_sentinels.statuses_ignore;
 }
 #pragma GCC visibility pop
 

@@ -1,4 +1,4 @@
-# The bindings are C++ over the public C functions, so only mpi.mod needs a Fortran compiler.
+# The bindings are C++ over the public C functions, so only the modules need a Fortran compiler.
 option(PLAIT_FORTRAN "Build the Fortran bindings" ON)
 if(NOT PLAIT_FORTRAN)
   return()
@@ -8,6 +8,11 @@ endif()
 function(fortran_library target interface c_library)
   add_library(${target} SHARED arguments.cpp attributes.cpp callbacks.cpp representations.cpp spawning.cpp
                               wrappers.cpp modules/${interface}.cpp)
+  if(NOT interface STREQUAL openmpi) # whose mpi_f08 passes addresses
+    target_sources(${target} PRIVATE descriptors.cpp)
+    target_sources(${c_library} PRIVATE sections.cpp)
+  endif()
+  target_compile_definitions(${target} PRIVATE PLAIT_WRAPPERS="${interface}_wrappers.inc")
   target_include_directories(${target} BEFORE PRIVATE ../abi/${interface} ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR}/include)
   # Hundreds of small functions: -O1 gives much the same code in half the time.
   target_compile_options(${target} PRIVATE -fno-plt $<$<CONFIG:Release>:-O1>)
@@ -22,6 +27,7 @@ vendor_names(mpifort_mpich mpich 12 mpichfort)
 fortran_library(mpifort_openmpi openmpi mpi_openmpi)
 vendor_library(mpifort_openmpi openmpi mpi_mpifh 40)
 vendor_names(mpifort_openmpi openmpi 40 mpi_usempi_ignore_tkr mpi_usempif08)
+target_sources(openmpi_mpi_usempif08 PRIVATE modules/openmpi_f08.c)
 
 find_program(PLAIT_GFORTRAN gfortran)
 if(NOT PLAIT_GFORTRAN)
@@ -31,14 +37,22 @@ endif()
 
 fortran_library(mpifort_abi standard mpi_abi)
 set_target_properties(mpifort_abi PROPERTIES SOVERSION 1 INSTALL_RPATH $ORIGIN)
+set(module_source ${headers}/plait/mpi_modules.f90)
+set(modules mpi.mod mpi_ext.mod mpi_f08.mod mpi_f08_ext.mod plait_mpi_types.mod)
+list(TRANSFORM modules PREPEND ${headers}/)
 add_custom_command(
-  OUTPUT ${headers}/mpi.mod ${headers}/mpi_ext.mod
-  COMMAND ${PLAIT_GFORTRAN} -fsyntax-only -J ${headers} ${generated}/mpi.f90
-  COMMAND ${CMAKE_COMMAND} -E touch ${headers}/mpi.mod ${headers}/mpi_ext.mod
-  DEPENDS ${generated}/mpi.f90 ${headers}/mpif.h)
-add_custom_target(fortran_module DEPENDS ${headers}/mpi.mod)
+  OUTPUT ${modules}
+  COMMAND ${PLAIT_GFORTRAN} -fsyntax-only -I ${headers} -J ${headers} ${module_source}
+  COMMAND ${CMAKE_COMMAND} -E touch ${modules}
+  DEPENDS ${module_source} ${headers}/mpif.h)
+add_custom_target(fortran_module DEPENDS ${modules})
 add_dependencies(fortran_module bindings)
 add_dependencies(mpifort_abi fortran_module)
 install(TARGETS mpifort_abi LIBRARY DESTINATION lib)
 configure_file(mpif-ext.h ${headers} COPYONLY)
-install(FILES ${headers}/mpif.h mpif-ext.h ${headers}/mpi.mod ${headers}/mpi_ext.mod DESTINATION include)
+install(FILES ${headers}/mpif.h mpif-ext.h ${modules} DESTINATION include)
+
+# For a site's other compilers.
+configure_file(plait-fortran-modules ${PROJECT_BINARY_DIR}/bin/plait-fortran-modules COPYONLY)
+install(PROGRAMS plait-fortran-modules DESTINATION bin)
+install(FILES ${module_source} DESTINATION include/plait)

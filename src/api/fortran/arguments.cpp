@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <string_view>
 
-#include "api/fortran/symbols.hpp"
-
 namespace plait::fortran {
 namespace {
 

@@ -6,35 +6,39 @@
 #include <vector>
 
 #include "api/fortran/handles.hpp"
+#include "api/fortran/symbols.hpp"
 #include "common_blocks.hpp"
 
 // The conversions that generator/kinds.cpp names. A logical needs none: C takes any non-zero value for true
 // and gives 1, which gfortran and Intel's compilers both read as true.
 namespace plait::fortran {
 
-// A string's hidden length. Older compilers pass 32 bits, and newer ones 64 in the same place.
-using Length = unsigned;
+using Sentinel = void* Sentinels::*;
+inline bool is_sentinel(const void* address, Sentinel which) {
+  return address == sentinels.*which || address == f08_sentinels.*which;
+}
 
 inline void* as_buffer(void* buffer) {
-  if (buffer == sentinels.in_place) return MPI_IN_PLACE;
-  if (buffer == sentinels.bottom) return MPI_BOTTOM;
-  return buffer == sentinels.buffer_automatic ? MPI_BUFFER_AUTOMATIC : buffer;
+  if (is_sentinel(buffer, &Sentinels::in_place)) return MPI_IN_PLACE;
+  if (is_sentinel(buffer, &Sentinels::bottom)) return MPI_BOTTOM;
+  return is_sentinel(buffer, &Sentinels::buffer_automatic) ? MPI_BUFFER_AUTOMATIC : buffer;
 }
 
 // In every interface a Fortran status has the layout of C's. Programs mix the two sentinels up.
 inline MPI_Status* as_status(MPI_Fint* status) {
-  if (status == sentinels.status_ignore || status == sentinels.statuses_ignore) return MPI_STATUS_IGNORE;
+  if (is_sentinel(status, &Sentinels::status_ignore) || is_sentinel(status, &Sentinels::statuses_ignore))
+    return MPI_STATUS_IGNORE;
   return reinterpret_cast<MPI_Status*>(status);
 }
 inline MPI_Status* as_statuses(MPI_Fint* statuses) { return as_status(statuses); }
 
 inline int* as_weights(MPI_Fint* weights) {
-  if (weights == sentinels.unweighted) return MPI_UNWEIGHTED;
-  return weights == sentinels.weights_empty ? MPI_WEIGHTS_EMPTY : weights;
+  if (is_sentinel(weights, &Sentinels::unweighted)) return MPI_UNWEIGHTED;
+  return is_sentinel(weights, &Sentinels::weights_empty) ? MPI_WEIGHTS_EMPTY : weights;
 }
 
 inline int* as_errcodes(MPI_Fint* codes) {
-  return codes == sentinels.errcodes_ignore ? MPI_ERRCODES_IGNORE : codes;
+  return is_sentinel(codes, &Sentinels::errcodes_ignore) ? MPI_ERRCODES_IGNORE : codes;
 }
 inline auto as_ranges(MPI_Fint* ranges) { return reinterpret_cast<int(*)[3]>(ranges); }
 
@@ -44,6 +48,16 @@ struct Discarded {
   void* address = nullptr;
 };
 inline Discarded as_discarded(void*) { return {}; }
+
+// The same address as mpi_f08 returns it.
+struct Detached {
+  ~Detached() {
+    if (*address == MPI_BUFFER_AUTOMATIC) *address = f08_sentinels.buffer_automatic;
+  }
+  operator void*() const { return static_cast<void*>(address); }
+  void** address;
+};
+inline Detached as_detached(void* c_ptr) { return {&(*static_cast<void**>(c_ptr) = nullptr)}; }
 
 struct String {
   operator const char*() const { return text.c_str(); }

@@ -116,43 +116,41 @@ MPI_Aint attribute_for_fortran(void* attribute, int keyval) {
 }
 
 PLAIT_FORTRAN(Comm_create_keyval) {
-  *ierror = create_key<kind::comm>(PMPI_Comm_create_keyval, comm_copy_attr_fn, comm_delete_attr_fn,
-                                   comm_keyval, extra_state);
+  return create_key<kind::comm>(c_function, comm_copy_attr_fn, comm_delete_attr_fn, comm_keyval, extra_state);
 }
 
 PLAIT_FORTRAN(Type_create_keyval) {
-  *ierror = create_key<kind::datatype>(PMPI_Type_create_keyval, type_copy_attr_fn, type_delete_attr_fn,
-                                       type_keyval, extra_state);
+  return create_key<kind::datatype>(c_function, type_copy_attr_fn, type_delete_attr_fn, type_keyval,
+                                    extra_state);
 }
 
 PLAIT_FORTRAN(Win_create_keyval) {
-  *ierror = create_key<kind::win>(PMPI_Win_create_keyval, win_copy_attr_fn, win_delete_attr_fn, win_keyval,
-                                  extra_state);
+  return create_key<kind::win>(c_function, win_copy_attr_fn, win_delete_attr_fn, win_keyval, extra_state);
 }
 
 PLAIT_FORTRAN(Keyval_create) {
-  *ierror = create_key<kind::comm>(PMPI_Keyval_create, copy_fn, delete_fn, keyval, extra_state);
+  return create_key<kind::comm>(c_function, copy_fn, delete_fn, keyval, extra_state);
 }
 
 // The predefined procedures.
 
 PLAIT_FORTRAN(Null_copy_fn) {
   *flag = 0;
-  *ierror = MPI_SUCCESS;
+  return MPI_SUCCESS;
 }
 
-PLAIT_FORTRAN(Null_delete_fn) { *ierror = MPI_SUCCESS; }
+PLAIT_FORTRAN(Null_delete_fn) { return MPI_SUCCESS; }
 
 PLAIT_FORTRAN(Dup_fn) {
   *attribute_val_out = *attribute_val_in;
   *flag = 1;
-  *ierror = MPI_SUCCESS;
+  return MPI_SUCCESS;
 }
 
 PLAIT_FORTRAN(Comm_dup_fn) {
   *attribute_val_out = *attribute_val_in;
   *flag = 1;
-  *ierror = MPI_SUCCESS;
+  return MPI_SUCCESS;
 }
 
 }  // namespace plait::fortran

@@ -91,6 +91,11 @@ int cancel_request(void* state, int complete) {
 
 MPI_User_function* as_op_function(Procedure* procedure) { return Thunks<OpCaller>::function_for(procedure); }
 
+// The thunks only pass the count's address on.
+MPI_User_function_c* as_large_op_function(Procedure* procedure) {
+  return reinterpret_cast<MPI_User_function_c*>(erased(as_op_function(procedure)));
+}
+
 MPI_Comm_errhandler_function* as_comm_handler(Procedure* procedure) {
   return Thunks<HandlerCaller<kind::comm>>::function_for(procedure);
 }
@@ -113,9 +118,10 @@ PLAIT_FORTRAN(Grequest_start) {
       new GeneralizedRequest{reinterpret_cast<decltype(GeneralizedRequest::query)>(query_fn),
                              reinterpret_cast<decltype(GeneralizedRequest::free)>(free_fn),
                              reinterpret_cast<decltype(GeneralizedRequest::cancel)>(cancel_fn), extra_state};
-  *ierror = PMPI_Grequest_start(query_request, free_request, cancel_request, callbacks,
-                                written_handles<kind::request>(request));
-  if (*ierror != MPI_SUCCESS) delete callbacks;
+  const int code = c_function(query_request, free_request, cancel_request, callbacks,
+                              written_handles<kind::request>(request));
+  if (code != MPI_SUCCESS) delete callbacks;
+  return code;
 }
 
 }  // namespace plait::fortran

@@ -58,8 +58,8 @@ class HandleArray {
   using Handle = typename Kind::Handle;
 
  public:
-  HandleArray(MPI_Fint* fortran, int count, bool written)
-      : fortran_(fortran), count_(std::max(count, 0)), written_(written) {
+  HandleArray(MPI_Fint* fortran, MPI_Count count, bool written)
+      : fortran_(fortran), count_(std::max<MPI_Count>(count, 0)), written_(written) {
     if (count_ > few_.size()) many_ = std::make_unique_for_overwrite<Handle[]>(count_);
     std::transform(fortran, fortran + count_, data(), Kind::to_c);
   }
@@ -85,12 +85,12 @@ WrittenHandle<Kind> written_handles(MPI_Fint* handle) {
 }
 
 template <class Kind>
-HandleArray<Kind> handles(MPI_Fint* array, int count) {
+HandleArray<Kind> handles(MPI_Fint* array, MPI_Count count) {
   return {array, count, false};
 }
 
 template <class Kind>
-HandleArray<Kind> written_handles(MPI_Fint* array, int count) {
+HandleArray<Kind> written_handles(MPI_Fint* array, MPI_Count count) {
   return {array, count, true};
 }
 

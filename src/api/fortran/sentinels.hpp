@@ -11,7 +11,8 @@
 
 namespace plait::fortran {
 
-// The addresses of Fortran's special arguments. Each interface's common_blocks.hpp defines `sentinels`.
+// The addresses of Fortran's special arguments. Each interface's common_blocks.hpp defines `sentinels`,
+// and `f08_sentinels` for mpi_f08.
 struct Sentinels {
   void* bottom;
   void* in_place;

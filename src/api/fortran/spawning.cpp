@@ -25,7 +25,7 @@ class Words {
 
 // Programs mix the two sentinels up.
 bool has_no_arguments(const char* argv) {
-  return argv == sentinels.argv_null || argv == sentinels.argvs_null;
+  return is_sentinel(argv, &Sentinels::argv_null) || is_sentinel(argv, &Sentinels::argvs_null);
 }
 
 // Every `stride`th entry from `first`, up to one that is blank.
@@ -42,22 +42,19 @@ Words arguments_from(const char* first, Length length, std::size_t stride = 1) {
 
 PLAIT_FORTRAN(Comm_spawn) {
   int rank = 0;
-  *ierror = PMPI_Comm_rank(handles<kind::comm>(comm), &rank);
-  if (*ierror != MPI_SUCCESS) return;
+  if (const int code = PMPI_Comm_rank(handles<kind::comm>(comm), &rank); code != MPI_SUCCESS) return code;
 
   const bool is_root = rank == *root;
   Words arguments = is_root && !has_no_arguments(argv) ? arguments_from(argv, argv_length) : Words();
-  *ierror =
-      PMPI_Comm_spawn(as_string(command, is_root ? command_length : 0), arguments.pointers(), *maxprocs,
-                      is_root ? handles<kind::info>(info) : MPI_INFO_NULL, *root, handles<kind::comm>(comm),
-                      written_handles<kind::comm>(intercomm), as_errcodes(array_of_errcodes));
+  return c_function(as_string(command, is_root ? command_length : 0), arguments.pointers(), *maxprocs,
+                    is_root ? handles<kind::info>(info) : MPI_INFO_NULL, *root, handles<kind::comm>(comm),
+                    written_handles<kind::comm>(intercomm), as_errcodes(array_of_errcodes));
 }
 
 // array_of_argv(i, j) is the j-th argument of the i-th command, and Fortran stores it by columns.
 PLAIT_FORTRAN(Comm_spawn_multiple) {
   int rank = 0;
-  *ierror = PMPI_Comm_rank(handles<kind::comm>(comm), &rank);
-  if (*ierror != MPI_SUCCESS) return;
+  if (const int code = PMPI_Comm_rank(handles<kind::comm>(comm), &rank); code != MPI_SUCCESS) return code;
 
   const std::size_t programs = rank == *root ? std::max(*count, 0) : 0;
   Words commands;
@@ -69,10 +66,9 @@ PLAIT_FORTRAN(Comm_spawn_multiple) {
       arguments[i] = arguments_from(array_of_argv + i * array_of_argv_length, array_of_argv_length, programs);
     argvs[i] = arguments[i].pointers();
   }
-  *ierror = PMPI_Comm_spawn_multiple(*count, commands.pointers(), argvs.data(), array_of_maxprocs,
-                                     handles<kind::info>(array_of_info, int(programs)), *root,
-                                     handles<kind::comm>(comm), written_handles<kind::comm>(intercomm),
-                                     as_errcodes(array_of_errcodes));
+  return c_function(*count, commands.pointers(), argvs.data(), array_of_maxprocs,
+                    handles<kind::info>(array_of_info, int(programs)), *root, handles<kind::comm>(comm),
+                    written_handles<kind::comm>(intercomm), as_errcodes(array_of_errcodes));
 }
 
 }  // namespace plait::fortran

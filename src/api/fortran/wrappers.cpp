@@ -1,11 +1,12 @@
 #include "api/fortran/arguments.hpp"
 #include "api/fortran/attributes.hpp"
 #include "api/fortran/callbacks.hpp"
+#include "api/fortran/descriptors.hpp"
 #include "api/fortran/symbols.hpp"
 
 namespace plait::fortran {
 
-#include "wrappers.inc"
+#include PLAIT_WRAPPERS
 
 PLAIT_FORTRAN(F_sync_reg) {}  // the call itself is what stops the optimiser
 
@@ -24,17 +25,17 @@ int with_c_length(MPI_Fint* length, Length variable, Call call) {
 }  // namespace
 
 PLAIT_FORTRAN(Info_get_string) {
-  *ierror = with_c_length(buflen, value_length, [&](int* room) {
-    const int code = PMPI_Info_get_string(handles<kind::info>(info), as_string(key, key_length), room,
-                                          as_written_string(value, value_length), flag);
+  return with_c_length(buflen, value_length, [&](int* room) {
+    const int code = c_function(handles<kind::info>(info), as_string(key, key_length), room,
+                                as_written_string(value, value_length), flag);
     return std::pair(code, *flag != 0);
   });
 }
 
 PLAIT_FORTRAN(Session_get_nth_pset) {
-  *ierror = with_c_length(pset_len, pset_name_length, [&](int* room) {
-    return std::pair(PMPI_Session_get_nth_pset(handles<kind::session>(session), handles<kind::info>(info), *n,
-                                               room, as_written_string(pset_name, pset_name_length)),
+  return with_c_length(pset_len, pset_name_length, [&](int* room) {
+    return std::pair(c_function(handles<kind::session>(session), handles<kind::info>(info), *n, room,
+                                as_written_string(pset_name, pset_name_length)),
                      true);
   });
 }

@@ -25,11 +25,8 @@ std::string c_parameter(const Argument& argument, const std::string& type) {
 
 std::string c_parameters(const Function& form) {
   std::vector<std::string> parameters;
-  for (const Argument& argument : form.arguments) {
-    const ArgumentKind& kind = *argument.kind;
-    parameters.push_back(
-        c_parameter(argument, form.is_large && !kind.large_c.empty() ? kind.large_c : kind.c));
-  }
+  for (const Argument& argument : form.arguments)
+    parameters.push_back(c_parameter(argument, argument.c_type(form.is_large)));
   return parameters.empty() ? "void" : join(parameters, ", ");
 }
 

@@ -2,8 +2,10 @@
 
 #include <fmt/core.h>
 
-#include "api/generator/fortran_wrappers.hpp"
-#include "base/error.hpp"
+#include <algorithm>
+#include <map>
+
+#include "api/generator/fortran_symbols.hpp"
 #include "base/text.hpp"
 
 namespace plait::generator {
@@ -18,10 +20,17 @@ std::string bounds_of(const Argument& argument, const std::string& length) {
   return argument.is_array() ? fmt::format(fmt::runtime(argument.kind->bounds), length) : "";
 }
 
+// Each compiler has its own way to say that a dummy takes any type and rank.
+std::string unchecked_declaration(const std::string& name) {
+  return fmt::format(
+      "      !GCC$ ATTRIBUTES NO_ARG_CHECK :: {0}\n      !DEC$ ATTRIBUTES NO_ARG_CHECK :: {0}\n"
+      "      !DIR$ IGNORE_TKR {0}\n      type(*), dimension(*) :: {0}\n",
+      name);
+}
+
 std::string f90_declaration(const Argument& argument) {
   const std::string& type = argument.kind->f90;
-  if (type.starts_with("type(*)"))
-    return fmt::format("      !GCC$ ATTRIBUTES NO_ARG_CHECK :: {0}\n      {1} :: {0}\n", argument.name, type);
+  if (type.starts_with("type(*)")) return unchecked_declaration(argument.name);
   const bool is_scalar = !argument.is_array() && !argument.kind->has_sentinel && type != "external";
   const bool ends_open = argument.kind->bounds.ends_with("*)");  // only the last bound may be
   return fmt::format("      {}{} :: {}{}\n", type,
@@ -39,17 +48,19 @@ std::string f08_length(const Function& form, const Argument& argument) {
 const char* f08_intent(const Argument& argument) {
   if (argument.kind->f90 == "external") return "";
   if (argument.kind->has_sentinel && argument.is_writable_in_c()) return "";
+  if (argument.is_asynchronous && argument.is_mutable) return "";
   if (argument.direction == Direction::in) return ", intent(in)";
   return argument.direction == Direction::out ? ", intent(out)" : ", intent(inout)";
 }
 
+// Without `target`, gfortran assumes that the call keeps no address.
 std::string f08_declaration(const Function& form, const Argument& argument) {
   const ArgumentKind& kind = *argument.kind;
   const std::string length = f08_length(form, argument);
   std::string type = form.is_large && !kind.large_f08.empty() ? kind.large_f08 : kind.f08;
   if (argument.is_string()) type += fmt::format("(len={})", length);
   return fmt::format("      {}{}{} :: {}{}\n", type, f08_intent(argument),
-                     argument.is_asynchronous ? ", asynchronous" : "", argument.name,
+                     argument.is_asynchronous ? ", asynchronous, target" : "", argument.name,
                      bounds_of(argument, length));
 }
 
@@ -60,29 +71,44 @@ std::vector<Argument> dummies_of(const Function& form) {
 }
 
 // A dummy to a line keeps within Fortran's 132 columns.
-std::string subroutine(const std::string& name, const Function& form, const std::string& declarations,
-                       std::string_view ierror_type) {
+std::string interface_body(const std::string& name, const Function& form, const std::string& suffix,
+                           std::string declarations, std::string_view ierror_type) {
   std::vector<std::string> dummies;
   for (const Argument& dummy : dummies_of(form)) dummies.push_back(dummy.name);
-  if (has_ierror(form)) dummies.emplace_back("ierror");
-  return fmt::format("    subroutine {}({})\n      import\n{}{}    end subroutine\n", name,
-                     join(dummies, ", &\n        "), declarations,
-                     has_ierror(form) ? fmt::format("      {} :: ierror\n", ierror_type) : "");
+  if (has_ierror(form)) {
+    dummies.emplace_back("ierror");
+    declarations += fmt::format("      {} :: ierror\n", ierror_type);
+  }
+  if (form.result != nullptr) declarations += fmt::format("      {} :: {}\n", form.result->f08, name);
+  return fmt::format("    {0} {1}({2}){3}\n      import\n{4}    end {0}\n",
+                     form.result != nullptr ? "function" : "subroutine", name, join(dummies, ", &\n        "),
+                     suffix, declarations);
 }
 
-std::string constant(const std::string& name, std::string value) {
-  if (name.starts_with("MPI_T_") || name.starts_with("MPI_F_")) return "";  // only C has them
-  if (value.starts_with("0x")) value = std::to_string(std::stol(value, nullptr, 16));
-  if (name.starts_with("MPI_MAX_")) value = std::to_string(std::stol(value) - 1);  // no terminator
-  const std::string definition = fmt::format("      parameter ({}={})", name, value);
-  if (definition.size() > 72) fail("{}={} is too long for a line of Fortran's fixed form", name, value);
-  return fmt::format("      integer {}\n{}\n", name, definition);
+// For a procedure that is not BIND(C), gfortran makes a temporary copy of a section such as a(:)%x.
+std::string specific_procedure(const Function& form, Twin twin) {
+  // An array's length must be declared before the array.
+  std::string scalars, arrays;
+  for (const Argument& dummy : dummies_of(form))
+    (dummy.length.empty() ? scalars : arrays) += f08_declaration(form, dummy);
+  const std::string binding =
+      has_buffer(form) ? fmt::format(" &\n        bind(c, name='{}')", binding_label(form, twin)) : "";
+  return interface_body(specific_name(form, twin), form, binding, scalars + arrays,
+                        "integer, optional, intent(out)");
 }
 
-// Of "#define NAME 7", "#define NAME MPI_OTHER" and "#define NAME ((MPI_Comm)0x100)".
-std::string defined_constant(const std::vector<std::string>& words) {
-  const bool is_constant = words.size() == 3 || (words.size() == 4 && handle_with_type(words[2]) != nullptr);
-  return is_constant ? constant(words[1], words.back()) : "";
+// A _c form goes by the plain name, unless only a callback tells them apart. Empty if nothing does, as
+// addresses and large counts are of one kind.
+std::string generic_name(const Function& form) {
+  if (!form.is_large) return form.name;
+  bool has_callback = false, has_large_count = false;
+  for (const Argument& argument : form.arguments) {
+    const ArgumentKind& kind = *argument.kind;
+    has_callback |= kind.large_f08.starts_with("procedure");
+    has_large_count |= kind.name == "large_count" || (kind.f08 == "integer" && !kind.large_f08.empty());
+  }
+  if (has_callback) return form.name;
+  return has_large_count ? form.name.substr(0, form.name.size() - 2) : "";
 }
 
 }  // namespace
@@ -93,36 +119,38 @@ std::string f90_interfaces(const Table& table) {
     if (!needs_f90_interface(form)) continue;
     std::string declarations;
     for (const Argument& dummy : dummies_of(form)) declarations += f90_declaration(dummy);
-    for (const char* prefix : {"", "P"})
-      text += subroutine(prefix + form.full_name(), form, declarations, "integer");
+    for (const Twin twin : {Twin::mpi, Twin::pmpi})
+      text += interface_body(prefix_of(form, twin) + form.name, form, "", declarations, "integer");
   }
   return text;
 }
 
 std::string f08_interfaces(const Table& table) {
-  std::string text;
+  std::map<std::string, std::string> generics;
   for (const Function& form : forms_of(table)) {
-    const Traits& traits = form.traits;
-    if (traits.c_only || traits.no_f08 || traits.external || form.result != nullptr) continue;
-    // An array's length must be declared before the array.
-    std::string scalars, arrays;
-    for (const Argument& dummy : dummies_of(form))
-      (dummy.length.empty() ? scalars : arrays) += f08_declaration(form, dummy);
-    const char* suffix = form.argument_of_kind("buffer") != nullptr ? "_f08ts" : "_f08";
-    text += subroutine(form.full_name() + suffix, form, scalars + arrays, "integer, optional, intent(out)");
+    const std::string name = generic_name(form);
+    if (!is_in_f08(form) || form.traits.external || name.empty()) continue;
+    for (const Twin twin : {Twin::mpi, Twin::pmpi})
+      generics[prefix_of(form, twin) + name] += specific_procedure(form, twin);
   }
+  std::string text;
+  for (const auto& [name, specifics] : generics)
+    text += fmt::format("  interface {}\n{}  end interface\n", name, specifics);
   return text;
 }
 
-std::string fortran_constants(std::string_view mpi_h) {
+std::string handle_types() {
   std::string text;
-  for (const std::string& line : split(mpi_h, "\n")) {
-    const std::vector<std::string> words = split(line, " (),");
-    if (line.starts_with("#define MPI_") || line.starts_with("#define MPIX_"))
-      text += defined_constant(words);
-    for (std::size_t at = 1; at + 1 < words.size(); ++at)
-      if (words[at] == "=" && words[at - 1].starts_with("MPI_"))
-        text += constant(words[at - 1], words[at + 1]);
+  for (const ArgumentKind& kind : all_kinds()) {
+    if (!kind.is_handle) continue;
+    text += fmt::format("  type, bind(c) :: {}\n    integer(c_int) :: MPI_VAL\n  end type\n", kind.c);
+    for (const auto& [symbol, word] : {std::pair("==", "eq"), std::pair("/=", "ne")}) {
+      text += fmt::format(
+          "  interface operator({0})\n    elemental logical function {1}_{2}_f08(a, b)\n      import\n"
+          "      type({1}), intent(in) :: a, b\n    end function\n  end interface\n  private :: "
+          "{1}_{2}_f08\n",
+          symbol, kind.c, word);
+    }
   }
   return text;
 }

@@ -57,7 +57,7 @@ ArgumentKind with_sentinel(const char* name, const char* c, const char* f90, con
 }
 
 // Where the call stores an address.
-ArgumentKind address(const char* name, const char* conversion) {
+ArgumentKind address(const char* name, const char* conversion, const char* f08_conversion = "") {
   return {.name = name,
           .c = "void*",
           .passing = Passing::fixed,
@@ -65,7 +65,12 @@ ArgumentKind address(const char* name, const char* conversion) {
           .f08 = "type(c_ptr)",
           .pointee = "void",
           .conversion = conversion,
+          .f08_conversion = f08_conversion,
           .converts_both_ways = true};
+}
+
+ArgumentKind unconverted_status(const char* name, const char* c, const char* fortran) {
+  return {.name = name, .c = c, .passing = Passing::address, .f90 = fortran, .f08 = fortran, .pointee = c};
 }
 
 // Only a wrapper that is written by hand converts these.
@@ -97,6 +102,8 @@ ArgumentKind callback_with_count(const char* name, const std::string& type, cons
 
 ArgumentKind only_in_c(const char* name, const char* type) { return {.name = name, .c = type}; }
 
+}  // namespace
+
 const std::vector<ArgumentKind>& all_kinds() {
   static const std::vector<ArgumentKind> kinds = {
       integer("int", plain_int),
@@ -108,6 +115,7 @@ const std::vector<ArgumentKind>& all_kinds() {
       integer("displacement", plain_int, aint),
       integer("bytes", aint, large_count),
 
+      {.name = "double", .c = "double", .f08 = "real(8)"},  // only results are
       {.name = "logical", .c = "int", .f90 = "logical", .f08 = "logical"},
       // Fortran counts requests from one.
       {.name = "index", .c = "int", .f90 = "integer", .f08 = "integer", .conversion = "index"},
@@ -154,7 +162,16 @@ const std::vector<ArgumentKind>& all_kinds() {
       opaque("state", aint, ""),
       opaque("int_state", plain_int, ""),
       address("address", ""),
-      address("detached", "discarded"),
+      address("detached", "discarded", "detached"),
+      // A LOGICAL of any size.
+      {.name = "any_logical",
+       .c = "void",
+       .passing = Passing::address,
+       .f90 = any_type,
+       .f08 = "logical",
+       .pointee = "void"},
+      unconverted_status("f_status", "MPI_Fint", "integer, dimension(MPI_STATUS_SIZE)"),
+      unconverted_status("f08_status", "MPI_F08_status", "type(MPI_Status)"),
       words("words", "char*", "({})"),
       words("word_lists", "char**", "({}, *)"),
 
@@ -180,7 +197,6 @@ const std::vector<ArgumentKind>& all_kinds() {
       only_in_c("argc", "int"),
       only_in_c("argv", "char**"),
       only_in_c("varargs", "..."),
-      only_in_c("double", "double"),
       only_in_c("fint", "MPI_Fint"),
       only_in_c("t_cb_safety", "MPI_T_cb_safety"),
       only_in_c("t_cvar_handle", "MPI_T_cvar_handle"),
@@ -196,8 +212,6 @@ const std::vector<ArgumentKind>& all_kinds() {
   };
   return kinds;
 }
-
-}  // namespace
 
 const ArgumentKind& kind_named(std::string_view name) {
   for (const ArgumentKind& kind : all_kinds())

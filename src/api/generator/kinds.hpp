@@ -3,6 +3,7 @@
 
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace plait::generator {
 
@@ -33,10 +34,12 @@ struct ArgumentKind {
   // it: as_NAME, or as_written_NAME. Without one, C takes the value as it is.
   std::string pointee = "MPI_Fint";
   std::string conversion;
+  std::string f08_conversion;       // if mpi_f08 needs another
   bool converts_both_ways = false;  // as_NAME also serves if the call writes the argument
   bool is_handle = false;
 };
 
+const std::vector<ArgumentKind>& all_kinds();
 // Throws if there is none.
 const ArgumentKind& kind_named(std::string_view name);
 // Null if it is no handle's.

@@ -4,6 +4,7 @@
 #include <map>
 #include <set>
 #include <sstream>
+#include <utility>
 
 #include "base/error.hpp"
 #include "base/text.hpp"
@@ -48,6 +49,22 @@ std::string checked_name(std::string_view name) {
   return std::string(name);
 }
 
+Reach parse_reach(std::string_view text) {
+  static const std::set<std::string> blocks = {"peers", "sources", "destinations", "group", "share"};
+  Reach reach;
+  for (const std::string& word : split(text, " ")) {
+    if (blocks.contains(word))
+      reach.blocks = word;
+    else if (word == "root" || word == "leaves")
+      reach.users = word;
+    else if (word == "bytes")
+      reach.counts_bytes = true;
+    else
+      fail("'{}' says nothing about a buffer", word);
+  }
+  return reach;
+}
+
 // [in|out|inout] [async] [mutable] KIND [NAME] [[LENGTH]]
 Argument parse_argument(std::string_view text) {
   Argument argument;
@@ -70,6 +87,7 @@ Argument parse_argument(std::string_view text) {
     fail("'{}' is not an argument: [in|out|inout] [async] [mutable] KIND [NAME]", text);
   argument.kind = &kind_named(words.front());
   argument.name = checked_name(words.back());
+  if (argument.kind->name == "buffer") argument.reach = parse_reach(std::exchange(argument.length, ""));
   return argument;
 }
 
@@ -89,7 +107,7 @@ void add_trait(Traits& traits, const std::string& word) {
       {"c_only", &Traits::c_only},           {"fortran_only", &Traits::fortran_only},
       {"no_f08", &Traits::no_f08},           {"no_ierror", &Traits::no_ierror},
       {"own_wrapper", &Traits::own_wrapper}, {"external", &Traits::external},
-      {"extension", &Traits::extension}};
+      {"extension", &Traits::extension},     {"copies_sections", &Traits::copies_sections}};
   constexpr std::string_view alias = "alias=";
   if (word.starts_with(alias))
     traits.aliases.push_back(checked_name(word.substr(alias.size())));

@@ -11,12 +11,22 @@ namespace plait::generator {
 
 enum class Direction { in, out, inout };
 
+// What a buffer's brackets say. The names are those of fortran/call_plan.hpp.
+struct Reach {
+  std::string blocks = "one";
+  std::string users = "all";
+  bool counts_bytes = false;
+};
+
 struct Argument {
   bool is_written() const { return direction != Direction::in; }
   bool is_writable_in_c() const { return is_written() || is_mutable; }
   bool is_string() const { return kind->name == "string"; }
   bool has_characters() const { return kind->pointee == "char"; }
   bool is_array() const { return !length.empty() && !is_string(); }
+  const std::string& c_type(bool is_large) const {
+    return is_large && !kind->large_c.empty() ? kind->large_c : kind->c;
+  }
 
   std::string name;
   const ArgumentKind* kind = nullptr;
@@ -24,10 +34,12 @@ struct Argument {
   std::string length;
   bool is_asynchronous = false;
   bool is_mutable = false;
+  Reach reach;
 };
 
 struct Traits {
   bool collective = false;
+  bool copies_sections = false;
   bool unsupported = false;
   bool extension = false;
   bool c_only = false;

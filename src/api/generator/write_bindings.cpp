@@ -3,9 +3,11 @@
 #include <filesystem>
 #include <fstream>
 #include <iostream>
+#include <map>
 #include <sstream>
 
 #include "api/generator/c_binding.hpp"
+#include "api/generator/fortran_constants.hpp"
 #include "api/generator/fortran_interfaces.hpp"
 #include "api/generator/fortran_wrappers.hpp"
 #include "base/error.hpp"
@@ -29,11 +31,38 @@ void write_file(const Path& path, const std::string& text) {
   if (!(std::ofstream(path) << text << std::flush)) fail("cannot write {}", path.string());
 }
 
-std::string filled(const Path& form, std::string_view mark, const std::string& content) {
+std::string filled(const Path& form, const std::map<std::string, std::string>& contents) {
   std::string text = read_file(form);
-  const std::size_t at = text.find(mark);
-  if (at == text.npos) fail("{} has no {}", form.string(), mark);
-  return text.replace(at, mark.size(), content);
+  for (const auto& [mark, content] : contents) {
+    const std::size_t at = text.find(mark);
+    if (at == text.npos) fail("{} has no {}", form.string(), mark);
+    text.replace(at, mark.size(), content);
+  }
+  return text;
+}
+
+void write_fortran_declarations(const Table& table, const Path& project, const Path& headers) {
+  const Path forms = project / "src/api/fortran";
+  const Constants constants = constants_of(read_file(project / "include/mpi.h"));
+  write_file(headers / "mpif.h", filled(forms / "mpif.h.in", {{"@constants@", f90_constants(constants)}}));
+  write_file(headers / "plait/mpi_modules.f90",
+             filled(forms / "mpi_modules.f90.in", {{"@handle_types@", handle_types()},
+                                                   {"@f90_interfaces@", f90_interfaces(table)},
+                                                   {"@f08_constants@", f08_constants(constants)},
+                                                   {"@f08_interfaces@", f08_interfaces(table)}}));
+}
+
+void write_fortran_libraries(const Table& table, const Path& abi, const Path& sources) {
+  const auto vendor_library = [&](Interface interface, const std::string& header) {
+    return fortran_wrappers(table, interface) + handle_objects(constants_of(header), interface);
+  };
+  write_file(sources / "own_wrappers.inc", own_wrapper_heads(table));
+  write_file(sources / "standard_wrappers.inc", fortran_wrappers(table, Interface::standard));
+  write_file(sources / "mpich_wrappers.inc",
+             vendor_library(Interface::mpich, read_file(abi / "mpich/mpi.h")));
+  write_file(sources / "openmpi_wrappers.inc",
+             vendor_library(Interface::openmpi,
+                            read_file(abi / "openmpi/objects.h") + read_file(abi / "openmpi/mpi.h")));
 }
 
 void write_bindings(const Path& project, const Path& headers, const Path& sources) {
@@ -46,11 +75,8 @@ void write_bindings(const Path& project, const Path& headers, const Path& source
   write_file(sources / "entry_points.inc", entry_points(table));
   write_file(sources / "unsupported.inc", unsupported_bodies(table));
 
-  const std::string constants = fortran_constants(read_file(project / "include/mpi.h"));
-  write_file(headers / "mpif.h", filled(api / "fortran/mpif.h.in", "@constants@", constants));
-  write_file(sources / "mpi.f90", filled(api / "fortran/mpi.f90.in", "@interfaces@", f90_interfaces(table)));
-  write_file(sources / "wrappers.inc", fortran_wrappers(table));
-  write_file(sources / "own_wrappers.inc", own_wrapper_heads(table));
+  write_fortran_declarations(table, project, headers);
+  write_fortran_libraries(table, api / "abi", sources);
 }
 
 }  // namespace

@@ -29,5 +29,6 @@ inline constexpr Sentinels sentinels{.bottom = mpi_fortran_bottom_,
                                      .weights_empty = mpi_fortran_weights_empty_,
                                      .argv_null = mpi_fortran_argv_null_,
                                      .argvs_null = mpi_fortran_argvs_null_};
+inline constexpr Sentinels f08_sentinels = sentinels;
 
 }  // namespace plait::fortran

@@ -1,4 +1,4 @@
-// What Open MPI's mpif.h and `use mpi` call, besides the wrappers.
+// What Open MPI's mpif.h and modules need, besides the wrappers.
 #include "api/fortran/modules/procedures.hpp"
 
 #define PLAIT_SIZEOF_RANK(type, rank, bytes)                         \
@@ -28,17 +28,18 @@ PLAIT_SIZEOF_TYPE(complex32, 8)
 PLAIT_SIZEOF_TYPE(complex64, 16)
 PLAIT_SIZEOF_TYPE(complex128, 32)
 
-#define PLAIT_COMPARISONS(kind)                                                 \
-  PLAIT_MODULE_PROCEDURE(mpi_types, ompi_##kind##_op_eq, fortran_handles_equal) \
-  PLAIT_MODULE_PROCEDURE(mpi_types, ompi_##kind##_op_ne, fortran_handles_differ)
+// Open MPI 5 moved the types to a module that `use mpi` shares.
+#define PLAIT_HANDLE_TYPE_IN(module, kind)                                    \
+  PLAIT_MODULE_PROCEDURE(module, ompi_##kind##_op_eq, fortran_handles_equal)  \
+  PLAIT_MODULE_PROCEDURE(module, ompi_##kind##_op_ne, fortran_handles_differ) \
+  PLAIT_MODULE_TYPE(module, kind, MPI_Fint)
+#define PLAIT_HANDLE_TYPE(kind) \
+  PLAIT_HANDLE_TYPE_IN(mpi_f08_types, kind) PLAIT_HANDLE_TYPE_IN(mpi_types, kind)
 
-PLAIT_COMPARISONS(comm)
-PLAIT_COMPARISONS(datatype)
-PLAIT_COMPARISONS(errhandler)
-PLAIT_COMPARISONS(file)
-PLAIT_COMPARISONS(group)
-PLAIT_COMPARISONS(info)
-PLAIT_COMPARISONS(message)
-PLAIT_COMPARISONS(op)
-PLAIT_COMPARISONS(request)
-PLAIT_COMPARISONS(win)
+PLAIT_FOR_EACH_HANDLE(PLAIT_HANDLE_TYPE)
+PLAIT_MODULE_TYPE(mpi_f08_types, status, MPI_Status)
+PLAIT_MODULE_TYPE(mpi_types, status, MPI_Status)
+
+// Only Fortran has this name for MPI_CXX_FLOAT_COMPLEX.
+PLAIT_HANDLE_OBJECT(__mpi_f08_types_MOD_mpi_cxx_complex, 55)
+PLAIT_HANDLE_OBJECT(ompi_f08_mpi_cxx_complex, 55)

@@ -1,0 +1,7 @@
+if(PLAIT_SANITIZE)
+  plait_skipped_test(f08 "programs from outside lack the sanitizer's library, and cannot load this build")
+elseif(NOT TARGET mpifort_abi)
+  plait_skipped_test(f08 "this build has no Fortran modules")
+else()
+  plait_script_test(f08 f08_test.sh)
+endif()
