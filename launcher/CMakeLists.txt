@@ -6,6 +6,7 @@ add_compile_options($<$<CONFIG:Release>:-O1> $<$<CONFIG:Debug>:-O0>)
 
 add_subdirectory(plan)
 add_subdirectory(elf)
+add_subdirectory(audit)
 add_subdirectory(tools)
 
 file(GLOB sources CONFIGURE_DEPENDS control/*.cpp daemon/*.cpp start/*.cpp supervise/*.cpp system/*.cpp)
@@ -15,6 +16,7 @@ set_target_properties(plait_launch PROPERTIES UNITY_BUILD_BATCH_SIZE ${PLAIT_LAR
 
 add_executable(mpirun main.cpp)
 target_link_libraries(mpirun PRIVATE plait_launch)
+add_dependencies(mpirun plait_audit)
 install(TARGETS mpirun DESTINATION bin)
 install_aliases(bin mpirun ${mpirun_aliases})
 

@@ -26,8 +26,6 @@ struct Program {
   std::string directory;  // absolute; empty: mpirun's own, or the home folder of a host without it
   std::vector<std::string> search_path;       // folders that are searched for the program before PATH
   std::vector<std::string> hidden_variables;  // taken out of the ranks' environment
-  std::string
-      spawners_library;  // preloaded for the spawner, and so for a program that shows no need of another
 };
 
 struct RankPlan {

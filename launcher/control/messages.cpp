@@ -6,8 +6,7 @@ namespace plait {
 
 // The members of each struct that cannot travel as raw bytes.
 static auto members(Program& m) {
-  return std::tie(m.arguments, m.variables, m.directory, m.search_path, m.hidden_variables,
-                  m.spawners_library);
+  return std::tie(m.arguments, m.variables, m.directory, m.search_path, m.hidden_variables);
 }
 static auto members(HostPlan& m) {
   return std::tie(m.name, m.user, m.ssh_port, m.interface, m.is_local, m.ranks, m.pinned, m.node_name,
@@ -33,7 +32,7 @@ static auto members(Setup& m) { return std::tie(m.host, m.branches); }
 static auto members(Input& m) { return std::tie(m.bytes); }
 static auto members(BarrierEnded& m) { return std::tie(m.card_table, m.published); }
 static auto members(Note& m) { return std::tie(m.text); }
-static auto members(Warning& m) { return std::tie(m.topic, m.text); }
+static auto members(Warning& m) { return std::tie(m.topic, m.text, m.is_said_once); }
 static auto members(BranchEnded& m) { return std::tie(m.branch); }
 static auto members(Output& m) { return std::tie(m.rank, m.stream, m.bytes, m.process); }
 static auto members(BarrierFilled& m) { return std::tie(m.cards, m.published); }

@@ -94,6 +94,7 @@ struct Note {
 struct Warning {
   std::string topic;
   std::string text;
+  bool is_said_once = false;  // else its topic rests for a while
 };
 struct BranchEnded {
   RemoteStart branch;

@@ -91,11 +91,11 @@ void HostRanks::start_rank(int local_rank, const std::string& service_name, cons
   spec.environment.erase(std::string(StdinRanks::variable));  // the rank may be another mpirun
   spec.environment["PMI_FD"] = std::to_string(pmi.theirs.get());
   spec.environment[std::string(ReportChannel::variable)] = std::to_string(reports.theirs.get());
+  pmi_.add(std::move(pmi.ours), spec.environment);
   const pid_t process =
       children_.start(spec, [this, local_rank](int status) { rank_reaped(local_rank, status); });
 
   ++running_;
-  pmi_.add(std::move(pmi.ours));
   output_.add(number, process, std::move(out.ours), std::move(error.ours));
   if (input.ours) input_.add(std::move(input.ours));
   watch_reports(

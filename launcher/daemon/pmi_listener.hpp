@@ -8,14 +8,18 @@
 
 namespace plait {
 
-// The way in for ranks whose wrapper has closed PMI_FD. It admits only processes of the daemon's own user.
+// The way in for processes without PMI_FD: see base/pmi_names.hpp. It admits only those of the daemon's own
+// user.
 class PmiListener {
  public:
-  using OnRank = std::function<void(int rank, FileDescriptor socket)>;
+  // `text` is what follows the line.
+  using OnCall = std::function<void(const PmiMessage& line, const std::string& text, FileDescriptor socket)>;
 
-  PmiListener(EventLoop& loop, OnRank on_rank);
+  PmiListener(EventLoop& loop, OnCall on_call);
 
   const std::string& name() const { return name_; }
+  // Takes the calls that have come, without waiting for the loop.
+  void drain();
 
  private:
   struct Caller {
@@ -24,10 +28,10 @@ class PmiListener {
   };
 
   void accept_caller();
-  void read_rank(std::list<Caller>::iterator caller);
+  void read_call(std::list<Caller>::iterator caller);
 
   EventLoop& loop_;
-  OnRank on_rank_;
+  OnCall on_call_;
   std::string name_;
   std::list<Caller> callers_;
   FileDescriptor socket_;

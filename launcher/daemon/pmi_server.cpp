@@ -7,9 +7,11 @@
 #include <algorithm>
 #include <cerrno>
 
+#include "base/abstract_address.hpp"
 #include "base/descriptor_passing.hpp"
 #include "base/error.hpp"
 #include "base/secret.hpp"
+#include "launcher/daemon/other_mpi.hpp"
 #include "launcher/rank_text.hpp"
 #include "launcher/system/pipes.hpp"
 
@@ -24,6 +26,17 @@ constexpr std::pair<std::string_view, std::string_view> refused_pmi_commands[] =
 
 std::string pmi_refusal(std::string_view answer) {
   return fmt::format("cmd={} rc=-1 msg=not_supported_by_mpirun", answer);
+}
+
+// Those that Plait's library reads.
+Environment librarys_variables(const Environment& environment) {
+  Environment chosen;
+  for (const std::string_view prefix : {"PLAIT_", "PMI_", "MPI_LOCAL", "OMPI_COMM_WORLD_"}) {
+    for (auto entry = environment.lower_bound(prefix);
+         entry != environment.end() && entry->first.starts_with(prefix); ++entry)
+      chosen.insert(*entry);
+  }
+  return chosen;
 }
 
 FileDescriptor sealed_memory_file(std::string_view bytes) {
@@ -51,8 +64,12 @@ PmiServer::PmiServer(EventLoop& loop, const JobFacts& job, const HostPlan& host,
   if (!job.process_mapping.empty()) values_["PMI_process_mapping"] = job.process_mapping;
 }
 
-void PmiServer::add(FileDescriptor socket) {
-  attach(clients_.emplace_back(Client{.plan = host_.ranks[clients_.size()]}), std::move(socket));
+void PmiServer::add(FileDescriptor socket, const Environment& environment) {
+  const RankPlan& plan = host_.ranks[clients_.size()];
+  const AbstractAddress name(fmt::format("{}-{}", listener_.name(), plan.rank));
+  checked(bind(socket.get(), name.get(), name.size()), "name a Unix socket");
+  attach(clients_.emplace_back(Client{.plan = plan, .variables = to_bytes(librarys_variables(environment))}),
+         std::move(socket));
 }
 
 void PmiServer::attach(Client& client, FileDescriptor socket) {
@@ -61,21 +78,34 @@ void PmiServer::attach(Client& client, FileDescriptor socket) {
   client.readable = loop_.when_readable(client.socket.get(), [this, &client] { serve(client); });
 }
 
-void PmiServer::readmit(int rank, FileDescriptor socket) {
-  const auto client = std::find_if(clients_.begin(), clients_.end(),
-                                   [&](const Client& known) { return known.plan.rank == rank; });
-  const bool is_free = client != clients_.end() && client->stage != Stage::joined && !client->stays;
+void PmiServer::take_call(const PmiMessage& line, const std::string& text, FileDescriptor socket) {
+  const auto client =
+      std::ranges::find(clients_, line.number("pmiid"), [](const Client& known) { return known.plan.rank; });
+  if (client == clients_.end()) return;
+  if (line.command() == "initack") {
+    readmit(*client, std::move(socket));
+  } else if (line.command() == "plait_warning") {
+    client->has_two_interfaces |= line.text("topic") == two_interfaces_topic;
+    warn_once(std::string(line.text("topic")), fmt::format("{}: {}", name_of(*client), text));
+  } else if (line.command() == "plait_library" && libraries_seen_.insert(text).second) {
+    if (auto warning = warning_of_library(text, name_of(*client))) send_(*std::move(warning));
+  }
+}
+
+void PmiServer::readmit(Client& client, FileDescriptor socket) {
+  serve(client);
+  const bool is_free = client.stage != Stage::joined && !client.stays;
   send_pmi_line(socket.get(), is_free ? "cmd=initack taken=0" : "cmd=initack taken=1");
-  if (is_free) return attach(*client, std::move(socket));
-  send_(message::Warning{
-      "descendants",
-      fmt::format(
-          "mpirun: a second process of {} has started MPI, and runs as a job of its own, of one rank\n",
-          name_rank(job_.number, rank, host_.name))});
+  if (is_free) return attach(client, std::move(socket));
+  warn_once("descendants",
+            fmt::format("a second process of {} has started MPI, and runs as a job of its own, of one rank. "
+                        "So will each other such process",
+                        name_of(client)));
 }
 
 PmiServer::Stage PmiServer::last_stage(int local_rank) {
   Client& client = clients_[local_rank];
+  listener_.drain();
   serve(client);
   return client.stage;
 }
@@ -113,9 +143,24 @@ void PmiServer::handle(Client& client, const PmiMessage& request) {
     tell_of_wait(client.barriers + 1);
   } else if (request.command() == "plait_rejoin") {
     client.stage = Stage::joined;
+  } else if (request.command() == "plait_alone") {
+    warn_once(
+        "lost variables",
+        fmt::format("a process of {} has started MPI without mpirun's variables, as after env -i, and runs "
+                    "as a job of its own, of one rank. To join the job, it must keep the PMI_* and PLAIT_* "
+                    "variables, or be started with exec",
+                    name_of(client)));
+  } else if (request.command() == "init" && joins_through_second_interface(client)) {
+    report(client, 1, "has started MPI through two interfaces; build all parts of the program for one");
   } else {
     send_pmi_line(client.socket.get(), answer_to(client, request));
   }
+}
+
+bool PmiServer::joins_through_second_interface(const Client& client) {
+  if (client.stage != Stage::joined) return false;
+  listener_.drain();
+  return client.has_two_interfaces;
 }
 
 std::string PmiServer::answer_to(Client& client, const PmiMessage& request) {
@@ -130,6 +175,8 @@ std::string PmiServer::answer_to(Client& client, const PmiMessage& request) {
     client.stays = request.number("stays") == 1;
     return "cmd=finalize_ack";
   }
+  if (command == "plait_variables")
+    return "cmd=plait_variables all=" + to_hex(std::as_bytes(std::span(client.variables)));
   if (command == "get_maxes") return "cmd=maxes kvsname_max=256 keylen_max=64 vallen_max=1024";
   if (command == "get_appnum") return fmt::format("cmd=appnum appnum={}", client.plan.program);
   if (command == "get_universe_size") return fmt::format("cmd=universe_size size={}", job_.slots);
@@ -228,9 +275,16 @@ void PmiServer::end_barrier(const message::BarrierEnded& end) {
   send_part_if_full();
 }
 
+std::string PmiServer::name_of(const Client& client) const {
+  return name_rank(job_.number, client.plan.rank, host_.name);
+}
+
+void PmiServer::warn_once(std::string topic, std::string_view text) const {
+  send_(message::Warning{std::move(topic), fmt::format("mpirun: {}\n", text), true});
+}
+
 void PmiServer::report(const Client& client, int status, std::string_view what) const {
-  send_(message::Failure{status,
-                         fmt::format("{} {}", name_rank(job_.number, client.plan.rank, host_.name), what)});
+  send_(message::Failure{status, fmt::format("{} {}", name_of(client), what)});
 }
 
 }  // namespace plait

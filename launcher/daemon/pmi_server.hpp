@@ -1,6 +1,7 @@
 #pragma once
 
 #include <deque>
+#include <set>
 
 #include "base/pmi_message.hpp"
 #include "launcher/control/messages.hpp"
@@ -16,8 +17,8 @@ class PmiServer {
   PmiServer(EventLoop& loop, const JobFacts& job, const HostPlan& host, SendMessage send);
 
   const std::string& socket_name() const { return listener_.name(); }
-  // Adds the host's next rank.
-  void add(FileDescriptor socket);
+  // Adds the host's next rank, which is about to start with that environment.
+  void add(FileDescriptor socket, const Environment& environment);
   // Serves what a rank has said before its end, and tells how far it had come.
   Stage last_stage(int local_rank);
   int barriers_entered(int local_rank) const { return clients_[local_rank].barriers; }
@@ -34,6 +35,8 @@ class PmiServer {
 
   struct Client {
     RankPlan plan;
+    std::string variables;  // encoded, for a process that has lost them
+    bool has_two_interfaces = false;
     Stage stage = Stage::outside;
     bool stays = false;  // its process has finalized, but may begin another session
     bool is_excused = false;
@@ -53,9 +56,11 @@ class PmiServer {
   };
 
   void attach(Client& client, FileDescriptor socket);
-  void readmit(int rank, FileDescriptor socket);
+  void take_call(const PmiMessage& line, const std::string& text, FileDescriptor socket);
+  void readmit(Client& client, FileDescriptor socket);
   void serve(Client& client);
   void handle(Client& client, const PmiMessage& request);
+  bool joins_through_second_interface(const Client& client);
   std::string answer_to(Client& client, const PmiMessage& request);
   static void refuse_spawn(Client& client, const PmiMessage& line);
   Gathering& next_barrier_of(const Client& client);
@@ -65,6 +70,8 @@ class PmiServer {
   void await_barrier(Client& client);
   void tell_of_wait(int barrier);
   void let_out(Client& client) const;
+  std::string name_of(const Client& client) const;
+  void warn_once(std::string topic, std::string_view text) const;
   void report(const Client& client, int status, std::string_view what) const;
 
   EventLoop& loop_;
@@ -72,12 +79,13 @@ class PmiServer {
   const HostPlan& host_;
   SendMessage send_;
   std::deque<Client> clients_;
+  std::set<std::string> libraries_seen_;
   Environment values_;
   int barriers_ended_ = 0;
   int barrier_awaited_ = 0;  // the last that mpirun was told of
   std::deque<Gathering> open_barriers_;
   FileDescriptor cards_;  // that the last barrier has brought, if any
-  PmiListener listener_{loop_, [this](int rank, FileDescriptor socket) { readmit(rank, std::move(socket)); }};
+  PmiListener listener_{loop_, std::bind_front(&PmiServer::take_call, this)};
 };
 
 }  // namespace plait

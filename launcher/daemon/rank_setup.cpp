@@ -10,6 +10,7 @@
 #include "base/number_ranges.hpp"
 #include "base/text.hpp"
 #include "launcher/daemon/loader_choice.hpp"
+#include "launcher/daemon/other_mpi.hpp"
 #include "launcher/plan/command_line.hpp"
 #include "launcher/plan/machine.hpp"
 #include "launcher/rank_text.hpp"
@@ -113,7 +114,7 @@ RankSetup::RankSetup(const JobFacts& job, const HostPlan& host, SendMessage send
   }
 }
 
-ProcessSpec RankSetup::spec_of_program(const Program& program) const {
+ProcessSpec RankSetup::spec_of_program(const Program& program, int first_rank) const {
   ProcessSpec spec{.arguments = program.arguments,
                    .environment = overlay(environment_, program.variables),
                    .directory = program.directory.empty() ? directory_ : program.directory};
@@ -127,10 +128,13 @@ ProcessSpec RankSetup::spec_of_program(const Program& program) const {
   for (const std::string& name : program.hidden_variables) spec.environment.erase(name);
   if (!interfaces_.empty()) spec.environment["PLAIT_TCP_INTERFACES"] = interfaces_;
 
-  Program located = program;
-  located.arguments.front() = spec.path;
   const std::string libraries = folder_of(folder_of(own_executable())) + "/lib";
-  const Environment loader = loader_variables(job_.abi, libraries, located, spec.environment, spec.directory);
+  const FinalProgram command = final_program_of(spec);
+  if (job_.abi != AbiChoice::none) {
+    if (auto warning = warning_of_command(command, libraries, name_rank(job_.number, first_rank, host_.name)))
+      send_(*std::move(warning));
+  }
+  const Environment loader = loader_variables(job_.abi, libraries, command, spec.environment);
   spec.environment = overlay(std::move(spec.environment), loader);
   return spec;
 }
@@ -138,7 +142,7 @@ ProcessSpec RankSetup::spec_of_program(const Program& program) const {
 ProcessSpec RankSetup::spec_of(int local_rank) {
   const RankPlan& plan = host_.ranks[local_rank];
   if (!programs_.contains(plan.program))
-    programs_[plan.program] = spec_of_program(job_.programs[plan.program]);
+    programs_[plan.program] = spec_of_program(job_.programs[plan.program], plan.rank);
   ProcessSpec spec = programs_[plan.program];
   spec.cpus = resources_.ranks[local_rank].cpus;
   for (const auto& [name, value] : resources_.ranks[local_rank].variables) {

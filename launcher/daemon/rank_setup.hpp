@@ -23,7 +23,7 @@ class RankSetup {
   void release_cores() { resources_.claims.clear(); }
 
  private:
-  ProcessSpec spec_of_program(const Program& program) const;
+  ProcessSpec spec_of_program(const Program& program, int first_rank) const;
 
   const JobFacts& job_;
   const HostPlan& host_;

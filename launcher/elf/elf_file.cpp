@@ -1,7 +1,8 @@
 #include "launcher/elf/elf_file.hpp"
 
-#include <elf.h>
+#include <dlfcn.h>
 #include <fcntl.h>
+#include <link.h>
 #include <sys/stat.h>
 
 #include <algorithm>
@@ -9,7 +10,9 @@
 #include <cstdlib>
 #include <cstring>
 #include <deque>
+#include <set>
 
+#include "base/error.hpp"
 #include "base/file_descriptor.hpp"
 #include "base/text.hpp"
 
@@ -41,6 +44,52 @@ class ElfReader {
     if (pread(file_.get(), records.data(), whole, static_cast<off_t>(offset)) != static_cast<ssize_t>(whole))
       return {};
     return records;
+  }
+
+  template <class Record>
+  std::vector<Record> contents(const Elf64_Shdr& section) const {
+    return records<Record>(section.sh_offset, section.sh_size);
+  }
+
+  // Calls `visit` with each named symbol of the tables of that type, its index, and its name.
+  void for_each_symbol(Elf64_Word table_type, auto visit) const {
+    const auto all = sections();
+    for (const Elf64_Shdr& table : all) {
+      if (table.sh_type != table_type || table.sh_link >= all.size()) continue;
+      auto strings = contents<char>(all[table.sh_link]);
+      strings.push_back('\0');
+      const auto symbols = contents<Elf64_Sym>(table);
+      for (std::size_t index = 0; index < symbols.size(); ++index) {
+        const Elf64_Word name = symbols[index].st_name;
+        if (name != 0 && name < strings.size())
+          visit(symbols[index], index, std::string_view(&strings[name]));
+      }
+    }
+  }
+
+  // The indexes of the libraries' objects that the loader copies into a program.
+  std::set<std::size_t> copied_symbols() const {
+    const Elf64_Word copy = header_.e_machine == EM_AARCH64 ? R_AARCH64_COPY
+                            : header_.e_machine == EM_PPC64 ? R_PPC64_COPY
+                                                            : R_X86_64_COPY;
+    std::set<std::size_t> indexes;
+    for (const Elf64_Shdr& section : sections()) {
+      if (section.sh_type != SHT_RELA) continue;
+      for (const Elf64_Rela& relocation : contents<Elf64_Rela>(section)) {
+        if (ELF64_R_TYPE(relocation.r_info) == copy) indexes.insert(ELF64_R_SYM(relocation.r_info));
+      }
+    }
+    return indexes;
+  }
+
+  bool has_constant(std::string_view text) const {
+    return std::ranges::any_of(sections(), [&](const Elf64_Shdr& section) {
+      if (section.sh_type != SHT_PROGBITS ||
+          (section.sh_flags & (SHF_ALLOC | SHF_WRITE | SHF_EXECINSTR)) != SHF_ALLOC)
+        return false;
+      const auto bytes = contents<char>(section);
+      return !bytes.empty() && memmem(bytes.data(), bytes.size(), text.data(), text.size()) != nullptr;
+    });
   }
 
   std::string text_at(std::uint64_t offset) const {
@@ -76,7 +125,22 @@ std::vector<std::string> search_folders(std::string list, const std::string& pat
   return split(list, ":");
 }
 
+// Where this process's own loader would look, which ends with the folders that it was built with.
+std::vector<std::string> system_folders() {
+  void* self = dlopen(nullptr, RTLD_LAZY);
+  Dl_serinfo size{};
+  checked(dlinfo(self, RTLD_DI_SERINFOSIZE, &size), "list the loader's folders");
+  std::vector<Dl_serinfo> room(size.dls_size / sizeof size + 1, size);
+  checked(dlinfo(self, RTLD_DI_SERINFO, room.data()), "list the loader's folders");
+  std::vector<std::string> folders;
+  for (const Dl_serpath& path : std::span(&room[0].dls_serpath[0], size.dls_cnt))
+    folders.emplace_back(path.dls_name);
+  folders.emplace_back("/usr/local/lib");
+  return folders;
+}
+
 std::optional<ElfFile> find_library(const std::string& name, const std::vector<std::string>& folders) {
+  if (name.find('/') != name.npos) return read_elf(name);
   for (std::string path : folders) {
     if (auto library = read_elf(path.append("/").append(name))) return library;
   }
@@ -114,27 +178,36 @@ std::optional<ElfFile> read_elf(const std::string& path) {
 DynamicSymbols dynamic_symbols(const std::string& path) {
   const ElfReader reader(path);
   if (!reader.is_elf()) return {};
-  const auto sections = reader.sections();
+  const std::set<std::size_t> copied = reader.copied_symbols();
   DynamicSymbols names;
-  for (const Elf64_Shdr& section : sections) {
-    if (section.sh_type != SHT_DYNSYM || section.sh_link >= sections.size()) continue;
-    auto strings =
-        reader.records<char>(sections[section.sh_link].sh_offset, sections[section.sh_link].sh_size);
-    strings.push_back('\0');
-    for (const Elf64_Sym& symbol : reader.records<Elf64_Sym>(section.sh_offset, section.sh_size)) {
-      if (symbol.st_name != 0 && symbol.st_name < strings.size()) {
-        (symbol.st_shndx == SHN_UNDEF ? names.imported : names.defined)
-            .emplace_back(&strings[symbol.st_name]);
-      }
+  reader.for_each_symbol(SHT_DYNSYM, [&](const Elf64_Sym& symbol, std::size_t index, std::string_view name) {
+    if (symbol.st_shndx != SHN_UNDEF && !copied.contains(index)) {
+      names.defined.emplace_back(name);
+    } else if (ELF64_ST_BIND(symbol.st_info) != STB_WEAK) {
+      names.imported.emplace_back(name);
     }
-  }
+  });
   return names;
 }
 
+bool contains_mpi(const std::string& path) {
+  const ElfReader reader(path);
+  if (!reader.is_elf()) return false;
+  bool defines_init = false;
+  for (const Elf64_Word table_type : {SHT_DYNSYM, SHT_SYMTAB}) {
+    reader.for_each_symbol(table_type, [&](const Elf64_Sym& symbol, std::size_t, std::string_view name) {
+      defines_init |= symbol.st_shndx != SHN_UNDEF && name == "PMPI_Init";
+    });
+  }
+  // Open MPI's name for a file of its messages outlasts `strip`. In two parts, or mpirun would have it too.
+  return defines_init || reader.has_constant(fmt::format("help-mpi-{}.txt", "runtime"));
+}
+
 std::vector<Dependency> dependencies_of(const ElfFile& program, const Environment& environment,
-                                        bool (*follows)(const std::string&)) {
+                                        const std::function<bool(std::string_view)>& follows) {
   const auto variable = environment.find("LD_LIBRARY_PATH");
   const auto library_path = split(variable == environment.end() ? "" : variable->second, ":");
+  const std::vector<std::string> last_resort = system_folders();
   std::vector<Dependency> found;
   for (std::deque<ElfFile> waiting = {program}; !waiting.empty(); waiting.pop_front()) {
     const ElfFile& file = waiting.front();
@@ -142,10 +215,10 @@ std::vector<Dependency> dependencies_of(const ElfFile& program, const Environmen
       if (std::any_of(found.begin(), found.end(), [&](const auto& known) { return known.name == name; }))
         continue;
       auto library = file.runpath.empty() ? find_library(name, file.rpath) : std::nullopt;
-      const bool through_rpath = library.has_value();
       if (!library) library = find_library(name, library_path);
       if (!library) library = find_library(name, file.runpath);
-      found.push_back({name, library ? library->path : "", through_rpath});
+      if (!library) library = find_library(name, last_resort);
+      found.push_back({name, library ? library->path : ""});
       if (!library || (follows != nullptr && !follows(name))) continue;
       library->rpath.insert(library->rpath.end(), file.rpath.begin(), file.rpath.end());
       waiting.push_back(*std::move(library));

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
@@ -23,21 +24,24 @@ struct ElfFile {
 std::optional<ElfFile> read_elf(const std::string& path);
 
 struct DynamicSymbols {
-  std::vector<std::string> imported;
+  std::vector<std::string> imported;  // with the objects that a program copies, and without weak references
   std::vector<std::string> defined;
 };
 
 DynamicSymbols dynamic_symbols(const std::string& path);
 
+// Whether the code of an MPI library is in this file. A profiler and a set of serial stubs are none.
+bool contains_mpi(const std::string& path);
+
 struct Dependency {
   std::string name;
-  std::string path;  // empty: left to the loader's cache and the system's folders, which are not searched
-  bool through_rpath = false;
+  std::string path;  // empty: missing, or known only to the loader's cache
 };
 
-// The libraries that `program` needs, and those that they need, as found through RPATH, LD_LIBRARY_PATH and
-// RUNPATH. Nothing is run. What a library needs is left out if `follows` gives false for its name.
+// The libraries that `program` needs, and those that they need, as found through RPATH, LD_LIBRARY_PATH,
+// RUNPATH and the system's folders. Nothing is run. What a library needs is left out if `follows` gives false
+// for its name.
 std::vector<Dependency> dependencies_of(const ElfFile& program, const Environment& environment,
-                                        bool (*follows)(const std::string&) = nullptr);
+                                        const std::function<bool(std::string_view)>& follows = nullptr);
 
 }  // namespace plait

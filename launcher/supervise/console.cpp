@@ -49,10 +49,10 @@ void Console::note(std::string_view text) {
   write(Stream::error, mpirun_itself, fmt::format("mpirun: {}\n", text));
 }
 
-void Console::warn(const std::string& topic, std::string_view text) {
+void Console::warn(const std::string& topic, std::string_view text, bool is_said_once) {
   Instant& quiet_until = quiet_until_[topic];
   if (Clock::now() < quiet_until) return;
-  quiet_until = Clock::now() + std::chrono::seconds(30);
+  quiet_until = is_said_once ? Instant::max() : Clock::now() + std::chrono::seconds(30);
   write(Stream::error, mpirun_itself, text);
 }
 

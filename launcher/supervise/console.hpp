@@ -21,7 +21,7 @@ class Console {
   // One of mpirun's own messages.
   void note(std::string_view text);
   // A fault in the network hits many ranks at about the same time. The first to warn of it speaks for all.
-  void warn(const std::string& topic, std::string_view text);
+  void warn(const std::string& topic, std::string_view text, bool is_said_once = false);
 
   bool is_idle() const { return queue_.empty() && !failing_; }
   bool is_behind() const { return queued_bytes_ > 4 * output_window; }

@@ -189,11 +189,11 @@ void Job::fill_barrier(Part& part, message::BarrierFilled filled) {
 
 // Only another library passes a barrier before it has given its cards.
 void Job::notice_another_mpi() const {
-  if (plan_.number > 0) fail("its ranks run on another MPI; see --abi");
+  if (plan_.number > 0) fail("its ranks run on another MPI; link the program dynamically");
   if (plan_.abi != AbiChoice::automatic) return;
   around_.console.warn("another MPI",
-                       "mpirun: the ranks run on another MPI's library; --abi mpich puts them on Plait's, "
-                       "and --abi none silences this note\n");
+                       "mpirun: the ranks run on another MPI's library; link the program dynamically, and "
+                       "let its wrapper keep LD_AUDIT; --abi none silences this note\n");
 }
 
 void Job::handle(std::size_t part, message::Output& output) {

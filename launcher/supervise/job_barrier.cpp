@@ -29,8 +29,10 @@ std::optional<message::BarrierEnded> JobBarrier::fill(message::BarrierFilled par
         all.cards.size(), size_);
   }
   if (std::ssize(all.cards) != size_) {
-    fail("only {} of {} ranks run on Plait's library, and the rest on another MPI; see --abi",
-         all.cards.size(), size_);
+    fail(
+        "only {} of {} ranks run on Plait's library, and the rest on another MPI; link each program "
+        "dynamically, and let its wrapper keep LD_AUDIT",
+        all.cards.size(), size_);
   }
   std::vector<std::string> cards(size_);
   for (RankCard& card : all.cards) cards[card.rank] = std::move(card.bytes);

@@ -53,7 +53,6 @@ Spawner Spawns::spawner_of(const ServiceCall& call) const {
       job == jobs_.end() ? std::nullopt : job->second.spawner_at(call.caller.rank);
   if (!spawner) spawner = {first_job_.programs.front()};
   spawner->directory = call.directory;
-  spawner->program.spawners_library = call.preloaded_library;
   return *std::move(spawner);
 }
 

@@ -131,7 +131,7 @@ class Supervisor {
   void handle(int, int, message::Note& note) { console_.note(note.text); }
   void handle(int, int, message::Warning& warning) {
     // Ranks that are being ended lose their rails to each other.
-    if (!outcome_.is_ending()) console_.warn(warning.topic, warning.text);
+    if (!outcome_.is_ending()) console_.warn(warning.topic, warning.text, warning.is_said_once);
   }
   void handle(int, int job, message::ReportAnswer& answer) { reports_.take(job, answer); }
   void handle(int, int job, message::ReportWanted& request) {

@@ -5,6 +5,8 @@
 #include <string>
 #include <string_view>
 
+#include "base/pmi_names.hpp"
+
 namespace plait {
 
 // Plait's mpirun begins its key-value space's name with this, and so offers the command `plait_exchange`:
@@ -13,10 +15,6 @@ namespace plait {
 // `plait_rejoin` takes a `finalize` back, and `plait_expect_barrier` says that a `barrier_in` is to come.
 // With `finalize stays=1` a process keeps its rank.
 inline constexpr std::string_view bulk_exchange_prefix = "plait-";
-
-// Plait's daemon also listens on this abstract Unix socket, for a rank whose wrapper has closed PMI_FD, as
-// Python's subprocess module does. The rank begins with `cmd=initack pmiid=<rank>`.
-inline constexpr std::string_view pmi_socket_variable = "PLAIT_JOB_PMI_SOCKET";
 
 // The status that stands for an abort code. Only its low byte would reach the shell, where 256 means success.
 inline int abort_status(int code) { return code != 0 && (code & 0xff) == 0 ? 1 : code & 0xff; }

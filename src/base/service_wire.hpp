@@ -39,8 +39,7 @@ struct ServiceCall {
   Matter matter{};
   ProcessName caller;
   SpawnRequest request;
-  std::string directory;          // the caller's
-  std::string preloaded_library;  // Plait's, if the caller has it by LD_PRELOAD
+  std::string directory;  // the caller's
   std::string last_words;
 };
 
@@ -49,7 +48,7 @@ inline auto members(SpawnRequest& m) { return std::tie(m.programs, m.parent_port
 inline auto members(SpawnNews& m) { return std::tie(m.ranks_started, m.failure); }
 inline auto members(Death& m) { return std::tie(m.process, m.cause); }
 inline auto members(ServiceCall& m) {
-  return std::tie(m.matter, m.caller, m.request, m.directory, m.preloaded_library, m.last_words);
+  return std::tie(m.matter, m.caller, m.request, m.directory, m.last_words);
 }
 
 inline std::string frame_of(const std::string& bytes) { return to_bytes(bytes); }

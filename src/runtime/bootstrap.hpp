@@ -52,6 +52,9 @@ class Bootstrap {
   [[noreturn]] virtual void abort(int exit_code) = 0;
 };
 
+// The process's variables. Those of Plait's mpirun are set again first, if `env -i` has cleared them.
+Environment rank_environment();
+
 // Throws, with the remedy, under a launcher that Plait cannot join.
 std::unique_ptr<Bootstrap> join_job(const Environment& environment);
 

@@ -1,6 +1,5 @@
 #include "runtime/launcher_service.hpp"
 
-#include <dlfcn.h>
 #include <poll.h>
 
 #include <algorithm>
@@ -91,13 +90,6 @@ class SpawnLine final : public ServiceLine<SpawnNews> {
   int exceptions_ = std::uncaught_exceptions();
 };
 
-// This library's path, if LD_PRELOAD is how the process has come by it.
-std::string own_preloaded_library(std::string_view preloads) {
-  Dl_info self{};
-  dladdr(reinterpret_cast<void*>(&own_preloaded_library), &self);
-  return self.dli_fname != nullptr && preloads.find(self.dli_fname) != preloads.npos ? self.dli_fname : "";
-}
-
 }  // namespace
 
 LauncherService::LauncherService(const Environment& environment, bool is_under_mpirun)
@@ -141,8 +133,7 @@ std::unique_ptr<NewsLine<SpawnNews>> LauncherService::spawn(const SpawnRequest& 
   const ServiceCall call{.matter = ServiceCall::Matter::spawn,
                          .caller = own_name(),
                          .request = request,
-                         .directory = std::filesystem::current_path(failure),
-                         .preloaded_library = own_preloaded_library(variable("LD_PRELOAD"))};
+                         .directory = std::filesystem::current_path(failure)};
   if (failure) fail(ErrorClass::spawn, "cannot find the current directory: {}", failure.message());
   const bool is_launched = std::ranges::any_of(std::array{"PMI_FD", "PMI_PORT", "PMIX_NAMESPACE"},
                                                [&](const char* name) { return environment_.contains(name); });

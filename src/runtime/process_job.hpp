@@ -75,7 +75,7 @@ class ProcessJob final : public Job {
   void join_host_memory();
 
   const bool membarrier_;
-  Environment environment_ = current_environment();
+  Environment environment_ = rank_environment();
   LauncherLink& link_;
   const int rank_;
   Reporter reporter_{bootstrap(), environment_};

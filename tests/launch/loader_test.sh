@@ -12,7 +12,7 @@ require_commands cc
 # library FOLDER SONAME TEXT
 library() {
   mkdir -p "$1"
-  echo "const char* owner(void) { return \"$3\"; }" | cc -xc - -shared -fPIC -Wl,-soname,"$2" -o "$1/$2"
+  echo "const char* owner(void) { return \"$3\"; } void PMPI_Init(void) {}" | cc -xc - -shared -fPIC -Wl,-soname,"$2" -o "$1/$2"
 }
 
 # program NAME LINKER_ARGUMENT...
@@ -23,6 +23,8 @@ PATH=$scratch/plait/bin:$PATH
 library plait/lib/plait/mpich libmpi.so.12 "Plait for MPICH"
 library plait/lib/plait/openmpi libmpi.so.40 "Plait for Open MPI"
 library plait/lib libmpi_abi.so.1 "Plait"
+cp "$TEST_BUILD_DIR/lib/plait"/audit.{so,supp} plait/lib/plait
+readonly auditor=$scratch/plait/lib/plait/audit.so
 for name in libmpi.so.12 libmpi.so.40 libmpi_abi.so.1; do library vendor "$name" vendor; done
 echo 'int puts(const char*); const char* owner(void); int main(void) { return puts(owner()) < 0; }' | cc -xc - -c -o main.o
 readonly rpath=-Wl,--disable-new-dtags,-rpath,\$ORIGIN/vendor
@@ -42,57 +44,130 @@ test_no_flag_is_needed() {
   expect_owner "Plait for MPICH" ./with_rpath
 }
 
-test_an_rpath_is_seen_behind_wrappers_and_libraries() {
-  expect_owner "Plait for MPICH" env A=1 nice ./with_rpath
-  printf '#!/bin/sh\nexec "%s/with_rpath" "$@"\n' "$scratch" >wrapper && chmod +x wrapper
-  expect_owner "Plait for MPICH" ./wrapper
+# The program loads the libraries that its arguments name, and prints the owner of the last.
+cc -xc - -o interpreter <<'END'
+#include <dlfcn.h>
+#include <stdio.h>
+int main(int count, char** words) {
+  void* module = NULL;
+  for (int word = 1; word < count; ++word) module = dlopen(words[word], RTLD_NOW);
+  return puts(module ? ((const char* (*)(void))dlsym(module, "owner"))() : "nothing") < 0;
+}
+END
+cc -shared main.o vendor/libmpi.so.40 "$rpath" -o module.so
+cc -shared main.o vendor/libmpi.so.12 "$rpath" -o mpich_module.so
+
+test_nothing_outranks_plait() {
+  printf '#!/bin/sh\nexport LD_LIBRARY_PATH=$PWD/vendor\n./pla$1\n' >with_vendor && chmod +x with_vendor
+  expect_owner "Plait for Open MPI" ./with_vendor in
+  expect_owner "Plait for MPICH" sh -c './with_r$0' path
+  expect_owner "Plait for Open MPI" ./interpreter ./module.so
   cc -shared main.o vendor/libmpi.so.12 -Wl,-soname,libmain.so -o vendor/libmain.so
   cc vendor/libmain.so "$rpath" -Wl,-rpath-link,vendor -o indirect
   expect_owner "Plait for MPICH" ./indirect
 }
 
-test_a_wrapper_cannot_put_the_vendor_first() {
-  printf '#!/bin/sh\nexport LD_LIBRARY_PATH=$PWD/vendor\nexec "$@"\n' >with_vendor && chmod +x with_vendor
-  expect_owner "Plait for Open MPI" ./with_vendor ./plain
-  expect_owner "Plait for Open MPI" env LD_LIBRARY_PATH=vendor ./plain
+test_a_library_is_asked_for_by_another_name() {
+  cp vendor/libmpi.so.40 vendor/libmpi-1f2e3d4c.so.40.30.4
+  ln -s libmpi-1f2e3d4c.so.40.30.4 vendor/libmpi.so
+  expect_owner "Plait for MPICH" ./interpreter "$scratch/vendor/libmpi.so.12"
+  expect_owner "Plait for Open MPI" ./interpreter vendor/libmpi-1f2e3d4c.so.40.30.4
+  expect_owner "Plait for Open MPI" ./interpreter vendor/libmpi.so
+  expect_owner "Plait for Open MPI" ./interpreter ./module.so libmpi.so
+  expect_owner nothing ./interpreter /no/such/libmpi.so.12
 }
 
-# interpreter PATH MODULE: a program that loads the module and prints its owner, and what is preloaded.
-interpreter() {
-  mkdir -p "${1%/*}" "${2%/*}"
-  cc -xc - -o "$1" <<END
-#include <dlfcn.h>
+test_another_launcher_needs_one_variable() {
+  expect_equal "$(LD_AUDIT=$auditor ./with_rpath)" "Plait for MPICH"
+  expect_success env LD_AUDIT="$auditor" ./interpreter ./module.so ./mpich_module.so
+  expect_line "^plait: two MPI interfaces are in one process"
+}
+
+test_only_a_program_that_needs_it_is_audited() {
+  echo 'int puts(const char*); char* getenv(const char*); int main(void) { return puts(getenv("LD_AUDIT") ?: "no") < 0; }' |
+    cc -xc - -xnone -Wl,--no-as-needed vendor/libmpi.so.40 -o shows_audit
+  expect_owner no ./shows_audit
+  expect_owner no env A=1 nice -n 1 ./shows_audit
+  expect_owner "$auditor" env LD_LIBRARY_PATH=vendor ./shows_audit
+  expect_owner "$auditor" sh -c 'mpirun -n 1 sh -c ./shows_audit'
+  printf '#!/bin/sh\n./shows_audit\n' >apptainer && chmod +x apptainer
+  expect_owner no ./apptainer exec image.sif
+}
+
+test_the_flag() {
+  expect_owner vendor --abi none ./with_runpath
+  expect_owner "Plait for MPICH" --abi mpich env -u LD_AUDIT ./with_rpath
+  # Its bare names would replace a module's own functions.
+  library plait/lib/plait/openmpi libmpi_mpifh.so.40 Fortran
+  expect_owner "$scratch/plait/lib/plait/openmpi/libmpi.so.40" --abi openmpi printenv LD_PRELOAD
+}
+
+test_address_sanitizer() {
+  program sanitized -fsanitize=address vendor/libmpi.so.12 "$rpath"
+  expect_owner "Plait for MPICH" nice ./sanitized
+  expect_owner "Plait for MPICH" --abi mpich ./sanitized
+}
+
+test_valgrind_finds_no_fault() {
+  require_commands valgrind
+  expect_owner "Plait for MPICH" valgrind -q --read-inline-info=no ./with_rpath
+}
+
+test_libraries_have_room_for_their_thread_locals() {
+  local name
+  for name in first second; do
+    echo "__thread char ${name}[100000]; char* address_of_$name(void) { return $name; }" |
+      cc -xc - -shared -fPIC -ftls-model=initial-exec -o "lib$name.so"
+  done
+  cc -xc - -xnone -Wl,--no-as-needed ./libfirst.so ./libsecond.so -o roomy <<'END'
 #include <stdio.h>
-#include <stdlib.h>
-int main(void) {
-  const char* (*owner)(void) = (const char* (*)(void))dlsym(dlopen("$PWD/$2", RTLD_NOW), "owner");
-  return printf("%s; %s\\n", owner(), getenv("LD_PRELOAD")) < 0;
+int main(int count, char** words, char** variables) {
+  while (count-- > 0) puts(*words++);
+  while (*variables) puts(*variables++);
 }
 END
-  cc -shared main.o vendor/libmpi.so.40 -Wl,--disable-new-dtags,-rpath,"$scratch/vendor" -o "$2"
+  printf '#!./roomy\n' >script && chmod +x script
+  GLIBC_TUNABLES=glibc.malloc.perturb=1 expect_success mpirun -n 1 sh -c './roomy "one word" && ./script'
+  expect_lines 4 '^(\./roomy|one word|\./script)$'
+  expect_lines 2 '^GLIBC_TUNABLES=glibc.malloc.perturb=1$'
+  expect_lines 0 'static_tls|STATIC_TLS'
 }
 
-test_an_interpreters_module_is_seen() {
-  local preloaded="Plait for Open MPI; $scratch/plait/lib/plait/openmpi/libmpi.so.40"
-  interpreter conda/bin/python3.12 conda/lib/python3.12/site-packages/mpi4py/MPI.cpython-312.so
-  ln -s python3.12 conda/bin/python
-  printf '#!/usr/bin/env python\n' >script.py && chmod +x script.py
-  PATH=$scratch/conda/bin:$PATH expect_owner "$preloaded" ./script.py
-  interpreter r/bin/Rscript r/lib/R/site-library/Rmpi/libs/Rmpi.so
-  expect_owner "$preloaded" r/bin/Rscript
-  # Its bare names would replace Rmpi's own functions.
-  library plait/lib/plait/openmpi libmpi_mpifh.so.40 Fortran
-  expect_owner "$preloaded" --abi openmpi r/bin/Rscript
+# expect_note PATTERN COMMAND...: the job succeeds, with that one note.
+expect_note() {
+  expect_success mpirun -n 3 "${@:2}"
+  expect_lines 1 '^mpirun: '
+  expect_line "^mpirun: rank . on head$1"
 }
 
-test_nothing_is_preloaded_without_need() {
-  expect_owner "Plait for Open MPI" sh -c 'test -z "${LD_PRELOAD:-}" && $0' ./plain
+test_an_mpi_that_is_not_replaced_is_named() {
+  library vendor libmpi.so.20 old
+  expect_note " does not reach Plait: it has loaded vendor/libmpi.so.20, " ./interpreter vendor/libmpi.so.20
+  expect_owner old --abi none ./interpreter vendor/libmpi.so.20
+  expect_note " does not reach Plait: after env -i, .*with_rpath loads .*vendor/libmpi.so.12.*LD_AUDIT=$auditor " \
+    env -i A=1 ./with_rpath
+  expect_owner "Plait for MPICH" env -i LD_AUDIT="$auditor" ./with_rpath
 }
 
-test_the_flag_covers_what_cannot_be_seen() {
-  expect_owner vendor sh -c './with_r$0' path
-  expect_owner "Plait for MPICH" --abi mpich sh -c './with_r$0' path
-  expect_owner vendor --abi none ./with_runpath
+test_a_static_mpi_is_named() {
+  echo 'const char* owner(void) { return "mine"; } void PMPI_Init(void) {}' | program static -xc -
+  echo 'const char* owner(void) { return "help-mpi-runtime.txt"; }' | program stripped -s -xc -
+  expect_note " does not reach Plait: .*static has another MPI linked in statically" ./static
+  expect_note " does not reach Plait: .*stripped has another MPI linked in statically" nice -n 1 ./stripped
+  expect_owner ./static ls ./static
+}
+
+test_a_library_that_only_has_such_a_name_is_no_mpi() {
+  echo 'const char* owner(void) { return "tool"; } void MPI_Init(void) {}' | cc -xc - -shared -fPIC -o libmpiP.so
+  expect_owner tool ./interpreter ./libmpiP.so
+}
+
+test_two_interfaces_are_named() {
+  local both="two MPI interfaces are in one process"
+  expect_note ": $both: ./module.so needs the interface of Open MPI, and ./mpich_module.so the interface of MPICH" \
+    ./interpreter ./module.so ./mpich_module.so
+  program mixed -Wl,--no-as-needed vendor/libmpi_abi.so.1 ./module.so
+  expect_note ": $both: ./mixed needs the MPI 5.0 standard ABI, and ./module.so the interface of Open MPI" ./mixed
 }
 
 run_tests "$@"

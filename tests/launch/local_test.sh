@@ -30,13 +30,8 @@ test_a_wrapper_runs_two_programs_in_turn() {
 test_a_wrapper_closes_the_descriptors() {
   expect_success mpirun -n 3 bash -c 'eval "launch_probe $PMI_FD<&- $PLAIT_JOB_REPORT_FD<&-"'
   expect_one_job 3
-}
-
-test_a_ranks_descendant_is_a_job_of_its_own() {
-  expect_success mpirun -n 2 bash -c 'echo cmd=init pmi_version=1 >&$PMI_FD; read -r <&$PMI_FD; eval "launch_probe $PMI_FD<&-"
-    echo cmd=finalize >&$PMI_FD; read -r <&$PMI_FD'
-  expect_lines 2 "^rank 0 of 1 "
-  expect_lines 1 "^mpirun: a second process of rank . on head has started MPI, and runs as a job of its own"
+  expect_success mpirun -n 3 bash -c 'eval "launch_probe $PMI_FD<&-" >/dev/null && launch_probe'
+  expect_one_job 3
 }
 
 test_a_job_runs_inside_a_rank() {

@@ -72,23 +72,26 @@ test_a_native_program() {
 }
 
 test_what_a_library_of_the_program_imports_counts() {
-  program_calling libhelper.so MPI_Send PMPI_T_finalize MPI_Teleport MPIX_Comm_revoke MPIX_Query_cuda_support \
+  program_calling libmpi_helper.so MPI_Send PMPI_T_finalize MPI_Teleport MPIX_Comm_revoke MPIX_Query_cuda_support \
     MPIX_Bcast_init -- "$TEST_BUILD_DIR/lib/plait/openmpi/libmpi.so.40"
-  program_calling solver MPI_Init MPI_Comm_spawn MPI_T_init_thread -- -L. -lhelper -Wl,-rpath,"$scratch"
+  program_calling solver MPI_Init MPI_Comm_spawn _ZN3MPI4CommC2Ev -- -L. -lmpi_helper -Wl,-rpath,"$scratch"
   expect_status 1 plait-info solver
   expect_equal "$output" "solver needs the interface of Open MPI (libmpi.so.40).
 It imports what Plait lacks:
-  MPI_T_init_thread (in solver): fails if it is called
-  MPI_Teleport (in libhelper.so): the loader will not find it
-  PMPI_T_finalize (in libhelper.so): fails if it is called"
+  MPI_Teleport (in libmpi_helper.so)"
 }
 
 test_a_fortran_program_of_another_mpi() {
-  program_calling solver mpi_init_ mpix_comm_agree_ MPIX_Stream_create mpi_init_f08_ -- \
-    "$TEST_BUILD_DIR/lib/plait/mpich/libmpichfort.so.12"
+  program_calling solver mpi_init_ mpix_comm_agree_ mpi_teleport_ -- "$TEST_BUILD_DIR/lib/plait/mpich/libmpichfort.so.12"
   expect_status 1 plait-info solver
   expect_output "needs the interface of MPICH and Intel MPI (libmpichfort.so.12"
-  expect_equal "$(awk '/^  / { print $1 }' <<<"$output" | xargs)" "MPIX_Stream_create mpi_init_f08_"
+  expect_equal "$(awk '/^  / { print $1 }' <<<"$output" | xargs)" "mpi_teleport_"
+}
+
+test_two_interfaces() {
+  program_calling mixed MPI_Init -- "$TEST_BUILD_DIR"/lib/{libmpi_abi.so.1,plait/mpich/libmpi.so.12}
+  expect_status 1 plait-info mixed
+  expect_output "These would be in one process"
 }
 
 test_a_library_without_a_counterpart() {

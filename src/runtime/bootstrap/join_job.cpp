@@ -47,6 +47,24 @@ bool pmix_launcher_is_innermost(const Environment& environment) {
   return !pmi_may_have_several || number("OMPI_COMM_WORLD_SIZE") > 1;
 }
 
+// Only Plait's mpirun knows whether a rank is taken. Under other launchers the rank sets this for its
+// descendants.
+constexpr const char* taken_place_variable = "PLAIT_JOB_TAKEN_PLACE";
+
+// It differs for the ranks of a launcher that a rank has started.
+std::string place_in_job(const Environment& environment) {
+  std::string place;
+  for (const char* name : {"PMI_FD", "PMI_RANK", "PMI_PORT", "PMI_ID", "PMIX_NAMESPACE", "PMIX_RANK"})
+    place += (environment.contains(name) ? environment.at(name) : "") + ",";
+  return place;
+}
+
+bool has_taken_place(const Environment& environment) {
+  const auto taken = environment.find(taken_place_variable);
+  return taken != environment.end() && taken->second == place_in_job(environment) &&
+         !has_inherited_pmi_socket(environment);
+}
+
 // A launcher that runs inside another passes the outer one's variables on, but not its socket.
 std::unique_ptr<Bootstrap> join_launcher(const Environment& environment) {
   const bool offers_pmi = environment.contains("PMI_FD") || offers_pmi_port(environment);
@@ -61,6 +79,8 @@ std::unique_ptr<Bootstrap> join_launcher(const Environment& environment) {
 
 }  // namespace
 
+void give_up_place_in_job() { unsetenv(taken_place_variable); }
+
 void flush_standard_output() {
   if (ftrylockfile(stdout) != 0) return;  // another thread may hold it for ever
   std::fflush(stdout);
@@ -73,7 +93,17 @@ void let_output_reach_srun() {
 }
 
 std::unique_ptr<Bootstrap> join_job(const Environment& environment) {
+  if (has_taken_place(environment)) {
+    write_all(STDERR_FILENO, fmt::format("plait: a second process of a rank on {} has started MPI, and runs "
+                                         "as a job of its own, of one rank\n",
+                                         host_name()));
+    return start_alone();
+  }
+  const std::string place = place_in_job(environment);
+  const std::string process = std::to_string(getpid());
   if (auto bootstrap = join_launcher(environment)) {
+    setenv(rank_process_variable, process.c_str(), 1);
+    if (!environment.contains(pmi_socket_variable)) setenv(taken_place_variable, place.c_str(), 1);
     // Standard output is a pipe now. A full buffer would hold lines back, and lose them in a crash.
     if (__fbufsize(stdout) != 1) std::setvbuf(stdout, nullptr, _IOLBF, 0);  // 1: the program chose none
     std::fflush(stdout);

@@ -15,6 +15,9 @@ std::unique_ptr<Bootstrap> start_alone();
 std::unique_ptr<Bootstrap> join_through_pmi(const Environment& environment);
 std::unique_ptr<Bootstrap> join_through_pmix();
 
+// The processes that this one starts from now on may become its rank.
+void give_up_place_in_job();
+
 // Writes out what the program has printed, since an abort runs no exit handler.
 void flush_standard_output();
 // srun drops what is still on its way to it when a job step is aborted, such as the reason for the abort.

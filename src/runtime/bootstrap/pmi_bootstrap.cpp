@@ -59,7 +59,10 @@ class PmiBootstrap final : public Bootstrap {
   }
   int descriptor() const override { return launcher_.descriptor(); }
 
-  void finalize() override { launcher_.ask("cmd=finalize", "finalize_ack"); }
+  void finalize() override {
+    launcher_.ask("cmd=finalize", "finalize_ack");
+    if (!is_own_mpirun()) give_up_place_in_job();
+  }
   bool can_rejoin() const override { return is_own_mpirun(); }
   void pause() override { launcher_.ask("cmd=finalize stays=1", "finalize_ack"); }
   void rejoin() override { launcher_.send("cmd=plait_rejoin"); }

@@ -11,6 +11,7 @@
 #include "base/abstract_address.hpp"
 #include "base/descriptor_passing.hpp"
 #include "base/error.hpp"
+#include "base/service_wire.hpp"
 #include "base/text.hpp"
 #include "runtime/bootstrap/launchers.hpp"
 
@@ -34,6 +35,21 @@ int pmi_socket_number(const Environment& environment) {
   const int fd = entry == environment.end() ? -1 : parse_number<int>(entry->second).value_or(-1);
   struct stat status {};
   return fstat(fd, &status) == 0 && S_ISSOCK(status.st_mode) ? fd : -1;
+}
+
+// A fork or a child of the rank may have the daemon's socket too, or another socket under its number.
+bool claim_pmi_socket(int socket, const Environment& environment) {
+  const auto name = environment.find(pmi_socket_variable);
+  if (name == environment.end()) return socket >= 0;
+  // Or else it is that of a launcher which runs inside the rank.
+  if (!abstract_name_of_peer(socket).starts_with(name->second)) return has_inherited_pmi_socket(environment);
+  // The daemon closes it once another process of the rank has called instead.
+  if (pollfd end{.fd = socket}; poll(&end, 1, 0) > 0) return false;
+  // No child inherits this kind of lock, and it ends with the process.
+  const struct flock whole {
+    .l_type = F_WRLCK
+  };
+  return fcntl(socket, F_SETLK, &whole) == 0 || (errno != EAGAIN && errno != EACCES);
 }
 
 // `address` is HOST:PORT.
@@ -73,13 +89,33 @@ void await_socket(int fd, short event) {
 
 }  // namespace
 
-// One that is closed on exec has been opened since, and only happens to have the number.
+// Any other only happens to have the number: one that is closed on exec has been opened since, and a rank may
+// hand its own sockets to its workers.
 bool has_inherited_pmi_socket(const Environment& environment) {
-  return fcntl(pmi_socket_number(environment), F_GETFD) == 0;
+  const int socket = pmi_socket_number(environment);
+  if (fcntl(socket, F_GETFD) != 0) return false;
+  const auto rank = environment.find(rank_process_variable);
+  const std::optional<pid_t> maker = own_users_process(socket);
+  return rank == environment.end() || !maker || parse_number<pid_t>(rank->second) != maker;
 }
 
 bool offers_pmi_port(const Environment& environment) {
   return environment.contains("PMI_PORT") && environment.contains("PMI_ID");
+}
+
+std::string abstract_name_of_peer(int descriptor) {
+  constexpr socklen_t name_start = offsetof(sockaddr_un, sun_path) + 1;
+  sockaddr_un address{};
+  socklen_t size = sizeof address;
+  const bool has_name = getpeername(descriptor, reinterpret_cast<sockaddr*>(&address), &size) == 0 &&
+                        address.sun_family == AF_UNIX && size > name_start && address.sun_path[0] == '\0';
+  return has_name ? std::string(address.sun_path + 1, size - name_start) : "";
+}
+
+PmiConnection PmiConnection::borrowing(int socket) {
+  PmiConnection connection;
+  connection.socket_.reset(checked(fcntl(socket, F_DUPFD_CLOEXEC, 0), "copy a descriptor"));
+  return connection;
 }
 
 PmiConnection::PmiConnection(const Environment& environment) {
@@ -94,8 +130,8 @@ void PmiConnection::join_by_descriptor(const Environment& environment) {
   rank_ = pmi_number(environment, "PMI_RANK");
   size_ = pmi_number(environment, "PMI_SIZE");
   if (rank_ >= size_) fail("PMI_RANK is {}, but PMI_SIZE is {}; {}", rank_, size_, launcher_remedy);
-  socket_.reset(pmi_socket_number(environment));
-  if (socket_) {
+  if (const int inherited = pmi_socket_number(environment); claim_pmi_socket(inherited, environment)) {
+    socket_.reset(inherited);
     fcntl(socket_.get(), F_SETFD, FD_CLOEXEC);
     return;
   }

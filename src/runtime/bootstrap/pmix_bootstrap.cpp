@@ -101,7 +101,10 @@ class PmixBootstrap final : public Bootstrap {
     return std::string_view(self_.nspace).starts_with("slurm.");
   }
 
-  void finalize() override { require(pmix_.finalize(nullptr, 0), "PMIx_Finalize"); }
+  void finalize() override {
+    require(pmix_.finalize(nullptr, 0), "PMIx_Finalize");
+    give_up_place_in_job();
+  }
   bool can_rejoin() const override { return false; }
 
   [[noreturn]] void abort(int exit_code) override {

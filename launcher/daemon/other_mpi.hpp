@@ -1,0 +1,18 @@
+#pragma once
+
+// Finds the ranks that cannot reach Plait. Each gets a warning and no failure: the program may never start
+// MPI, and a job that has worked keeps its status.
+
+#include "launcher/control/messages.hpp"
+#include "launcher/daemon/final_program.hpp"
+
+namespace plait {
+
+// For a command that the audit library cannot help. `rank` is the name of one that runs it.
+std::optional<message::Warning> warning_of_command(const FinalProgram& command,
+                                                   const std::string& library_folder, std::string_view rank);
+
+// For a library that the audit library has had to let through.
+std::optional<message::Warning> warning_of_library(const std::string& path, std::string_view rank);
+
+}  // namespace plait

@@ -1,0 +1,7 @@
+plait_mpi_program(reach_scenes reach_scenes.c)
+plait_script_test(reach_joining joining_test.sh)
+if(PLAIT_SANITIZE)
+  plait_skipped_test(reach_foreign "programs from outside lack the sanitizer's library, and cannot load this build")
+else()
+  plait_script_test(reach_foreign foreign_test.sh)
+endif()
