@@ -144,7 +144,7 @@ contains
   subroutine collectives()
     integer, parameter :: counts(3) = [2, 0, 1], places(3) = [3, -9, 0], ones(3) = 1, bytes(3) = [16, 0, 8]
     type(MPI_Datatype), parameter :: types(3) = int
-    type(MPI_Comm) :: ring
+    type(MPI_Comm) :: half, across, ring
     ! Only the root needs room.
     call MPI_Igatherv(b(1, :), counts(rank + 1), int, a(1:3:2, :merge(3, 2, rank == 1)), counts, places, int, 1, &
                       world, requests(1))
@@ -158,6 +158,12 @@ contains
     call MPI_Ialltoallw(b(1, :), ones, bytes, types, a(2, :), ones, bytes, types, world, requests(1))
     model(2, [5, 1, 3]) = [0, 100, 200] + 1 + 6 * bytes(rank + 1) / 4
     call expect('alltoallw')
+
+    call MPI_Comm_split(world, min(rank, 1), 0, half)
+    call MPI_Intercomm_create(half, 0, world, 1 - min(rank, 1), 0, across)
+    call MPI_Igather(b(1, :), 3, int, a(::2, :2), 3, int, merge(MPI_ROOT, 0, rank == 0), across, requests(1))
+    if (rank == 0) model(::2, :2) = reshape([101, 107, 113, 201, 207, 213], [3, 2])
+    call expect('an intercommunicator')
 
     call MPI_Cart_create(world, 1, [3], [.false.], .false., ring)
     call MPI_Ineighbor_allgather(b(1, :), 2, int, a(5, :4), 2, int, ring, requests(1))
@@ -217,7 +223,7 @@ contains
   end subroutine
 
   subroutine refusals()
-    type(MPI_Comm) :: self
+    type(MPI_Comm) :: self, copy
     type(MPI_Win) :: win
     call MPI_Comm_dup(MPI_COMM_SELF, self)
     call MPI_Comm_set_errhandler(self, MPI_ERRORS_RETURN)
@@ -229,7 +235,18 @@ contains
     call check(class_of(code) == MPI_ERR_BUFFER, 'a window with gaps')
     call MPI_Psend_init(b(1:3, :), 9, 2_MPI_COUNT_KIND, int, 0, 0, self, MPI_INFO_NULL, requests(1), code)
     call check(class_of(code) == MPI_ERR_BUFFER, 'partitions of several shapes')
-    requests = MPI_REQUEST_NULL
+    call MPI_Comm_dup(world, copy)
+    call MPI_Comm_set_errhandler(MPI_COMM_SELF, MPI_ERRORS_RETURN)
+    call MPI_Comm_set_errhandler(world, MPI_ERRORS_RETURN)
+    if (rank == 1) then
+      call MPI_Ibcast(a(1, :), 6, int, 0, copy, requests(2))
+      requests(1) = requests(2)
+      call MPI_Request_free(requests(1), code)
+      call check(class_of(code) == MPI_ERR_REQUEST, 'freeing an operation on a copy')
+    end if
+    call MPI_Barrier(world)
+    if (rank /= 1) call MPI_Ibcast(a(1, :), 6, int, 0, copy, requests(2))
+    requests(1) = MPI_REQUEST_NULL
     call expect('refused calls')
   end subroutine
 
@@ -283,6 +300,8 @@ contains
     call MPI_File_iread_at(file, 0_MPI_OFFSET_KIND, a(3, :), 6, int, requests(1))
     model(3, :) = -b(2, :)
     call expect('a registered representation')
+    call MPI_File_read_all_begin(file, a(3, :), 6, int, code)
+    call check(class_of(code) == MPI_ERR_BUFFER, 'a split collective on a copy')
     call MPI_File_close(file)
   end subroutine
 #endif

@@ -22,7 +22,7 @@ class SectionCall {
     try {
       prepare(sections);
     } catch (...) {
-      return refuse(call);
+      return refuse();
     }
     const int code = call();
     if (staged_ && code == MPI_SUCCESS) {
@@ -177,8 +177,8 @@ class SectionCall {
   }
 
   // For the exception in flight.
-  int refuse(FunctionRef<int> call) {
-    if (plan_.file != absent) return refuse_access(call);
+  int refuse() const {
+    if (plan_.file != absent) return refuse_access();
     if (plan_.win != absent && plan_.comm == absent)
       return handle_window_exception(plan_.function, handle<Kind::window>(plan_.win));
     if (plan_.session != absent)
@@ -186,28 +186,18 @@ class SectionCall {
     return handle_exception(plan_.function, handle<Kind::comm>(plan_.comm));
   }
 
-  // A file returns its errors, and its other ranks must not wait. So the call is made, and fails on its
-  // count.
-  int refuse_access(FunctionRef<int> call) {
+  // A file returns its errors, so its other ranks must hear of this one.
+  int refuse_access() const {
+    const std::string_view name = plan_.function;
+    const bool is_collective = name.find("_all") != name.npos || name.find("_ordered") != name.npos;
     MPI_File file = handle<Kind::file>(plan_.file);
-    const BufferPlan& buffer = plan_.buffers[0];
-    if (process.driver == nullptr || find<FileObject>(file) == nullptr || !announces_refusal(file, buffer))
-      return handle_file_exception(plan_.function, file);
-    Count no_count = -1;  // as an int too
-    arguments_[buffer.counts.at] = &no_count;
-    const int code = call();
-    arguments_[buffer.counts.at] = nullptr;
-    return code;
-  }
-
-  // False if the error ends the job anyway.
-  bool announces_refusal(MPI_File file, const BufferPlan& buffer) const {
-    const Driver::Guard guard(*process.driver);
-    Failure failure = current_failure();
-    failure.file_id = abi::id_of<Kind::file>(file);
-    unless_out_of_memory(
-        [&] { warn_of_refusal(plan_.function, file, buffer.is_written ? "read nothing" : "wrote nothing"); });
-    return !is_fatal(failure);
+    return call_under_handler_of(file, {plan_.function}, [&] {
+      if (!plan_.buffers[0].is_written) warn_of_refusal(plan_.function, file, "wrote nothing");
+      if (!is_collective) throw;
+      const coll::Form form =
+          plan_.ending == Ending::on_return ? coll::Form::blocking : coll::Form::nonblocking;
+      FileCall(plan_.function, file).prepare_collective(form, [] { throw; });
+    });
   }
 
   const CallPlan& plan_;
