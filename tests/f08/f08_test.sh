@@ -43,6 +43,13 @@ test_plait_tools() {
 test_mpich_tools() { expect_calls_are_seen_once mpicc.mpich mpif90.mpich -O0; }
 test_openmpi_tools() { expect_calls_are_seen_once mpicc.openmpi mpif90.openmpi; }
 
+test_the_library_has_every_procedure_of_the_module() {
+  sed -nE -e "s/.*bind\(c, name='(\w+)'.*/\1/p" -e 's/^ +(subroutine|.*function) (\w+_f08)\(.*/\L\2_/p' \
+    "$TEST_BUILD_DIR/include/plait/mpi_modules.f90" | sort >declared
+  (($(wc -l <declared) > 1100)) || fail "only $(wc -l <declared) procedures were found"
+  expect_equal "$(nm -Dj --defined-only "$TEST_BUILD_DIR/lib/libmpifort_abi.so" | sort | comm -13 - declared)" ""
+}
+
 test_a_descriptor_of_intel_is_refused() {
   expect_success mpicc.mpich "$sources/intel_descriptor.c" -lmpichfort -o intel
   expect_failure mpirun -n 1 ./intel

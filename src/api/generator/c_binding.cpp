@@ -25,6 +25,7 @@ std::string c_parameter(const Argument& argument, const std::string& type) {
 
 std::string c_parameters(const Function& form) {
   std::vector<std::string> parameters;
+  parameters.reserve(form.arguments.size());
   for (const Argument& argument : form.arguments)
     parameters.push_back(c_parameter(argument, argument.c_type(form.is_large)));
   return parameters.empty() ? "void" : join(parameters, ", ");

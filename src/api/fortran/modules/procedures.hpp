@@ -3,7 +3,6 @@
 
 #include <cstdint>
 #include <cstring>
-#include <string_view>
 
 #include "api/fortran/symbols.hpp"
 
@@ -39,9 +38,9 @@ namespace plait::fortran {
 // gfortran's table of a derived type, which a program imports if it puts a value in a CLASS(*).
 struct TypeTable {
   // Of "module_Type".
-  static constexpr int hash_of(std::string_view name) {
+  static constexpr int hash_of(const char* name) noexcept {
     std::uint32_t hash = 0;
-    for (const char letter : name) hash = hash * 65599 + letter;
+    for (; *name != '\0'; ++name) hash = hash * 65599 + *name;
     return int(hash % 100'000'000);
   }
 
