@@ -58,7 +58,16 @@ class Auditor {
     daemon_.find_in(variables);
     static_tls_.begin(arguments, variables);
   }
-  void program_is_loaded() { is_running_ = true; }
+
+  void libraries_are_loaded() {
+    if (is_running_) return;
+    is_running_ = true;
+    if (interface_in_use() != nullptr) return;
+    // The daemon looks for a static MPI in it. The usual commands of a script are too small to hold one.
+    constexpr std::size_t size_of_any_mpi = 2 << 20;
+    const OpenFile program("/proc/self/exe");
+    if (char byte = 0; program.read(byte, size_of_any_mpi)) daemon_.tell_of_file(program.real_path().view());
+  }
 
   const char* library_for(const char* request, const link_map& requester) {
     const MpiInterface* interface = may_be_mpi_library(file_name_of(request)) ? choose(request) : nullptr;
@@ -72,7 +81,7 @@ class Auditor {
     if (!is_running_ && *object.l_name != '\0') static_tls_.make_room_for(object.l_name);
     if (const MpiInterface* interface = interface_of(object)) return begin_use(*interface, object);
     if (is_plaits(object)) return;
-    if (may_be_mpi_library(file_name_of(object.l_name))) daemon_.tell_of_library(object.l_name);
+    if (may_be_mpi_library(file_name_of(object.l_name))) daemon_.tell_of_file(object.l_name);
     if (!uses_cxx_bindings(object)) return;
     daemon_.warn("cxx-classes", Text(name_of(object), cxx_bindings_refusal));
     // Later the loader refuses it for its symbols, and the program may do without.
@@ -129,10 +138,10 @@ class Auditor {
   const MpiInterface* choose(const char* request) {
     const std::string_view name = file_name_of(request);
     if (name == request) {
-      // This name fits any MPI. Rmpi means by it the one that it is linked to.
+      // This name fits any MPI. Rmpi means by it the one that it is linked to, and mpi4py takes what it gets.
       const MpiInterface* in_use = interface_in_use();
-      if (name == "libmpi.so" && in_use != nullptr) return find(in_use->c_library);
-      return find(soname_of(name).view());
+      if (name == "libmpi.so") return find((in_use != nullptr ? *in_use : mpich_interface).c_library);
+      return name.ends_with(".so") ? find(name) : find(soname_of(name).view());
     }
     // A module may try several paths to learn which MPI is installed.
     const OpenFile file(request);
@@ -193,7 +202,7 @@ unsigned la_objclose(uintptr_t* cookie) {
 }
 
 void la_activity(uintptr_t* /*cookie*/, unsigned state) {
-  if (state == LA_ACT_CONSISTENT) auditor.program_is_loaded();
+  if (state == LA_ACT_CONSISTENT) auditor.libraries_are_loaded();
 }
 
 }  // extern "C"

@@ -47,7 +47,7 @@ void Daemon::warn(std::string_view topic, const Text& text) const {
   system_call(SYS_write, STDERR_FILENO, line.c_str(), line.view().size());
 }
 
-void Daemon::tell_of_library(std::string_view path) const { send("plait_library", path); }
+void Daemon::tell_of_file(std::string_view path) const { send("plait_file", path); }
 
 bool Daemon::send(std::string_view command, std::string_view text) const {
   sockaddr_un address{.sun_family = AF_UNIX};

@@ -38,7 +38,7 @@ class Daemon {
 
   // Prints it, if there is no daemon.
   void warn(std::string_view topic, const Text& text) const;
-  void tell_of_library(std::string_view path) const;
+  void tell_of_file(std::string_view path) const;
 
  private:
   bool send(std::string_view command, std::string_view text) const;

@@ -25,9 +25,8 @@ std::optional<message::Warning> warning_of_command(const FinalProgram& command,
                                                    const std::string& library_folder, std::string_view rank) {
   const std::optional<ElfFile>& program = command.file;
   if (!program) return std::nullopt;
-  if (std::ranges::none_of(program->needed, may_be_mpi_library) && contains_mpi(program->path)) {
-    return other_mpi_warning(rank, fmt::format("{} has another MPI linked in statically", program->path),
-                             "Link it dynamically, or build it with Plait's mpicc");
+  if (std::ranges::none_of(program->needed, may_be_mpi_library)) {
+    if (auto warning = warning_of_file(program->path, rank)) return warning;
   }
   if (!command.has_no_variables || command.has_loader_variable) return std::nullopt;
   for (const Dependency& library : dependencies_of(*program, {})) {
@@ -40,8 +39,12 @@ std::optional<message::Warning> warning_of_command(const FinalProgram& command,
   return std::nullopt;
 }
 
-std::optional<message::Warning> warning_of_library(const std::string& path, std::string_view rank) {
+std::optional<message::Warning> warning_of_file(const std::string& path, std::string_view rank) {
   if (!contains_mpi(path)) return std::nullopt;
+  if (!may_be_mpi_library(file_name_of(path))) {
+    return other_mpi_warning(rank, fmt::format("{} has another MPI linked in statically", path),
+                             "Link it dynamically, or build it with Plait's mpicc");
+  }
   return other_mpi_warning(rank,
                            fmt::format("it has loaded {}, an MPI library that Plait does not replace", path),
                            "Build the program with Plait's mpicc, MPICH, Intel MPI, or Open MPI 3 or later");

@@ -12,7 +12,7 @@ namespace plait {
 std::optional<message::Warning> warning_of_command(const FinalProgram& command,
                                                    const std::string& library_folder, std::string_view rank);
 
-// For a library that the audit library has had to let through.
-std::optional<message::Warning> warning_of_library(const std::string& path, std::string_view rank);
+// For a library or program that a rank has loaded, as the audit library has seen.
+std::optional<message::Warning> warning_of_file(const std::string& path, std::string_view rank);
 
 }  // namespace plait

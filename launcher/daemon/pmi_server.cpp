@@ -87,8 +87,8 @@ void PmiServer::take_call(const PmiMessage& line, const std::string& text, FileD
   } else if (line.command() == "plait_warning") {
     client->has_two_interfaces |= line.text("topic") == two_interfaces_topic;
     warn_once(std::string(line.text("topic")), fmt::format("{}: {}", name_of(*client), text));
-  } else if (line.command() == "plait_library" && libraries_seen_.insert(text).second) {
-    if (auto warning = warning_of_library(text, name_of(*client))) send_(*std::move(warning));
+  } else if (line.command() == "plait_file" && files_seen_.insert(text).second) {
+    if (auto warning = warning_of_file(text, name_of(*client))) send_(*std::move(warning));
   }
 }
 

@@ -79,7 +79,7 @@ class PmiServer {
   const HostPlan& host_;
   SendMessage send_;
   std::deque<Client> clients_;
-  std::set<std::string> libraries_seen_;
+  std::set<std::string> files_seen_;
   Environment values_;
   int barriers_ended_ = 0;
   int barrier_awaited_ = 0;  // the last that mpirun was told of

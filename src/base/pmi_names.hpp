@@ -9,7 +9,7 @@ namespace plait {
 // The daemon also listens on this abstract Unix socket. A caller sends one line, with `pmiid=<rank>`:
 // - `cmd=initack` asks to become the rank, as after a wrapper that has closed PMI_FD.
 // - `cmd=plait_warning topic=<word>` is followed by a text for the user.
-// - `cmd=plait_library` is followed by the path of a library that may be another MPI's.
+// - `cmd=plait_file` is followed by the path of a library or program that may hold another MPI.
 inline constexpr std::string_view pmi_socket_variable = "PLAIT_JOB_PMI_SOCKET";
 inline constexpr std::string_view two_interfaces_topic = "two-interfaces";
 

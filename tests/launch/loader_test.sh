@@ -74,6 +74,7 @@ test_a_library_is_asked_for_by_another_name() {
   expect_owner "Plait for Open MPI" ./interpreter vendor/libmpi-1f2e3d4c.so.40.30.4
   expect_owner "Plait for Open MPI" ./interpreter vendor/libmpi.so
   expect_owner "Plait for Open MPI" ./interpreter ./module.so libmpi.so
+  expect_owner "Plait for MPICH" env LD_LIBRARY_PATH=vendor ./interpreter libmpi.so
   expect_owner nothing ./interpreter /no/such/libmpi.so.12
 }
 
@@ -154,6 +155,8 @@ test_a_static_mpi_is_named() {
   echo 'const char* owner(void) { return "help-mpi-runtime.txt"; }' | program stripped -s -xc -
   expect_note " does not reach Plait: .*static has another MPI linked in statically" ./static
   expect_note " does not reach Plait: .*stripped has another MPI linked in statically" nice -n 1 ./stripped
+  truncate --size 3M static # as large as a real one
+  expect_note " does not reach Plait: .*static has another MPI linked in statically" sh -c ./static
   expect_owner ./static ls ./static
 }
 
