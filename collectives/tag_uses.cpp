@@ -12,6 +12,9 @@ namespace plait::coll {
 
 namespace {
 
+// A group's hash begins with its size, which is never this.
+constexpr std::uint64_t pair_seed = hash_with(0, UINT64_MAX);
+
 // For the counts that last as long as a joined domain. No communicator has it.
 Context context_of(const Domain& domain) { return Context{1} << context_bits | domain.first_peer; }
 
@@ -20,7 +23,7 @@ Context context_of(const Domain& domain) { return Context{1} << context_bits | d
 // In a joined domain, only the ranks in its book are the same for all members.
 std::optional<int> TagUses::take_for_group(Context context, int tag, const Group& group) noexcept {
   const Domain& domain = domain_of(engine_.peers(), group);
-  std::uint64_t hash = domain.is_joined() ? 0 : group.hash();
+  std::uint64_t hash = domain.is_joined() ? hash_with(0, group.size()) : group.hash();
   for (int rank = 0; domain.is_joined() && rank < group.size(); ++rank)
     hash = hash_with(hash, domain.rank_of(group.job_rank(rank)));
   return take(context, domain, hash_with(hash, tag));
@@ -29,7 +32,7 @@ std::optional<int> TagUses::take_for_group(Context context, int tag, const Group
 std::optional<int> TagUses::take_for_pair(Context context, int tag, int peer) noexcept {
   const Domain& domain = engine_.peers().domain_of(peer);
   const auto [low, high] = std::minmax({domain.book.rank(), domain.rank_of(peer)});
-  return take(context, domain, hash_with(hash_with(hash_with(0, tag), low), high));
+  return take(context, domain, hash_with(hash_with(hash_with(pair_seed, tag), low), high));
 }
 
 void TagUses::domain_left(const Domain& domain) noexcept { forget(context_of(domain), context_of(domain)); }

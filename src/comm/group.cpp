@@ -22,7 +22,7 @@ Group::Group(std::vector<int> job_ranks) : size_(static_cast<int>(job_ranks.size
 
   auto table = std::make_shared<Table>(Table{.job_ranks = std::move(job_ranks)});
   listed_ = table->job_ranks.data();
-  table->hash = std::accumulate(listed_, listed_ + size_, std::uint64_t{0}, hash_with);
+  table->hash = std::accumulate(listed_, listed_ + size_, hash_with(0, size_), hash_with);
   if (!std::is_sorted(listed_, listed_ + size_)) {
     std::vector<int>& index = table->by_job_rank;
     index.resize(size_);
@@ -138,8 +138,9 @@ bool Group::operator==(const Group& other) const {
   return table_ == other.table_ || (table_ && other.table_ && table_->job_ranks == other.table_->job_ranks);
 }
 
+// Both forms begin with the size, and a table has three ranks or more, so no two groups hash the same words.
 std::uint64_t Group::hash() const {
-  return table_ ? table_->hash : hash_with(hash_with(hash_with(0, first_), stride_), size_);
+  return table_ ? table_->hash : hash_with(hash_with(hash_with(0, size_), first_), stride_);
 }
 
 }  // namespace plait

@@ -191,3 +191,23 @@ CASE(names_and_hints) {
   CHECK(!is_plait || (found && strcmp(text, "true") == 0));
   MPI_Info_free(&info);
 }
+
+CASE(every_subgroup_makes_a_communicator_with_the_same_tag) {
+  MPI_Group all, some;
+  MPI_Comm_group(world, &all);
+  for (int members = 1; members < 1 << (size < 5 ? size : 5); ++members) {
+    int ranks[5], count = 0, sum = 0;
+    for (int each = 0; each < LENGTH(ranks); ++each) {
+      if (members >> each & 1) ranks[count++] = each;
+    }
+    if (rank >= LENGTH(ranks) || !(members >> rank & 1)) continue;
+    MPI_Comm made;
+    MPI_Group_incl(all, count, ranks, &some);
+    MPI_Comm_create_group(world, some, 0, &made);
+    MPI_Allreduce(&(int){1 << rank}, &sum, 1, MPI_INT, MPI_SUM, made);
+    CHECK_EQUAL(sum, members);
+    MPI_Comm_free(&made);
+    MPI_Group_free(&some);
+  }
+  MPI_Group_free(&all);
+}
