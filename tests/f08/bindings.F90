@@ -110,8 +110,8 @@ contains
 
   subroutine polymorphism()
     class(*), allocatable :: one, other, copy
-    one = MPI_COMM_WORLD
-    other = MPI_SUM
+    allocate (one, source=MPI_COMM_WORLD)
+    allocate (other, source=MPI_SUM)
     call check(.not. same_type_as(one, other) .and. storage_size(one) == 32, 'the tables of two types')
     allocate (copy, source=one)
     call check(same_type_as(one, copy), 'the table of one type')
