@@ -40,7 +40,7 @@ bool uses_cxx_bindings(const link_map& object) {
   for (const ElfW(Dyn)* entry = object.l_ld; entry->d_tag != DT_NULL; ++entry)
     needs_them |= entry->d_tag == DT_NEEDED && is_cxx_bindings_library(strings.data() + entry->d_un.d_val);
   while (needs_them && !strings.empty()) {
-    const std::string_view symbol = strings.data();
+    const std::string_view symbol = before(strings, {"\0", 1});
     if (shows_use_of_cxx_bindings(symbol)) return true;
     strings.remove_prefix(symbol.size() < strings.size() ? symbol.size() + 1 : strings.size());
   }
