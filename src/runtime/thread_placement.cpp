@@ -11,12 +11,14 @@ namespace {
 
 constexpr int most_automatic_bulk_threads = 4;
 
-// A new thread inherits the mask, so that every signal goes to the program's own threads.
+// A new thread inherits the mask, so that every signal goes to the program's own threads. Only its own faults
+// get through: blocked, they would end the process past any handler.
 class SignalsBlocked {
  public:
   SignalsBlocked() {
     sigset_t all;
     sigfillset(&all);
+    for (const int fault : {SIGSEGV, SIGBUS, SIGFPE, SIGILL}) sigdelset(&all, fault);
     pthread_sigmask(SIG_SETMASK, &all, &before_);
   }
   SignalsBlocked(const SignalsBlocked&) = delete;
