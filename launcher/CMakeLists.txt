@@ -10,7 +10,8 @@ add_subdirectory(audit)
 add_subdirectory(tools)
 
 file(GLOB sources CONFIGURE_DEPENDS control/*.cpp daemon/*.cpp start/*.cpp supervise/*.cpp system/*.cpp)
-add_library(plait_launch STATIC ${sources} dry_run.cpp hang_report.cpp rank_text.cpp session_directory.cpp)
+add_library(plait_launch STATIC ${sources} dry_run.cpp hang_report.cpp rank_text.cpp session_directory.cpp
+                                stack_report.cpp)
 target_link_libraries(plait_launch PUBLIC plait_plan plait_elf plait_base)
 set_target_properties(plait_launch PROPERTIES UNITY_BUILD_BATCH_SIZE ${PLAIT_LARGE_BATCH_SIZE})
 

@@ -4,6 +4,7 @@
 #include <span>
 #include <string>
 
+#include "base/inspection.hpp"
 #include "base/wait_report.hpp"
 
 namespace plait {
@@ -12,6 +13,7 @@ struct RankReport {
   std::string host;
   bool has_ended = false;
   std::optional<WaitReport> answer;  // none from a rank that is outside MPI
+  ProcessStacks stacks;
 };
 
 // The text that says what each rank waits for, in lines that end in a newline. `reports` is in rank order.

@@ -38,6 +38,9 @@ static auto members(Output& m) { return std::tie(m.rank, m.stream, m.bytes, m.pr
 static auto members(BarrierFilled& m) { return std::tie(m.cards, m.published); }
 static auto members(ReportWanted& m) { return std::tie(m.rank, m.reason); }
 static auto members(ReportAnswer& m) { return std::tie(m.rank, m.report); }
+static auto members(StackAnswer& m) { return std::tie(m.rank, m.stacks); }
+static auto members(Crashed& m) { return std::tie(m.rank, m.crash, m.stack); }
+static auto members(ProfileSoFar& m) { return std::tie(m.rank, m.occasion, m.profile); }
 static auto members(Failure& m) {
   return std::tie(m.status, m.text, m.ends_job, m.is_exit_outside_mpi, m.is_death);
 }

@@ -5,6 +5,9 @@
 #include <string_view>
 #include <variant>
 
+#include "base/inspection.hpp"
+#include "base/live_profile.hpp"
+#include "base/report_channel.hpp"
 #include "base/service_wire.hpp"
 #include "launcher/job_plan.hpp"
 
@@ -75,6 +78,7 @@ struct BarrierEnded {
   Environment published;
 };
 struct ReportQuestion {};
+struct StackQuestion {};
 struct SpawnAnswer {
   int line = 0;
   SpawnNews news;
@@ -124,6 +128,22 @@ struct ReportAnswer {
   int rank = 0;
   std::string report;
 };
+struct StackAnswer {
+  int rank = 0;
+  ProcessStacks stacks;
+};
+struct Crashed {
+  int rank = 0;
+  Crash crash;
+  Stack stack;  // empty if the rank has died past its handler
+};
+struct ProfileSoFar {
+  enum class Occasion : std::uint8_t { terminating, ended, finalized };
+
+  int rank = 0;
+  Occasion occasion{};
+  ProfileCopy profile;  // empty once the rank has finalized, and so has reported it
+};
 struct Failure {
   int status = 1;
   std::string text;
@@ -166,7 +186,8 @@ using Message =
                  message::BarrierEnded, message::ReportQuestion, message::Stop, message::Dismiss,
                  message::Note, message::Warning, message::BranchEnded, message::Output, message::InputTaken,
                  message::BarrierAwaited, message::BarrierFilled, message::ReportWanted,
-                 message::ReportAnswer, message::Failure, message::RankEnded, message::Finished,
+                 message::ReportAnswer, message::StackQuestion, message::StackAnswer, message::Crashed,
+                 message::ProfileSoFar, message::Failure, message::RankEnded, message::Finished,
                  message::InputClosed, message::LeftBehind, message::Facts, message::SpawnAnswer,
                  message::Deaths, message::Cancel, message::Died, message::SpawnWanted,
                  message::SpawnLineClosed, message::PartEnded>;

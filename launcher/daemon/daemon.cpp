@@ -77,6 +77,7 @@ class Daemon {
     jobs_->signal(signal.number);
   }
   void handle_for_host(int, message::ReportQuestion&) { jobs_->ask_for_reports(); }
+  void handle_for_host(int, message::StackQuestion&) { jobs_->read_stacks(); }
   void handle_for_host(int, message::SpawnAnswer& answer) { jobs_->desk().tell(answer); }
   void handle_for_host(int, message::Deaths& deaths) { jobs_->desk().announce(deaths); }
   void handle_for_host(int, message::Stop&) { jobs_->stop(); }

@@ -25,14 +25,15 @@ HostRanks* HostJobs::find(int job) {
 
 void HostJobs::start(JobFacts&& job, HostPlan&& host) {
   ++jobs_seen_;
-  finished_ = has_lingered_ = false;
+  finished_ = has_lingered_ = is_out_of_time_ = false;
   lingering_.reset();
   const int number = job.number;
   const std::string name = host.name;
   const SendMessage send = [this, number](const Message& message) { send_(message, number); };
   try {
     HostRanks& ranks =
-        jobs_.try_emplace(number, loop_, children_, std::move(job), std::move(host), send).first->second;
+        jobs_.try_emplace(number, loop_, children_, stacks_, std::move(job), std::move(host), send)
+            .first->second;
     ranks.start(service_name_, users_limit_);
   } catch (const Error& error) {
     send(message::Failure{1, fmt::format("on {}: {}", name, error.what())});
@@ -48,6 +49,10 @@ void HostJobs::ask_for_reports() {
   for (auto& [number, ranks] : jobs_) ranks.ask_for_reports();
 }
 
+void HostJobs::read_stacks() {
+  for (auto& [number, ranks] : jobs_) ranks.read_stacks();
+}
+
 void HostJobs::signal(int number) const {
   for (const auto& [job, ranks] : jobs_) ranks.signal(number);
 }
@@ -61,11 +66,12 @@ void HostJobs::stop() {
     signal(SIGCONT);
   }));
   stop_steps_.push_back(loop_.after(1200ms, [this] { signal(SIGKILL); }));
-  stop_steps_.push_back(loop_.after(2500ms, [this] { finish(); }));
+  stop_steps_.push_back(loop_.after(2500ms, [this] { is_out_of_time_ = true; }));
 }
 
 void HostJobs::settle() {
-  if (finished_) return;
+  if (finished_ || stacks_.is_naming_crashes()) return;
+  if (is_out_of_time_) return finish();
   bool any_runs = false;
   for (auto job = jobs_.begin(); job != jobs_.end();) {
     auto& [number, ranks] = *job;
@@ -77,7 +83,7 @@ void HostJobs::settle() {
       ++job;
     }
   }
-  if (any_runs) return;
+  if (any_runs || stacks_.is_busy()) return;
   if (jobs_.empty() || has_lingered_) {
     if (!stop_steps_.empty() || !leftovers_.exist()) finish();
   } else if (!lingering_) {

@@ -18,6 +18,7 @@ class HostJobs {
   // Ends with message::PartEnded, even if nothing can start.
   void start(JobFacts&& job, HostPlan&& host);
   void ask_for_reports();
+  void read_stacks();
   void signal(int number) const;
   void stop();
   // Drops the jobs that have ended, and sends message::Finished if nothing is left to wait for.
@@ -33,10 +34,12 @@ class HostJobs {
   rlimit users_limit_{};
   std::string service_name_ = new_service_name();
   ServiceDesk desk_;
+  StackReader stacks_{loop_, send_};
   std::map<int, HostRanks> jobs_;
   Leftovers leftovers_;
   std::size_t jobs_seen_ = 0;
   bool has_lingered_ = false;
+  bool is_out_of_time_ = false;
   bool finished_ = false;
   std::vector<Subscription> stop_steps_;
   Subscription lingering_;

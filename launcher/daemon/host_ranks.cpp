@@ -10,10 +10,13 @@
 #include <algorithm>
 
 #include "base/error.hpp"
+#include "base/text.hpp"
 #include "launcher/rank_text.hpp"
 
 namespace plait {
 namespace {
+
+using Occasion = message::ProfileSoFar::Occasion;
 
 std::optional<message::Failure> judge_end(int wait_status, PmiServer::Stage stage) {
   if (wait_status == 0 && stage == PmiServer::Stage::joined) {
@@ -41,9 +44,11 @@ std::string descriptors_needed(std::size_t ranks, std::size_t started) {
 
 }  // namespace
 
-HostRanks::HostRanks(EventLoop& loop, Children& children, JobFacts job, HostPlan host, SendMessage send)
+HostRanks::HostRanks(EventLoop& loop, Children& children, StackReader& stacks, JobFacts job, HostPlan host,
+                     SendMessage send)
     : loop_(loop),
       children_(children),
+      stacks_(stacks),
       job_(std::move(job)),
       host_(std::move(host)),
       send_(std::move(send)),
@@ -110,24 +115,65 @@ void HostRanks::ask_for_reports() {
   for (Rank& rank : ranks_) rank.reports.send(ReportPacket::Kind::question);
 }
 
+void HostRanks::read_stacks() {
+  for (const Rank& rank : ranks_) {
+    if (!rank.process.wait_status()) stacks_.read(job_.number, rank.rank, rank.process.candidates());
+  }
+}
+
 void HostRanks::relay_reports(Rank& rank) {
   // receive() may close the socket. It must leave the epoll set first, since a rank that is just starting may
   // still hold a copy, which would keep it there.
   rank.reporting.reset();
-  while (const auto packet = rank.reports.receive()) {
-    const auto& [kind, payload] = *packet;
-    if (kind == ReportPacket::Kind::answer) send_(message::ReportAnswer{rank.rank, payload});
-    if (kind == ReportPacket::Kind::collect) send_(message::ReportWanted{rank.rank, payload});
-    if (kind == ReportPacket::Kind::warning) {
-      const std::size_t end_of_topic = payload.find('\n');
-      send_(message::Warning{payload.substr(0, end_of_topic), payload.substr(end_of_topic + 1)});
-    }
-  }
+  while (auto packet = rank.reports.receive()) take_report(rank, *std::move(packet));
   if (rank.reports.descriptor() >= 0) watch_reports(rank);
 }
 
+void HostRanks::take_report(Rank& rank, ReportPacket packet) {
+  const std::string& payload = packet.payload;
+  switch (packet.kind) {
+    case ReportPacket::Kind::answer:
+      return send_(message::ReportAnswer{rank.rank, payload});
+    case ReportPacket::Kind::collect:
+      return send_(message::ReportWanted{rank.rank, payload});
+    case ReportPacket::Kind::warning: {
+      const std::size_t end_of_topic = payload.find('\n');
+      return send_(message::Warning{payload.substr(0, end_of_topic), payload.substr(end_of_topic + 1)});
+    }
+    case ReportPacket::Kind::greeting: {
+      const auto greeting = Decoder(payload).next<RankGreeting>();
+      rank.owes_stack = greeting.reports_bad_accesses != 0;
+      return rank.process.started_mpi(greeting.process);
+    }
+    case ReportPacket::Kind::crash: {
+      const auto crash = Decoder(payload).next<Crash>();
+      rank.owes_stack = false;
+      return stacks_.name(job_.number, {rank.rank, crash, split(payload.substr(sizeof crash), "\n")});
+    }
+    case ReportPacket::Kind::profile:
+      rank.profile = std::move(packet.attachment);
+      return;
+    case ReportPacket::Kind::question:
+      return;
+  }
+}
+
+void HostRanks::send_profile(const Rank& rank, Occasion occasion) const {
+  if (!rank.profile) return;
+  try {
+    send_(message::ProfileSoFar{
+        rank.rank, occasion,
+        occasion == Occasion::finalized ? ProfileCopy() : LiveProfile::copy_from(rank.profile.get())});
+  } catch (const Error& error) {
+    send_(message::Note{fmt::format("{}: {}", name_rank(job_.number, rank.rank, host_.name), error.what())});
+  }
+}
+
+// A program may take long to save its state after SIGTERM, and SIGKILL would then end mpirun too.
 void HostRanks::signal(int number) const {
   for (const Rank& rank : ranks_) rank.process.signal(number);
+  if (number != SIGTERM) return;
+  for (const Rank& rank : ranks_) send_profile(rank, Occasion::terminating);
 }
 
 void HostRanks::take_call(const ServiceCall& call, pid_t caller) {
@@ -157,6 +203,10 @@ void HostRanks::rank_reaped(int local_rank, int wait_status) {
   relay_reports(rank);
   output_.drain(local_rank);
   const PmiServer::Stage stage = pmi_.last_stage(local_rank);
+  if (rank.owes_stack && WIFSIGNALED(wait_status) && WTERMSIG(wait_status) == SIGSEGV)
+    send_(message::Crashed{rank.rank, {SIGSEGV}});
+  send_profile(rank, stage == PmiServer::Stage::finalized ? Occasion::finalized : Occasion::ended);
+  rank.profile.reset();
   if (auto failure = judge_end(wait_status, stage)) {
     failure->text = describe(rank, failure->text);
     failure->is_death =

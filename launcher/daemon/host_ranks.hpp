@@ -4,6 +4,7 @@
 #include "launcher/daemon/pmi_server.hpp"
 #include "launcher/daemon/rank_process.hpp"
 #include "launcher/daemon/rank_setup.hpp"
+#include "launcher/daemon/stack_reader.hpp"
 #include "launcher/daemon/stream_relays.hpp"
 #include "launcher/plan/stdin_ranks.hpp"
 
@@ -12,7 +13,8 @@ namespace plait {
 // The ranks that one job has on the daemon's host.
 class HostRanks {
  public:
-  HostRanks(EventLoop& loop, Children& children, JobFacts job, HostPlan host, SendMessage send);
+  HostRanks(EventLoop& loop, Children& children, StackReader& stacks, JobFacts job, HostPlan host,
+            SendMessage send);
 
   PmiServer& pmi() { return pmi_; }
   OutputRelay& output() { return output_; }
@@ -22,6 +24,7 @@ class HostRanks {
   void start(const std::string& service_name, const rlimit& descriptor_limit);
   void feed_input(std::string piece) { input_.feed(std::move(piece)); }
   void ask_for_reports();
+  void read_stacks();
   void signal(int number) const;
   // A call to the ServiceDesk that is not a spawn.
   void take_call(const ServiceCall& call, pid_t caller);
@@ -32,7 +35,9 @@ class HostRanks {
     RankProcess process;
     ReportChannel reports;
     std::string last_words;
-    bool is_dead = false;  // mpirun has been told so
+    FileDescriptor profile;   // of its LiveProfile
+    bool owes_stack = false;  // if it dies of SIGSEGV
+    bool is_dead = false;     // mpirun has been told so
     Subscription reporting;
     Subscription waiting;
   };
@@ -40,6 +45,8 @@ class HostRanks {
   void start_rank(int local_rank, const std::string& service_name, const rlimit& descriptor_limit);
   void watch_reports(Rank& rank);
   void relay_reports(Rank& rank);
+  void take_report(Rank& rank, ReportPacket packet);
+  void send_profile(const Rank& rank, message::ProfileSoFar::Occasion occasion) const;
   std::string describe(const Rank& rank, std::string_view end) const;
   void rank_reaped(int local_rank, int wait_status);
   void report_once_stopped(int local_rank, const message::Failure& failure, int status);
@@ -49,6 +56,7 @@ class HostRanks {
 
   EventLoop& loop_;
   Children& children_;
+  StackReader& stacks_;
   JobFacts job_;
   HostPlan host_;
   SendMessage send_;

@@ -2,6 +2,7 @@
 
 #include <optional>
 
+#include "base/inspection.hpp"
 #include "launcher/system/process_handle.hpp"
 
 namespace plait {
@@ -17,6 +18,9 @@ class RankProcess {
   void reaped(int wait_status) { wait_status_ = wait_status; }
   std::optional<int> wait_status() const { return wait_status_; }
 
+  void started_mpi(pid_t process) { started_mpi_.push_back(process); }
+  RankProcesses candidates() const { return {started_, started_mpi_}; }
+
   // `on_end` is called if that process is behind a wrapper, once it has ended.
   void identify_mpi_process(EventLoop& loop, pid_t process, const EventLoop::Handler& on_end);
   // These two are for a rank that is reaped. A rank has stopped when nothing runs that could be its MPI
@@ -26,6 +30,7 @@ class RankProcess {
 
  private:
   pid_t started_;
+  std::vector<pid_t> started_mpi_;
   std::optional<int> wait_status_;
   bool is_identified_ = false;
   bool has_killed_group_ = false;  // its id may pass to another after that

@@ -5,6 +5,7 @@
 #include "base/codec.hpp"
 #include "base/text.hpp"
 #include "launcher/rank_text.hpp"
+#include "launcher/stack_report.hpp"
 
 namespace plait {
 
@@ -17,19 +18,26 @@ void ReportCollector::add_job(const JobPlan& job) {
 }
 
 void ReportCollector::collect(const std::string& reason, std::function<void()> then) {
-  if (then || !deadline_) reason_ = reason;
+  if (then || !waits_.deadline) reason_ = reason;
   if (then) then_ = std::move(then);
-  if (deadline_) return;
+  if (waits_.deadline) return;
   last_asked_ = Clock::now();
-  awaited_.clear();
   for (auto& [job, reports] : jobs_) {
+    for (RankReport& rank : reports.ranks) rank.answer.reset();
+  }
+  ask(waits_, message::ReportQuestion{}, std::chrono::seconds(1));
+}
+
+void ReportCollector::ask(Round& round, const Message& question, Duration patience) {
+  round.awaited.clear();
+  for (const auto& [job, reports] : jobs_) {
     for (int rank = 0; rank < std::ssize(reports.ranks); ++rank) {
-      reports.ranks[rank].answer.reset();
-      if (!reports.ranks[rank].has_ended) awaited_.emplace(job, rank);
+      if (!reports.ranks[rank].has_ended) round.awaited.emplace(job, rank);
     }
   }
-  deadline_ = loop_.after(std::chrono::seconds(1), [this] { print(); });
-  broadcast_(message::ReportQuestion{});
+  round.deadline =
+      loop_.after(round.awaited.empty() ? Duration() : patience, [this, &round] { (this->*round.print)(); });
+  broadcast_(question);
 }
 
 void ReportCollector::collect_for_rank(int job, const message::ReportWanted& request, Duration quiet_time) {
@@ -39,29 +47,49 @@ void ReportCollector::collect_for_rank(int job, const message::ReportWanted& req
 }
 
 void ReportCollector::take(int job, const message::ReportAnswer& answer) {
-  count_as_heard(job, answer.rank);
+  count_as_heard(waits_, job, answer.rank);
   if (jobs_.contains(job)) jobs_[job].ranks[answer.rank].answer = Decoder(answer.report).next<WaitReport>();
 }
 
+void ReportCollector::take(int job, message::StackAnswer answer) {
+  count_as_heard(stacks_, job, answer.rank);
+  if (jobs_.contains(job) && stacks_.deadline)
+    jobs_[job].ranks[answer.rank].stacks = std::move(answer.stacks);
+}
+
 void ReportCollector::rank_ended(int job, int rank) {
-  count_as_heard(job, rank);
+  count_as_heard(waits_, job, rank);
+  count_as_heard(stacks_, job, rank);
   jobs_.at(job).ranks[rank].has_ended = true;
 }
 
-void ReportCollector::count_as_heard(int job, int rank) {
-  if (deadline_ && awaited_.erase({job, rank}) > 0 && awaited_.empty())
-    deadline_ = loop_.after({}, [this] { print(); });
+void ReportCollector::count_as_heard(Round& round, int job, int rank) {
+  if (round.deadline && round.awaited.erase({job, rank}) > 0 && round.awaited.empty())
+    round.deadline = loop_.after({}, [this, &round] { (this->*round.print)(); });
 }
 
-void ReportCollector::print() {
-  deadline_.reset();
+void ReportCollector::print_waits() {
+  waits_.deadline.reset();
   std::string text = reason_ + ". The ranks are here:\n";
   for (const auto& [job, reports] : jobs_) {
     if (job > 0) text += fmt::format("job {}, spawned as {}:\n", job, reports.program);
     text += format_hang_report(reports.ranks, reports.has_started);
   }
   console_.note(trim(text));
-  if (then_) std::exchange(then_, nullptr)();
+  if (!stacks_.deadline)
+    ask(stacks_, message::StackQuestion{}, Inspection::time_limit + std::chrono::seconds(2));
+}
+
+void ReportCollector::print_stacks() {
+  stacks_.deadline.reset();
+  for (auto& [job, reports] : jobs_) {
+    const std::string text = format_stacks(reports.ranks);
+    const std::string of_job = job > 0 ? fmt::format(" of job {}", job) : "";
+    if (!text.empty())
+      console_.note(trim(fmt::format("the stacks{}, from the outermost call in:\n{}", of_job, text)));
+    for (RankReport& rank : reports.ranks) rank.stacks = {};
+  }
+  if (then_ && !waits_.deadline) std::exchange(then_, nullptr)();
 }
 
 }  // namespace plait

@@ -5,7 +5,8 @@
 
 namespace plait {
 
-// Asks all ranks what they wait for, and prints the hang report.
+// Asks all ranks what they wait for, and prints that. Then it asks the daemons for the ranks' stacks, which
+// may take longer, and prints those.
 class ReportCollector {
  public:
   ReportCollector(EventLoop& loop, Console& console, SendMessage broadcast)
@@ -20,6 +21,7 @@ class ReportCollector {
   void collect_for_rank(int job, const message::ReportWanted& request, Duration quiet_time);
 
   void take(int job, const message::ReportAnswer& answer);
+  void take(int job, message::StackAnswer answer);
   void job_started(int job) { jobs_.at(job).has_started = true; }
   void rank_ended(int job, int rank);
 
@@ -30,8 +32,17 @@ class ReportCollector {
     bool has_started = false;  // every rank has been through MPI_Init
   };
 
-  void count_as_heard(int job, int rank);
-  void print();
+  // One question to all ranks that run.
+  struct Round {
+    void (ReportCollector::*print)();
+    std::set<std::pair<int, int>> awaited;  // jobs and ranks
+    Subscription deadline;                  // set while collecting
+  };
+
+  void ask(Round& round, const Message& question, Duration patience);
+  void count_as_heard(Round& round, int job, int rank);
+  void print_waits();
+  void print_stacks();
 
   EventLoop& loop_;
   Console& console_;
@@ -39,9 +50,9 @@ class ReportCollector {
   std::map<int, JobReports> jobs_;
   std::string reason_;
   std::function<void()> then_;
-  std::set<std::pair<int, int>> awaited_;  // jobs and ranks
   std::optional<Instant> last_asked_;
-  Subscription deadline_;  // set while collecting
+  Round waits_{&ReportCollector::print_waits};
+  Round stacks_{&ReportCollector::print_stacks};
 };
 
 }  // namespace plait

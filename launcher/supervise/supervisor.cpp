@@ -6,9 +6,11 @@
 #include <cstring>
 
 #include "base/error.hpp"
+#include "launcher/supervise/crash_collector.hpp"
 #include "launcher/supervise/job_end.hpp"
 #include "launcher/supervise/outcome.hpp"
 #include "launcher/supervise/owner.hpp"
+#include "launcher/supervise/profile_collector.hpp"
 #include "launcher/supervise/spawns.hpp"
 
 namespace plait {
@@ -38,6 +40,8 @@ class Supervisor {
     for (settle(); !hosts_.all_gone(); settle()) guarded([this] { loop_.run_once(); });
     timeout_.reset();
     for (auto& [number, job] : jobs_) job.finish();
+    crashes_.print();
+    for (profiles_.finish(); profiles_.is_busy();) loop_.run_once();
     if (!outcome_.has_failed()) end_.note_leftovers();
     for (const auto& [number, job] : jobs_) job.note_statuses();
     await_reader();
@@ -134,6 +138,11 @@ class Supervisor {
     if (!outcome_.is_ending()) console_.warn(warning.topic, warning.text, warning.is_said_once);
   }
   void handle(int, int job, message::ReportAnswer& answer) { reports_.take(job, answer); }
+  void handle(int, int job, message::StackAnswer& answer) { reports_.take(job, std::move(answer)); }
+  void handle(int host, int job, message::Crashed& crash) {
+    crashes_.take({job, hosts_.plan_of(host).name, std::move(crash)});
+  }
+  void handle(int, int job, message::ProfileSoFar& profile) { profiles_.take(job, std::move(profile)); }
   void handle(int, int job, message::ReportWanted& request) {
     if (!outcome_.is_ending()) reports_.collect_for_rank(job, request, settings_.hang_timeout);
   }
@@ -202,6 +211,8 @@ class Supervisor {
                 [this](int host, const std::string& explanation) { host_lost(host, explanation); }}};
   JobEnd end_{loop_, console_, [this] { hosts_.broadcast(message::Stop{}); }};
   ReportCollector reports_{loop_, console_, [this](const Message& message) { hosts_.broadcast(message); }};
+  CrashCollector crashes_{loop_, console_, outcome_};
+  ProfileCollector profiles_{loop_, console_, outcome_};
   const Job::Surroundings around_{
       .loop = loop_,
       .console = console_,

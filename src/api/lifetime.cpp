@@ -14,6 +14,7 @@
 #include "api/objects/observation.hpp"
 #include "api/objects/world.hpp"
 #include "api/requests.hpp"
+#include "runtime/crash_handler.hpp"
 #include "runtime/launcher_link.hpp"
 
 namespace plait::api {
@@ -38,7 +39,9 @@ void start_world(bool many_threads) {
     predefine<GroupObject>(MPI_GROUP_EMPTY, Group());
     return true;
   }();
+  watch_for_crashes();
   World& world = World::start(many_threads || uses.tools_have_threads);
+  set_rank_for_crashes(process.engine->job().rank());
   const Driver::Guard guard(*process.driver);
   world.runtime.publish_card();
   world.thread_level = many_threads ? MPI_THREAD_MULTIPLE : MPI_THREAD_SINGLE;

@@ -66,12 +66,15 @@ constinit const Inspector inspector;
 
 void start_insight(bool for_world_model) { begin_observation(inspector, for_world_model); }
 
-void call_began(const char* function, int peer, int tag, Count count, MPI_Datatype datatype) {
+// Out of line, since the stack pointer is to be its caller's.
+[[gnu::noinline]] void call_began(const char* function, int peer, int tag, Count count,
+                                  MPI_Datatype datatype) {
   const Datatype* type = count > 0 ? find<Datatype>(datatype) : nullptr;
   const std::size_t bytes = type != nullptr ? std::size_t(count) * type->layout->size() : 0;
+  const auto* stack = static_cast<insight::CallSites::StackPointer>(__builtin_dwarf_cfa());
   if (datatype == MPI_PACKED) [[unlikely]]
-    return call_timer->begin_rare(function, bytes, peer, tag, true);
-  call_timer->begin(function, bytes, peer, tag);
+    return call_timer->begin_rare(function, stack, bytes, peer, tag, true);
+  call_timer->begin(function, stack, bytes, peer, tag);
 }
 
 void call_ended() {

@@ -1,1 +1,5 @@
-plait_layer(plait_insight USES plait_collectives)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_library(plait_insight STATIC ${sources})
+target_link_libraries(plait_insight PUBLIC plait_collectives)
+
+add_subdirectory(inspect)

@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "base/text.hpp"
-
 namespace plait::insight {
 namespace {
 
@@ -26,12 +24,15 @@ void blame(std::map<int, Duration>& waits, const std::vector<int>& peers, Durati
 }  // namespace
 
 CallTimer::CallTimer(const Engine& engine, const coll::Usage& usage, const WaitReader& reader,
-                     bool many_threads, std::optional<std::size_t> most_events, bool& is_timing)
+                     bool many_threads, std::optional<std::size_t> most_events, bool& is_timing,
+                     LiveProfile& memory, std::function<void(Instant)> at_leisure)
     : engine_(engine),
       is_timing_(is_timing),
       usage_(usage),
       reader_(reader),
       many_threads_(many_threads),
+      at_leisure_(std::move(at_leisure)),
+      sites_(memory),
       room_for_events_(most_events) {
   for (int round = 0; round < 16; ++round) {
     const Instant before = Clock::now();
@@ -39,27 +40,14 @@ CallTimer::CallTimer(const Engine& engine, const coll::Usage& usage, const WaitR
   }
 }
 
-CallTimer::Row& CallTimer::row_of(const char* function) {
-  std::size_t slot = slot_of(function);
-  while (rows_[slot].function != function && rows_[slot].function != nullptr)
-    slot = (slot + 1) % rows_.size();
-  Row& row = rows_[slot];
-  if (row.function != nullptr) return row;
-  const std::string name = lower_case(function);
-  row = {.function = function,
-         .all_timed_to = timed_after_slow_call,
-         .number = std::uint16_t(used_rows_.size())};
-  row.only_receives = name.find("recv") != name.npos && name.find("sendrecv") == name.npos;
-  used_rows_.push_back(&row);
-  return row;
-}
-
 // --- Calls
 
-void CallTimer::begin_rare(const char* function, std::size_t bytes, int peer, int tag, bool is_packed) {
-  Row& row = row_of(function);
-  if (is_packed && !row.only_receives) packed_bytes_ += bytes;
-  count(row, bytes, peer, tag);
+void CallTimer::begin_rare(const char* function, CallSites::StackPointer stack, std::size_t bytes, int peer,
+                           int tag, bool is_packed) {
+  SiteCounters& site = sites_.find(function, stack);
+  if (site.count == 0) site.all_timed_to = timed_after_slow_call;
+  if (is_packed && !site.only_receives) packed_bytes_ += bytes;
+  count(site, bytes, peer, tag);
 }
 
 void CallTimer::open(std::size_t bytes, int peer, int tag) {
@@ -70,7 +58,9 @@ void CallTimer::open(std::size_t bytes, int peer, int tag) {
       {current_, std::this_thread::get_id(), {.bytes = bytes, .peer = peer, .tag = tag}, is_heavy(bytes)});
   calls_.back().event.thread =
       thread_numbers_.try_emplace(calls_.back().thread, thread_numbers_.size()).first->second;
+  sites_.of_rank().threads = std::ssize(thread_numbers_);
   calls_.back().began = Clock::now();
+  publish_open_times(*current_, calls_.back().began);
 }
 
 void CallTimer::add_bytes(std::size_t bytes) {
@@ -95,7 +85,7 @@ void CallTimer::end() {
   const Instant now = Clock::now();
   OpenCall* call = own_call();
   if (call == nullptr) return;
-  Row& row = *call->row;
+  SiteCounters& site = *call->site;
   Times& times = call->event.times;
   Times own{std::max(now - call->began - call->in_waits - clock_cost_, Duration())};
   if (call->was_in_vain && late_for_tests_) {
@@ -104,21 +94,23 @@ void CallTimer::end() {
   }
   times += {own.all + call->in_waits, own.late};
   split_off_setup(times, call->briefly_late, call->began, now);
-  row.times += times;
+  site.times += times;
 
-  if (own.all >= slow_call && !call->is_heavy) row.all_timed_to = row.count + timed_after_slow_call;
-  if (own.all < slow_call && !call->is_heavy) row.typical = own;
+  if (own.all >= slow_call && !call->is_heavy) site.all_timed_to = site.count + timed_after_slow_call;
+  if (own.all < slow_call && !call->is_heavy) site.typical = own;
   if (room_for_events_) record(*call);
-  row.next_timed = room_for_events_ || row.count < row.all_timed_to ? 0 : row.count + calls_per_sample;
+  site.next_timed = room_for_events_ || site.count < site.all_timed_to ? 0 : site.count + calls_per_sample;
   calls_.erase(calls_.begin() + (call - calls_.data()));
   is_timing_ = !calls_.empty();
+  publish_open_times(site, now);
+  at_leisure_(now);
 }
 
-void CallTimer::account_for_untimed(Row& row, std::uint64_t calls) {
-  const auto untimed = std::int64_t(calls - std::exchange(row.accounted, calls));
-  row.estimated += {row.typical.all * untimed, row.typical.late * untimed};
-  if (late_for_tests_ && row.typical.late != Duration())
-    blame(estimated_waits_, *late_for_tests_, row.typical.late * untimed);
+void CallTimer::account_for_untimed(SiteCounters& site, std::uint64_t calls) {
+  const auto untimed = std::int64_t(calls - std::exchange(site.accounted, calls));
+  site.estimated += {site.typical.all * untimed, site.typical.late * untimed};
+  if (late_for_tests_ && site.typical.late != Duration())
+    blame(estimated_waits_, *late_for_tests_, site.typical.late * untimed);
 }
 
 // Setting up needs the peer too. The time until that comes is still the peer's fault.
@@ -143,8 +135,8 @@ void CallTimer::split_off_setup(Times& times, Duration briefly_late, Instant beg
 
 void CallTimer::record(const OpenCall& call) {
   Event event = call.event;
-  event.start = call.began - began_;
-  event.call = call.row->number;
+  event.start = call.began - sites_.of_rank().began;
+  event.call = call.site->function_number;
   // A loop of tests would fill the timeline in a moment.
   const bool follows_test = std::exchange(last_event_was_in_vain_, call.was_in_vain);
   if (Event* last = follows_test && call.was_in_vain ? &events_.back() : nullptr;
@@ -162,8 +154,14 @@ void CallTimer::record(const OpenCall& call) {
 
 // --- Waits
 
+SiteCounters& CallTimer::site_of_wait(const char* function) {
+  if (const OpenCall* call = own_call()) return *call->site;
+  SiteCounters* latest = latest_site_ < sites_.all().size() ? sites_.all()[latest_site_] : nullptr;
+  return latest != nullptr && sites_.belongs_to(*latest, function) ? *latest : sites_.without_site(function);
+}
+
 void CallTimer::wait_began(Token token, Instant now) {
-  OpenWait& wait = waits_.emplace_back(OpenWait{token, now, now, now});
+  OpenWait& wait = waits_.emplace_back(OpenWait{token, &site_of_wait(token.function), now, now, now});
   // Another thread may do the polling, and then this one is not heard of again before its wait is over.
   if (many_threads_) wait.late_peers = reader_.late_peers(token);
   wait.has_looked = many_threads_;
@@ -184,11 +182,14 @@ void CallTimer::still_waiting(Token token, Instant now, bool moved) {
     wait->idle_since = now;
   }
   wait->idle_until = now;
-  if (wait->has_looked || now - wait->idle_since < std::max(least_lateness, look_cost_ * idleness_per_look))
-    return;
-  wait->late_peers = reader_.late_peers(token);
-  wait->has_looked = true;
-  look_cost_ = std::min(Clock::now() - now, look_cost_ * 2 + 1us);  // a look may lose its core
+  if (!wait->has_looked &&
+      now - wait->idle_since >= std::max(least_lateness, look_cost_ * idleness_per_look)) {
+    wait->late_peers = reader_.late_peers(token);
+    wait->has_looked = true;
+    look_cost_ = std::min(Clock::now() - now, look_cost_ * 2 + 1us);  // a look may lose its core
+  }
+  publish_open_times(*wait->site, now);
+  at_leisure_(now);
 }
 
 void CallTimer::end_idleness(OpenWait& wait) {
@@ -204,15 +205,17 @@ void CallTimer::wait_ended(Token token, Instant now) {
   if (wait == nullptr) return;
   end_idleness(*wait);
   Times times{now - wait->began, wait->late};
+  SiteCounters& site = *wait->site;
   if (OpenCall* call = own_call()) {
     call->in_waits += times.all;
     call->event.times.late += times.late;
     call->briefly_late += wait->briefly_late;
   } else {
     split_off_setup(times, wait->briefly_late, wait->began, now);
-    row_of(token.function).times += times;
+    site.times += times;
   }
   waits_.erase(waits_.begin() + (wait - waits_.data()));
+  publish_open_times(site, now);
 }
 
 void CallTimer::polled_in_vain(Token token) {
@@ -227,31 +230,50 @@ void CallTimer::polled_in_vain(Token token) {
   call->is_heavy = true;  // the look makes it a poor sample
 }
 
-// Samples run a little slower than the calls that they stand for. But no thread has more time than the run.
-double CallTimer::trust_in_estimates(Duration run_time) const {
-  Duration room = run_time * std::ssize(thread_numbers_);
-  Duration estimated{1};
-  for (const Row* row : used_rows_) {
-    room -= row->times.all;
-    estimated += row->estimated.all;
+// --- Results
+
+// For whoever reads the counters before the site's calls and waits have ended.
+void CallTimer::publish_open_times(SiteCounters& site, Instant now) {
+  SiteCounters::Open open;
+  for (const OpenCall& call : calls_) {
+    if (call.site != &site) continue;
+    open.since = std::min(open.since, call.began);
+    open.late += call.event.times.late;
   }
-  return std::clamp(to_seconds(room) / to_seconds(estimated), 0.0, 1.0);
+  for (const OpenWait& wait : waits_) {
+    if (wait.site != &site) continue;
+    open.since = std::min(open.since, wait.began);
+    open.late += wait.late;
+    if (wait.has_looked && wait.late_peers) open.late_since = std::min(open.late_since, wait.idle_since);
+  }
+  site.open = open;
+
+  RankCounters& rank = sites_.of_rank();
+  if (!calls_.empty() || !waits_.empty()) {
+    rank.busy_since = std::min(rank.busy_since, now);
+  } else if (rank.busy_since != not_yet) {
+    rank.busy += now - std::exchange(rank.busy_since, not_yet);
+  }
+}
+
+void CallTimer::read(RankProfile& profile) {
+  const Instant now = std::min(Clock::now(), sites_.of_rank().ended);
+  for (SiteCounters* site : sites_.all()) account_for_untimed(*site, site->count);
+  const double trust = read_counters(sites_.counters(), now, profile);
+  std::map<int, Duration> waited_for = waited_for_;
+  for (const auto& [peer, time] : estimated_waits_)
+    waited_for[peer] += from_seconds(to_seconds(time) * trust);
+  for (const OpenWait& wait : waits_) {
+    if (wait.has_looked && wait.late_peers) blame(waited_for, *wait.late_peers, now - wait.idle_since);
+  }
+  for (const auto& [peer, time] : waited_for) profile.waits.push_back({peer, time});
+  profile.epoch_time = epoch_time_;
+  profile.packed_bytes = packed_bytes_;
 }
 
 void CallTimer::finish(RankProfile& profile) {
-  profile.epoch_time = epoch_time_;
-  profile.run_time = Clock::now() - began_;
-  for (Row* row : used_rows_) account_for_untimed(*row, row->count);
-  const auto trusted = [trust = trust_in_estimates(profile.run_time)](Duration time) {
-    return from_seconds(to_seconds(time) * trust);
-  };
-  for (const auto& [peer, time] : estimated_waits_) waited_for_[peer] += trusted(time);
-  for (Row* row : used_rows_) {
-    row->times += {trusted(row->estimated.all), trusted(row->estimated.late)};
-    profile.calls.push_back({public_name(row->function), row->count, row->bytes, row->times});
-  }
-  for (const auto& [peer, time] : waited_for_) profile.waits.push_back({peer, time});
-  profile.packed_bytes = packed_bytes_;
+  sites_.of_rank().ended = Clock::now();
+  read(profile);
   profile.events = std::move(events_);
   room_for_events_.reset();  // another thread's call may yet end
   profile.has_dropped_events = has_dropped_events_;

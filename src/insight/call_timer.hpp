@@ -1,11 +1,11 @@
 #pragma once
 
-#include <array>
+#include <functional>
 #include <map>
 #include <thread>
 
 #include "collectives/selection.hpp"
-#include "insight/profile.hpp"
+#include "insight/call_sites.hpp"
 #include "insight/waits.hpp"
 
 namespace plait::insight {
@@ -19,17 +19,20 @@ class CallTimer {
   using Token = CallInspector::Token;
 
   // `is_timing` says whether calls must go past end(). The timeline gets the first `most_events` calls.
+  // `at_leisure` is called after each timed call, and during waits.
   CallTimer(const Engine& engine, const coll::Usage& usage, const WaitReader& reader, bool many_threads,
-            std::optional<std::size_t> most_events, bool& is_timing);
+            std::optional<std::size_t> most_events, bool& is_timing, LiveProfile& memory,
+            std::function<void(Instant)> at_leisure);
 
-  [[gnu::always_inline]] void begin(const char* function, std::size_t bytes, int peer, int tag) {
-    Row& row = rows_[slot_of(function)];
-    if (row.function == function) [[likely]]
-      return count(row, bytes, peer, tag);
-    begin_rare(function, bytes, peer, tag, false);
+  [[gnu::always_inline]] void begin(const char* function, CallSites::StackPointer stack, std::size_t bytes,
+                                    int peer, int tag) {
+    if (SiteCounters* site = sites_.find_quickly(function, stack)) [[likely]]
+      return count(*site, bytes, peer, tag);
+    begin_rare(function, stack, bytes, peer, tag, false);
   }
-  // The same, also for MPI_PACKED, and for a function whose row is not in its slot.
-  void begin_rare(const char* function, std::size_t bytes, int peer, int tag, bool is_packed);
+  // The same, also for MPI_PACKED, and for a site that takes a search.
+  void begin_rare(const char* function, CallSites::StackPointer stack, std::size_t bytes, int peer, int tag,
+                  bool is_packed);
   void end();
   bool is_timing() const { return is_timing_; }
 
@@ -41,28 +44,16 @@ class CallTimer {
   void wait_ended(Token token, Instant now);
   void polled_in_vain(Token token);
 
-  // Fills in the times, the calls, the waits and the events.
+  // Fills in the times, the calls and the waits so far.
+  void read(RankProfile& profile);
+  // The same for good, with the events.
   void finish(RankProfile& profile);
 
  private:
   static constexpr std::size_t heavy_bytes = 8 << 10;
-  static constexpr int slot_bits = 10;  // MPI has fewer functions than that
 
-  struct Row {
-    const char* function = nullptr;
-    std::uint64_t count = 0;
-    std::uint64_t next_timed = 0;
-    std::uint64_t bytes = 0;
-    std::uint64_t accounted = 0;     // the calls that the times below cover
-    std::uint64_t all_timed_to = 0;  // sampling begins after this call
-    Times times;
-    Times estimated;  // for the calls that were not timed
-    Times typical;    // of a quick call, without its waits
-    std::uint16_t number = 0;
-    bool only_receives = false;
-  };
   struct OpenCall {
-    Row* row;
+    SiteCounters* site;
     std::thread::id thread;
     Event event;
     bool is_heavy;
@@ -73,6 +64,7 @@ class CallTimer {
   };
   struct OpenWait {
     Token token;
+    SiteCounters* site;
     Instant began;
     Instant idle_since;
     Instant idle_until;
@@ -82,42 +74,42 @@ class CallTimer {
     Duration briefly_late{};
   };
 
-  static std::size_t slot_of(const char* function) {
-    return (reinterpret_cast<std::uintptr_t>(function) * 0x9e3779b97f4a7c15) >> (64 - slot_bits);
-  }
-  [[gnu::always_inline]] void count(Row& row, std::size_t bytes, int peer, int tag) {
-    current_ = &row;
-    row.bytes += bytes;
-    if (++row.count >= row.next_timed || is_heavy(bytes) || is_timing_) [[unlikely]]
+  [[gnu::always_inline]] void count(SiteCounters& site, std::size_t bytes, int peer, int tag) {
+    current_ = &site;
+    latest_site_ = site.number;
+    site.bytes += bytes;
+    if (++site.count >= site.next_timed || is_heavy(bytes) || is_timing_) [[unlikely]]
       open(bytes, peer, tag);
   }
   // A call without data of its own may complete large requests.
   bool is_heavy(std::size_t bytes) const {
     return bytes == 0 ? engine_.has_background_work() : bytes >= heavy_bytes;
   }
-  Row& row_of(const char* function);
   void open(std::size_t bytes, int peer, int tag);
   OpenCall* own_call();
   OpenWait* wait_of(Token token);
   void end_idleness(OpenWait& wait);
-  double trust_in_estimates(Duration run_time) const;
-  void account_for_untimed(Row& row, std::uint64_t calls);
+  SiteCounters& site_of_wait(const char* function);
+  void publish_open_times(SiteCounters& site, Instant now);
+  void account_for_untimed(SiteCounters& site, std::uint64_t calls);
   void split_off_setup(Times& times, Duration briefly_late, Instant began, Instant ended);
   void record(const OpenCall& call);
 
-  Row* current_ = nullptr;
+  // Of the calling thread. Others may begin calls before its wait is heard of.
+  [[gnu::tls_model("initial-exec")]] static constinit inline thread_local std::uint32_t latest_site_ = 0;
+
+  SiteCounters* current_ = nullptr;
   const Engine& engine_;
   bool& is_timing_;
   std::uint64_t packed_bytes_ = 0;
   const coll::Usage& usage_;
   const WaitReader& reader_;
   const bool many_threads_;
-  const Instant began_ = Clock::now();
+  const std::function<void(Instant)> at_leisure_;
   const Duration epoch_time_ = std::chrono::system_clock::now().time_since_epoch();
   Duration clock_cost_ = Duration::max();
 
-  std::array<Row, 1 << slot_bits> rows_{};
-  std::vector<Row*> used_rows_;  // by number
+  CallSites sites_;
   std::vector<OpenCall> calls_;
   std::vector<OpenWait> waits_;
   std::map<int, Duration> waited_for_;

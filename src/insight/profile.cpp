@@ -6,6 +6,7 @@
 #include <map>
 #include <set>
 
+#include "base/code_place.hpp"
 #include "base/text.hpp"
 #include "insight/amounts.hpp"
 #include "insight/findings.hpp"
@@ -14,16 +15,17 @@ namespace plait::insight {
 namespace {
 
 constexpr std::size_t most_calls = 8;
+constexpr std::size_t most_sites = 6;
 constexpr std::size_t most_algorithms = 8;
 constexpr std::size_t most_files = 8;
 constexpr std::size_t screen_width = 100;
 // Run times differ a little anyway, since ranks do not leave MPI_Init together.
 constexpr Duration least_wait_in_finalize = std::chrono::milliseconds(50);
 
-void add(CallUse& total, const CallUse& more) {
-  total.count += more.count;
-  total.bytes += more.bytes;
-  total.times += more.times;
+Duration time_in_calls(const RankProfile& rank) {
+  Duration time{};
+  for (const CallUse& call : rank.calls) time += call.times.all;
+  return time;
 }
 
 // The costliest first. The last may stand for all the rest.
@@ -31,7 +33,7 @@ std::vector<CallUse> call_totals(JobProfile job) {
   std::map<std::string, CallUse> by_name;
   for (const RankProfile& rank : job) {
     for (const CallUse& call : rank.calls)
-      add(by_name.try_emplace(call.name, CallUse{call.name}).first->second, call);
+      by_name.try_emplace(call.name, CallUse{call.name}).first->second += call;
   }
   std::multimap<Duration, CallUse, std::greater<>> by_time;
   for (const auto& [name, call] : by_name) by_time.emplace(call.times.all, call);
@@ -40,30 +42,65 @@ std::vector<CallUse> call_totals(JobProfile job) {
     if (calls.size() < most_calls) {
       calls.push_back(call);
     } else {
-      add(calls.back(), call);
+      calls.back() += call;
       calls.back().name = fmt::format("{} others", by_time.size() - most_calls + 1);
     }
   }
   return calls;
 }
 
-std::string call_table(JobProfile job, Duration mean_run_time) {
+// Threads' times are added, and may exceed the run. So the calls share out the time with any thread in MPI.
+std::string call_table(JobProfile job, Duration all_run_times) {
   constexpr auto row = "  {:<24} {:>11} {:>8} {:>8} {:>6} {:>10} {:>8} {:>9}\n";
   const auto mean = [&](Duration total) { return time_text(total / std::ssize(job)); };
-  const auto share = [&](Duration total) {
-    return fmt::format("{:.0f}%", 100 * to_seconds(total) / to_seconds(mean_run_time) / double(job.size()));
-  };
+  // Rounded down, so that the shares never come to more than the whole.
+  const auto percent = [](double share) { return fmt::format("{}%", int(100 * share + 1e-4)); };
   Duration outside{};
-  for (const RankProfile& rank : job) outside += rank.outside_mpi();
+  Duration in_calls{1};
+  for (const RankProfile& rank : job) {
+    outside += rank.outside_mpi();
+    in_calls += time_in_calls(rank);
+  }
+  const double share_outside = to_seconds(outside) / to_seconds(all_run_times);
 
   std::string table =
       fmt::format(row, "call", "count", "bytes", "time", "share", "late peer", "set-up", "transfer");
-  table += fmt::format("  {:<45} {:>8} {:>6}\n", "outside MPI", mean(outside), share(outside));
-  for (const auto& [name, count, bytes, times] : call_totals(job)) {
-    table += fmt::format(row, name, count, bytes_text(double(bytes)), mean(times.all), share(times.all),
+  table += fmt::format("  {:<45} {:>8} {:>6}\n", "outside MPI", mean(outside), percent(share_outside));
+  for (const auto& [name, count, bytes, times, site] : call_totals(job)) {
+    table += fmt::format(row, name, count, bytes_text(double(bytes)), mean(times.all),
+                         percent((1 - share_outside) * to_seconds(times.all) / to_seconds(in_calls)),
                          mean(times.late), mean(times.setup), mean(times.transfer()));
   }
   return table;
+}
+
+// Without the folders of a source file.
+std::string brief_site(std::string_view site) {
+  site = without_build_id(site);
+  const std::size_t at = site.find(" at ");
+  const std::size_t slash = site.rfind('/');
+  if (at == site.npos || slash == site.npos || slash < at) return std::string(site);
+  return fmt::format("{} at {}", site.substr(0, at), site.substr(slash + 1));
+}
+
+std::string site_table(JobProfile job) {
+  constexpr auto row = "  {:>8} {:>10} {:>11}  {}\n";
+  std::map<std::string, CallUse> by_site;
+  for (const RankProfile& rank : job) {
+    for (const CallUse& use : rank.sites)
+      by_site.try_emplace(use.name + use.site, CallUse{.name = use.name, .site = use.site}).first->second +=
+          use;
+  }
+  std::vector<CallUse> sites;
+  sites.reserve(by_site.size());
+  for (const auto& [key, use] : by_site) sites.push_back(use);
+  keep_costliest(sites, most_sites);
+  std::string table;
+  for (const auto& [name, count, bytes, times, site] : sites) {
+    table += fmt::format(row, time_text(times.all / std::ssize(job)), time_text(times.late / std::ssize(job)),
+                         count, name + " from " + brief_site(site));
+  }
+  return table.empty() ? "" : fmt::format(row, "time", "late peer", "count", "call site") + table;
 }
 
 std::string rate_text(double bytes_per_second) {
@@ -160,10 +197,39 @@ std::string counted(std::size_t count, std::string_view noun) {
 
 }  // namespace
 
+CallUse& CallUse::operator+=(const CallUse& more) {
+  count += more.count;
+  bytes += more.bytes;
+  times += more.times;
+  return *this;
+}
+
+void keep_costliest(std::vector<CallUse>& uses, std::size_t most) {
+  std::multimap<Duration, CallUse, std::greater<>> by_time;
+  for (const CallUse& use : uses) by_time.emplace(use.times.all, use);
+  uses.clear();
+  for (const auto& [time, use] : by_time) {
+    if (uses.size() < most) uses.push_back(use);
+  }
+}
+
 Duration RankProfile::outside_mpi() const {
-  Duration outside = run_time;
-  for (const CallUse& call : calls) outside -= call.times.all;
-  return std::max(outside, Duration());
+  return std::max(run_time + overlap - time_in_calls(*this), Duration());
+}
+
+void name_sites(std::span<RankProfile> job,
+                const std::function<std::vector<std::string>(std::vector<std::string>)>& name_all) {
+  std::set<std::string> distinct;
+  for (const RankProfile& rank : job) {
+    for (const CallUse& use : rank.sites) distinct.insert(use.site);
+  }
+  if (distinct.empty()) return;
+  const std::vector<std::string> places(distinct.begin(), distinct.end());
+  const std::vector<std::string> names = name_all(places);
+  for (RankProfile& rank : job) {
+    for (CallUse& use : rank.sites)
+      use.site = names.at(std::lower_bound(places.begin(), places.end(), use.site) - places.begin());
+  }
 }
 
 void add_waits_in_finalize(std::span<RankProfile> job) {
@@ -212,7 +278,7 @@ std::string format_profile(JobProfile job) {
   std::string screen =
       fmt::format("Plait profile: {} on {}, {}. Counts and bytes are totals, times are per rank.\n",
                   counted(job.size(), "rank"), counted(hosts.size(), "host"), time_text(longest));
-  screen += call_table(job, total / std::ssize(job)) + rail_table(job, longest) + file_table(job);
+  screen += call_table(job, total) + site_table(job) + rail_table(job, longest) + file_table(job);
   screen += paragraph("algorithms", list_algorithms(job)) + paragraph("waited for most", most_awaited(job));
   for (const std::string& finding : findings(job)) screen += paragraph("finding", finding);
   return screen;

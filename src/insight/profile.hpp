@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <span>
 #include <string>
 #include <tuple>
@@ -24,11 +25,17 @@ struct Times {
 };
 
 struct CallUse {
+  CallUse& operator+=(const CallUse& more);
+
   std::string name;
   std::uint64_t count = 0;
   std::uint64_t bytes = 0;
   Times times;
+  std::string site;  // the caller's code place, or later its name; empty for all callers
 };
+
+// Leaves them in the order of their times.
+void keep_costliest(std::vector<CallUse>& uses, std::size_t most);
 
 struct PeerWait {
   int peer = 0;  // negative: any source
@@ -74,7 +81,9 @@ struct RankProfile {
   std::string host;
   Duration epoch_time{};  // by the host's calendar clock, at the end of MPI_Init
   Duration run_time{};    // from then to MPI_Finalize
+  Duration overlap{};     // what the calls' times count more than once, since threads were in MPI together
   std::vector<CallUse> calls;
+  std::vector<CallUse> sites;  // the costliest
   std::vector<PeerWait> waits;
   std::vector<AlgorithmUse> algorithms;
   std::vector<RailUse> rails;
@@ -87,16 +96,16 @@ struct RankProfile {
   bool has_dropped_events = false;
 };
 
-inline auto members(CallUse& m) { return std::tie(m.name, m.count, m.bytes, m.times); }
+inline auto members(CallUse& m) { return std::tie(m.name, m.count, m.bytes, m.times, m.site); }
 inline auto members(AlgorithmUse& m) { return std::tie(m.collective, m.algorithm, m.runs); }
 inline auto members(RailUse& m) {
   return std::tie(m.name, m.bytes, m.offered, m.bytes_per_second, m.failures);
 }
 inline auto members(FileUse& m) { return std::tie(m.path, m.usage); }
 inline auto members(RankProfile& m) {
-  return std::tie(m.rank, m.host, m.epoch_time, m.run_time, m.calls, m.waits, m.algorithms, m.rails, m.files,
-                  m.packed_bytes, m.deepest_unexpected, m.is_crowded, m.without_core, m.events,
-                  m.has_dropped_events);
+  return std::tie(m.rank, m.host, m.epoch_time, m.run_time, m.overlap, m.calls, m.sites, m.waits,
+                  m.algorithms, m.rails, m.files, m.packed_bytes, m.deepest_unexpected, m.is_crowded,
+                  m.without_core, m.events, m.has_dropped_events);
 }
 
 // In rank order, and not empty.
@@ -104,6 +113,10 @@ using JobProfile = std::span<const RankProfile>;
 
 // Ranks that end early wait for the last one in MPI_Finalize, after their profiles have left. Adds that time.
 void add_waits_in_finalize(std::span<RankProfile> job);
+
+// Replaces each site's code place by its name. `name_all` is called once, if there are any.
+void name_sites(std::span<RankProfile> job,
+                const std::function<std::vector<std::string>(std::vector<std::string>)>& name_all);
 
 // Summed over the ranks. A rate is the mean of those that have one.
 std::vector<RailUse> rail_totals(JobProfile job);

@@ -5,6 +5,8 @@
 
 #include "base/codec.hpp"
 #include "base/file_descriptor.hpp"
+#include "base/inspection.hpp"
+#include "base/report_channel.hpp"
 
 namespace plait::insight {
 namespace {
@@ -63,12 +65,40 @@ std::vector<RailUse> rails_used(const Engine& engine) {
 
 }  // namespace
 
-Profiler::Profiler(Engine& engine, const coll::Usage& usage, const WaitReader& reader, std::size_t ranks,
-                   bool many_threads, bool& is_timing)
-    : timer(engine, usage, reader, many_threads, share_of_events(engine.job().settings(), ranks), is_timing),
+Profiler::Profiler(Engine& engine, const coll::Usage& usage, const io::UsageByPath& files,
+                   const WaitReader& reader, std::size_t ranks, bool many_threads, bool& is_timing)
+    : timer(engine, usage, reader, many_threads, share_of_events(engine.job().settings(), ranks), is_timing,
+            memory,
+            [this](Instant now) {
+              if (now >= next_summary_) publish_summary();
+            }),
       engine_(engine),
       usage_(usage),
-      without_core_at_start_(time_without_core()) {}
+      files_(files),
+      without_core_at_start_(time_without_core()) {
+  if (engine.job().settings().profile) share_with_daemon();
+}
+
+void Profiler::share_with_daemon() {
+  std::optional<ReportChannel> daemon = ReportChannel::inherited(current_environment());
+  if (!daemon || memory.descriptor() < 0) return;
+  publish_summary();
+  daemon->send_file(ReportPacket::Kind::profile, memory.descriptor());
+}
+
+// What the counters do not have. It is renewed as often as a small part of the time allows.
+void Profiler::publish_summary() {
+  using namespace std::chrono_literals;
+  constexpr int time_per_cost = 400;
+  const Instant began = Clock::now();
+  next_summary_ = began + 10s;  // if memory runs out
+  RankProfile summary = profile_without_calls();
+  timer.read(summary);
+  summary.calls.clear();
+  summary.sites.clear();
+  memory.publish_summary(to_bytes(summary));
+  next_summary_ = began + std::clamp<Duration>((Clock::now() - began) * time_per_cost, 10ms, 10s);
+}
 
 void Profiler::report_with(std::vector<int> ranks) {
   ranks_ = std::move(ranks);
@@ -85,15 +115,15 @@ void Profiler::report_alone() {
     timeline_.emplace(fmt::format("{}.{}", job.settings().trace, job.rank()));
 }
 
-RankProfile Profiler::own_profile(const io::UsageByPath& files) {
+RankProfile Profiler::profile_without_calls() const {
   const Job& job = engine_.job();
-  RankProfile profile{.rank = job.rank(), .host = std::string(engine_.peers().host_name(job.rank()))};
-  timer.finish(profile);
+  RankProfile profile{.rank = job.rank(), .host = host_name()};
   profile.algorithms = algorithms_used(usage_);
   profile.rails = rails_used(engine_);
-  for (const auto& [path, usage] : files) profile.files.push_back({path, usage});
+  for (const auto& [path, usage] : files_) profile.files.push_back({path, usage});
   profile.deepest_unexpected = engine_.matcher().deepest_unexpected();
-  profile.is_crowded = engine_.peers().is_crowded(job.rank());
+  // A session need not have learnt of the other ranks.
+  profile.is_crowded = engine_.peers().own_domain().is_open && engine_.peers().is_crowded(job.rank());
   profile.without_core = time_without_core() - without_core_at_start_;
   return profile;
 }
@@ -131,16 +161,31 @@ std::string Profiler::gather(std::string own, Context context, const WaitUntil& 
   return own;
 }
 
-void Profiler::report(const io::UsageByPath& files, Context context, const WaitUntil& wait_until) {
-  const std::string all = gather(to_bytes(own_profile(files)), context, wait_until);
+void Profiler::print(std::span<RankProfile> job) const {
+  add_waits_in_finalize(job);
+  try {
+    name_sites(job, [&](const std::vector<std::string>& places) {
+      Inspection naming(Inspection::Task::name_sites, to_bytes(places));
+      naming.await_end();
+      return Decoder(naming.answer()).next<std::vector<std::string>>();
+    });
+  } catch (const Error& error) {
+    engine_.job().warn(fmt::format("the profile's call sites have no names: {}", error.what()));
+  }
+  std::fflush(stdout);
+  write_all(STDERR_FILENO, heading_ + format_profile(job));
+}
+
+void Profiler::report(Context context, const WaitUntil& wait_until) {
+  if (next_summary_ != not_yet) publish_summary();  // the others may never come
+  next_summary_ = not_yet;
+  RankProfile own = profile_without_calls();
+  timer.finish(own);
+  const std::string all = gather(to_bytes(own), context, wait_until);
   if (all.empty()) return;
   std::vector<RankProfile> job;
   for (Decoder decoder(all); !decoder.is_at_end();) job.push_back(decoder.next<RankProfile>());
-  if (engine_.job().settings().profile) {
-    add_waits_in_finalize(job);
-    std::fflush(stdout);
-    write_all(STDERR_FILENO, heading_ + format_profile(job));
-  }
+  if (engine_.job().settings().profile) print(job);
   if (!timeline_) return;
   try {
     timeline_->write(job);

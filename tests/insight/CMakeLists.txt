@@ -1,6 +1,11 @@
 plait_unit_test(insight_test USES plait_insight plait_launch)
 
 plait_mpi_program(insight_scenes scenes.c)
+target_compile_options(insight_scenes PRIVATE -g)
 target_link_libraries(insight_scenes PRIVATE Threads::Threads)
 plait_script_test(insight_profile profile_test.sh)
 plait_script_test(insight_hangs hangs_test.sh)
+plait_script_test(insight_stacks stacks_test.sh)
+if(TARGET mpifort_abi AND NOT PLAIT_SANITIZE)
+  plait_script_test(insight_fortran fortran_test.sh)
+endif()

@@ -5,7 +5,8 @@ source "$(dirname "$0")/../harness/hosts.sh"
 # shellcheck source=tests/launch/jobs.sh
 source "$(dirname "$0")/../launch/jobs.sh"
 
-last_report() { tac "$scratch/job" | sed '/^mpirun: SIGQUIT/Q' | tac; }
+without_stacks() { sed '/^mpirun: the stacks/,$d'; }
+last_report() { tac "$scratch/job" | sed '/^mpirun: SIGQUIT/Q' | tac | without_stacks; }
 reports_on_request() { kill -QUIT "$job" && job_has_printed 1 "$1"; }
 has_reported() { (($(grep -c '^mpirun: SIGQUIT' "$scratch/job") >= $1)); }
 
@@ -16,7 +17,7 @@ expect_report() {
   expected=$(cat)
   PLAIT_HANG_TIMEOUT=0.15 start_job mpirun "$@"
   await_lines 1 '^mpirun: rank .* for 0.15 s in MPI_.* The ranks are here:$'
-  until [[ $(tail -n +2 "$scratch/job") == "$expected" || $(last_report) == "$expected" ]]; do
+  until [[ $(tail -n +2 "$scratch/job" | without_stacks) == "$expected" || $(last_report) == "$expected" ]]; do
     ((SECONDS < deadline)) || fail "expected:"$'\n'"$expected"$'\n'"got:"$'\n'"$(last_report)"
     kill -QUIT "$job"
     wait_until 120 has_reported $((++asked))
@@ -125,6 +126,8 @@ timeout_ends_a_job_that_never_started() {
   start_job mpirun --timeout "$((2 * scale))e-1" -n 2 insight_scenes ring : -n 1 sleep 987
   await_job 124
   expect_output "ranks 0-2: before or in MPI_Init"
+  expect_line '^ +MPI_Init_thread$'
+  expect_line '^ +[a-z_A-Z]*nanosleep '
 }
 
 test_a_slow_job_goes_on_after_the_report() { at_some_scale slow_job_goes_on_after_the_report; }

@@ -2,6 +2,8 @@
 # The profile, the timeline and PLAIT_CHECK's last words, on jobs with known faults.
 # shellcheck source=tests/harness/hosts.sh
 source "$(dirname "$0")/../harness/hosts.sh"
+# shellcheck source=tests/launch/jobs.sh
+source "$(dirname "$0")/../launch/jobs.sh"
 require_commands jq
 
 trace=$scratch/trace.json
@@ -22,6 +24,75 @@ test_calls_and_bytes_are_exact() {
   expect_line '^  MPI_Allgather +30 +600 B '
   expect_line '^  shm +1.0[0-9] MB '
   expect_output "algorithms: allgather=ring x10"
+}
+
+line_of() { grep -n "// $1\$" "$TEST_SOURCE_DIR/tests/insight/scenes.c" | cut -d: -f1; }
+
+test_calls_are_counted_by_site() {
+  profile -n 2 insight_scenes two_sites
+  expect_line '^  MPI_Barrier +2500 '
+  expect_line " 2000  MPI_Barrier from two_sites at scenes.c:$(line_of 'each round')$"
+  expect_line " 500  MPI_Barrier from two_sites at scenes.c:$(line_of 'some rounds')$"
+}
+
+test_shares_add_up_under_threads() {
+  profile -n 2 insight_scenes late_for_threads with-threads
+  expect_line ' 3  MPI_Recv from receive_one at '
+  expect_equal "$(grep -Eo '[0-9]+%' <<<"$output" | awk '{ sum += $1 } END { print (sum >= 96 && sum <= 100) }')" 1
+}
+
+expect_profile_so_far() {
+  expect_lines 1 '^Plait profile: 3 ranks'
+  expect_line '^  MPI_Send +1000 +1.00 MB '
+  expect_line '^  MPI_Recv +100[01] +1.00 MB '
+  expect_line ' 1000  MPI_Send from counted at scenes.c:[0-9]+$'
+}
+
+test_a_timeout_gives_the_profile_so_far() {
+  make_hosts 2
+  at_some_scale timeout_gives_the_profile_so_far
+}
+
+timeout_gives_the_profile_so_far() {
+  start_job mpirun --profile --timeout "$((5 * scale))e-1" --host h1:2,h2 insight_scenes counted_then_stuck
+  await_job 124
+  expect_profile_so_far
+  expect_line '^  MPI_Finalize +1 '
+  expect_line ' 1  MPI_Recv from receive_one at '
+  expect_output "finding: rank 1 on h1 is late"
+}
+
+ranks_of_job() { awk '$1 == "ready" { print $3 }' "$scratch/job"; }
+
+# Slurm signals every process, and PBS perhaps only some.
+test_sigterm_to_any_process_gives_the_profile_so_far() {
+  local daemon first targets
+  for targets in all first daemon job; do
+    start_job mpirun --profile -n 3 insight_scenes counted_then_stuck
+    await_lines 3 '^ready'
+    read -r first < <(ranks_of_job)
+    daemon=$(awk '$1 == "PPid:" { print $2 }' "/proc/$first/status")
+    # shellcheck disable=SC2046 # one word for each rank
+    if [[ $targets == all ]]; then
+      kill -TERM "$job" "$daemon" $(ranks_of_job) 2>/dev/null || true
+    else
+      kill -TERM "${!targets}"
+    fi
+    await_job 143
+    expect_profile_so_far
+  done
+}
+
+test_the_program_keeps_its_handler_and_its_time_to_save() {
+  cd "$scratch"
+  start_job mpirun --profile -n 3 insight_scenes saves_at_sigterm
+  await_lines 3 '^ready'
+  kill -TERM "$job"
+  await_lines 1 '^Plait profile'
+  touch go
+  await_job 45
+  rm go
+  expect_profile_so_far
 }
 
 test_one_sided_calls_and_bytes_are_counted() {

@@ -5,7 +5,7 @@
 #include "base/codec.hpp"
 #include "insight/amounts.hpp"
 #include "insight/findings.hpp"
-#include "launcher/hang_report.hpp"
+#include "launcher/stack_report.hpp"
 
 namespace plait::insight {
 namespace {
@@ -92,6 +92,31 @@ TEST(Profile, FitsOneScreenAndLosesNoTime) {
   EXPECT_THAT(screen, testing::ContainsRegex("outside MPI +5.00 s +50%"));
   EXPECT_THAT(screen,
               testing::ContainsRegex("43 others +86000 +43.0 MB +4.30 s +43% +2.15 s +860 ms +1.29 s"));
+}
+
+TEST(Profile, ThreadsShareOutTheTimeInMpi) {
+  auto job = busy_job(1);
+  job[0].calls = {{"MPI_Recv", 3, 0, {18s}}, {"MPI_Send", 1, 0, {6s}}};
+  job[0].overlap = 16s;
+  EXPECT_THAT(format_profile(job),
+              testing::ContainsRegex(
+                  "outside MPI +2.00 s +20%.*MPI_Recv +3 +0 +18.0 s +60%.*MPI_Send +1 +0 +6.00 s +20%"));
+}
+
+TEST(Stacks, OfAThousandRanksFitAScreenAndShowTheOddOne) {
+  std::vector<RankReport> reports(1000);
+  for (int rank = 0; rank < 1000; ++rank) {
+    const Stack stack = {"MPI_Recv", fmt::format("step at a.c:{}", rank % 37),
+                         fmt::format("main at a.c:{}", rank % 30)};
+    reports[rank] = {.host = fmt::format("node{}", rank / 50),
+                     .stacks = {4000 + rank % 50, {stack, {"idle"}}}};
+  }
+  reports[507].stacks.threads[0] = {"read", "main at a.c:99"};
+  const std::string text = format_stacks(reports);
+  EXPECT_LE(std::ranges::count(text, '\n'), 64) << text;
+  EXPECT_THAT(text, HasSubstr("  rank 507, process 4007 on node10:\n    main at a.c:99\n    read\n"));
+  EXPECT_THAT(text, HasSubstr("in their other threads:\n  ranks 0-999:\n    idle\n"));
+  EXPECT_THAT(text, HasSubstr("ranks 950-999 on node19: 4000-4049\n"));
 }
 
 RankReport receiving_from(int peer, int tag = 0, double seconds = 1) {

@@ -2,9 +2,13 @@
 // SCENE_SCALE multiplies the time by which a rank is late.
 #include <mpi.h>
 #include <pthread.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/epoll.h>
+#include <sys/ptrace.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "tests/harness/scenes.h"
@@ -69,6 +73,27 @@ static void counted(void) {
   }
   for (int round = 0; round < 10; ++round)
     MPI_Allgather(MPI_IN_PLACE, -1, MPI_DATATYPE_NULL, data, 5, MPI_INT, WORLD);
+}
+
+static void two_sites(void) {
+  for (int round = 0; round < 1000; ++round) {
+    MPI_Barrier(MPI_COMM_WORLD);                      // each round
+    if (round % 4 == 0) MPI_Barrier(MPI_COMM_WORLD);  // some rounds
+  }
+}
+
+static void* receive_from_rank_1(void* unused) {
+  receive_one(1, 0, WORLD);
+  return unused;
+}
+
+static void late_for_threads(void) {
+  enum { count = 3 };
+  pthread_t threads[count];
+  if (rank == 1) be_late();
+  for (int each = 0; each < count; ++each)
+    rank == 1 ? send_one(0, 0, WORLD) : (void)pthread_create(&threads[each], NULL, receive_from_rank_1, NULL);
+  for (int each = 0; rank == 0 && each < count; ++each) pthread_join(threads[each], NULL);
 }
 
 static void late_for_first_sum(void) {
@@ -147,6 +172,70 @@ static void absent(void) {
   sum();
   if (rank == 2) pause();
   sum();
+}
+
+static void say(const char* word) {
+  printf("%s %d %d\n", word, rank, getpid());
+  fflush(stdout);
+}
+
+static void await_file(const char* name) {
+  for (struct stat status; stat(name, &status) != 0;) usleep(10000);
+}
+
+// Rank 0 waits for rank 1, which sleeps, and the others are in MPI_Finalize.
+static void counted_then_stuck(void) {
+  counted();
+  say("ready");
+  if (rank == 0) receive_one(1, 0, WORLD);
+  while (rank == 1) pause();
+}
+
+static void save_and_exit(int signal) {
+  await_file("go");
+  _exit(signal + 30);
+}
+
+static void saves_at_sigterm(void) {
+  signal(SIGTERM, save_and_exit);
+  counted_then_stuck();
+}
+
+static void spin(void) {
+  for (struct stat status; stat("go", &status) != 0;) {
+  }
+}
+
+static int ends[2];
+
+static void* drain_at_go(void* unused) {
+  await_file("go");
+  while (read(ends[0], more_data, large) > 0) {
+  }
+  return unused;
+}
+
+// Until the file `go` exists, each rank is away from MPI in its own way. No call may be cut short.
+static void away_until_go(void) {
+  pthread_t thread;
+  struct epoll_event event = {0};
+  const int events = epoll_create1(0);
+  if (pipe(ends) != 0) exit(2);
+  if (rank >= 3) pthread_create(&thread, NULL, drain_at_go, NULL);
+  say("ready");
+  if (rank == 1) spin();
+  for (struct stat status; rank == 2 && stat("go", &status) != 0;) {
+    if (epoll_wait(events, &event, 1, 1) != 0 || usleep(1000) != 0) exit(3);
+  }
+  if (rank == 3 && write(ends[1], data, large) != large) exit(4);
+  sum();
+}
+
+// Its parent is its debugger.
+static void traced(void) {
+  ptrace(PTRACE_TRACEME, 0, NULL, NULL);
+  say("ready");
+  spin();
 }
 
 static void crossed_collectives(void) {
@@ -267,7 +356,13 @@ static const Scene scenes[] = {SCENE(counted),
                                SCENE(crossed_epochs),
                                SCENE(counted_file),
                                SCENE(absent_from_file),
-                               SCENE(threads)};
+                               SCENE(threads),
+                               SCENE(two_sites),
+                               SCENE(late_for_threads),
+                               SCENE(counted_then_stuck),
+                               SCENE(saves_at_sigterm),
+                               SCENE(away_until_go),
+                               SCENE(traced)};
 
 // A second argument asks for MPI_THREAD_MULTIPLE.
 int main(int argc, char** argv) {

@@ -8,8 +8,7 @@ constexpr Option diagnosis_options[] = {
     {"--timeout", "SECONDS", "After this long, report what each rank waits for and end the job.",
      set_timeout},
     {"--report-state-on-timeout --get-stack-traces", "",
-     "A timeout always reports the MPI call that each rank is in, and what it waits for. It shows no other "
-     "frames."},
+     "A timeout always reports what each rank waits for, and its stack."},
     {"--report-pid", "FILE", "Write mpirun's process id to FILE; - is standard output, and + standard error.",
      [](Line line, Use use) { line.pid_channel = use.values[0]; }},
     {"--profile", "", "Print a one-screen profile at the end.",

@@ -87,8 +87,8 @@ void list_leftovers(const Engine& engine) {
 
 void begin_profile(std::size_t ranks) {
   observation->profiler = std::make_unique<insight::Profiler>(
-      *process.engine, process.world->collectives.usage(), observation->reader, ranks,
-      process.driver->has_many_threads(), process.is_timing);
+      *process.engine, process.world->collectives.usage(), process.world->files.usage, observation->reader,
+      ranks, process.driver->has_many_threads(), process.is_timing);
   call_timer = &observation->profiler->timer;
   observation->observer.use_timer(call_timer);
   process.is_observed = true;
@@ -115,8 +115,7 @@ void report_observations() {
   if (!std::exchange(process.is_observed, false)) return;
   observation->observer.use_timer(nullptr);
   if (process.phase != Phase::running) observation->profiler->report_alone();
-  observation->profiler->report(process.world->files.usage,
-                                process.world->communicators.world().context(Traffic::reports),
+  observation->profiler->report(process.world->communicators.world().context(Traffic::reports),
                                 [](FunctionRef<bool> done) { process.driver->wait_until(done); });
 }
 
