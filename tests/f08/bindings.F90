@@ -166,12 +166,13 @@ end module
 #ifdef PLAIT
 subroutine types_of_the_older_module()
   use mpi
+  use mpi_f08, only: f08_status => MPI_Status
   use checks, only: check
-  type(MPI_Status) :: status
-  integer :: old(MPI_STATUS_SIZE), ierror
-  old = 3
-  call MPI_Status_f2f08(f08_status=status, f_status=old, ierror=ierror)
-  call check(status%MPI_TAG == 3 .and. MPI_Comm(MPI_COMM_SELF) /= MPI_Comm(MPI_COMM_WORLD), 'types in use mpi')
+  type(f08_status) :: status
+  integer :: mpi_status(MPI_STATUS_SIZE), mpi_comm, mpi_request, ierror
+  mpi_status = 3
+  call MPI_Status_f2f08(f08_status=status, f_status=mpi_status, ierror=ierror)
+  call check(status%MPI_TAG == 3, 'types beside use mpi')
 end subroutine
 #endif
 
