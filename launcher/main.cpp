@@ -14,6 +14,7 @@
 #include "launcher/plan/plan_job.hpp"
 #include "launcher/session_directory.hpp"
 #include "launcher/supervise/owner.hpp"
+#include "launcher/supervise/process_table.hpp"
 #include "launcher/supervise/supervisor.hpp"
 
 namespace plait {
@@ -84,7 +85,8 @@ int run_mpirun(std::string_view command, const std::vector<std::string>& argumen
   }
   if (!arguments.empty() && arguments.front() == own_mpirun::flag)
     return run_for_owner(std::span(arguments).subspan(1));
-  const Environment environment = current_environment();
+  Environment environment = current_environment();
+  lift_time_limits_if_debugged(environment);
   CommandLine line = parse_command_line(command, arguments, environment);
   Invocation invocation = plan_job(line, this_machine(environment));
   print_warnings(invocation.warnings);

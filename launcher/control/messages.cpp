@@ -25,6 +25,7 @@ static auto members(JobFacts& m) {
 }
 static auto members(RemoteStart& m) { return std::tie(m.hosts, m.command); }
 static auto members(RankCard& m) { return std::tie(m.rank, m.bytes); }
+static auto members(RankImage& m) { return std::tie(m.rank, m.process, m.executable); }
 
 namespace message {
 static auto members(Facts& m) { return std::tie(m.job); }
@@ -33,6 +34,7 @@ static auto members(Input& m) { return std::tie(m.bytes); }
 static auto members(BarrierEnded& m) { return std::tie(m.card_table, m.published); }
 static auto members(Note& m) { return std::tie(m.text); }
 static auto members(Warning& m) { return std::tie(m.topic, m.text, m.is_said_once); }
+static auto members(Running& m) { return std::tie(m.ranks); }
 static auto members(BranchEnded& m) { return std::tie(m.branch); }
 static auto members(Output& m) { return std::tie(m.rank, m.stream, m.bytes, m.process); }
 static auto members(BarrierFilled& m) { return std::tie(m.cards, m.published); }

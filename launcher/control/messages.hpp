@@ -47,6 +47,15 @@ struct RankCard {
   std::string bytes;
 };
 
+// What a debugger needs to attach to a rank.
+struct RankImage {
+  int rank = 0;
+  int process = 0;
+  std::string executable;
+
+  bool operator==(const RankImage&) const = default;
+};
+
 namespace message {
 
 // From a daemon once a tick, and mpirun's answer.
@@ -99,6 +108,9 @@ struct Warning {
   std::string topic;
   std::string text;
   bool is_said_once = false;  // else its topic rests for a while
+};
+struct Running {  // all ranks of the host at first, and later one whose wrapper has started the program
+  std::vector<RankImage> ranks;
 };
 struct BranchEnded {
   RemoteStart branch;
@@ -190,7 +202,7 @@ using Message =
                  message::ProfileSoFar, message::Failure, message::RankEnded, message::Finished,
                  message::InputClosed, message::LeftBehind, message::Facts, message::SpawnAnswer,
                  message::Deaths, message::Cancel, message::Died, message::SpawnWanted,
-                 message::SpawnLineClosed, message::PartEnded>;
+                 message::SpawnLineClosed, message::PartEnded, message::Running>;
 
 struct Envelope {
   Message message;

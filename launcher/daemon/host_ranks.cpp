@@ -8,6 +8,7 @@
 #include <csignal>
 
 #include <algorithm>
+#include <filesystem>
 
 #include "base/error.hpp"
 #include "base/text.hpp"
@@ -68,6 +69,12 @@ void HostRanks::start(const std::string& service_name, const rlimit& descriptor_
   try {
     while (ranks_.size() < host_.ranks.size())
       start_rank(static_cast<int>(ranks_.size()), service_name, descriptor_limit);
+    message::Running running;
+    for (Rank& rank : ranks_) {
+      update_image(rank);
+      running.ranks.push_back(rank.image);
+    }
+    send_(running);
   } catch (const StartError& error) {
     report(error.status, error.what());
   } catch (const Shortage& shortage) {
@@ -107,6 +114,15 @@ void HostRanks::start_rank(int local_rank, const std::string& service_name, cons
       ranks_.emplace_back(Rank{number, RankProcess(process), ReportChannel(std::move(reports.ours))}));
 }
 
+// Returns whether it has changed.
+bool HostRanks::update_image(Rank& rank) {
+  const pid_t process = rank.process.process_to_debug();
+  std::error_code has_ended;
+  const RankImage image{rank.rank, process,
+                        std::filesystem::read_symlink(fmt::format("/proc/{}/exe", process), has_ended)};
+  return std::exchange(rank.image, image) != image;
+}
+
 void HostRanks::watch_reports(Rank& rank) {
   rank.reporting = loop_.when_readable(rank.reports.descriptor(), [this, &rank] { relay_reports(rank); });
 }
@@ -143,7 +159,9 @@ void HostRanks::take_report(Rank& rank, ReportPacket packet) {
     case ReportPacket::Kind::greeting: {
       const auto greeting = Decoder(payload).next<RankGreeting>();
       rank.owes_stack = greeting.reports_bad_accesses != 0;
-      return rank.process.started_mpi(greeting.process);
+      rank.process.started_mpi(greeting.process);
+      if (update_image(rank)) send_(message::Running{{rank.image}});
+      return;
     }
     case ReportPacket::Kind::crash: {
       const auto crash = Decoder(payload).next<Crash>();

@@ -34,6 +34,7 @@ class HostRanks {
     int rank;
     RankProcess process;
     ReportChannel reports;
+    RankImage image;  // as mpirun knows it
     std::string last_words;
     FileDescriptor profile;   // of its LiveProfile
     bool owes_stack = false;  // if it dies of SIGSEGV
@@ -43,6 +44,7 @@ class HostRanks {
   };
 
   void start_rank(int local_rank, const std::string& service_name, const rlimit& descriptor_limit);
+  static bool update_image(Rank& rank);
   void watch_reports(Rank& rank);
   void relay_reports(Rank& rank);
   void take_report(Rank& rank, ReportPacket packet);

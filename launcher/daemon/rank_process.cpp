@@ -10,6 +10,14 @@ void RankProcess::signal(int number) const {
   if (!wait_status_) kill(getpgid(started_) == started_ ? -started_ : started_, number);
 }
 
+// In a container, a process may know itself by a number that is another's here.
+pid_t RankProcess::process_to_debug() const {
+  for (const pid_t process : started_mpi_) {
+    if (process == started_ || getsid(process) == getsid(0)) return process;
+  }
+  return started_;
+}
+
 void RankProcess::identify_mpi_process(EventLoop& loop, pid_t process, const EventLoop::Handler& on_end) {
   ending_.reset();
   wrapped_ = {};

@@ -20,6 +20,8 @@ class RankProcess {
 
   void started_mpi(pid_t process) { started_mpi_.push_back(process); }
   RankProcesses candidates() const { return {started_, started_mpi_}; }
+  // The one that runs MPI, or else the started one.
+  pid_t process_to_debug() const;
 
   // `on_end` is called if that process is behind a wrapper, once it has ended.
   void identify_mpi_process(EventLoop& loop, pid_t process, const EventLoop::Handler& on_end);

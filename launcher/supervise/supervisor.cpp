@@ -10,6 +10,7 @@
 #include "launcher/supervise/job_end.hpp"
 #include "launcher/supervise/outcome.hpp"
 #include "launcher/supervise/owner.hpp"
+#include "launcher/supervise/process_table.hpp"
 #include "launcher/supervise/profile_collector.hpp"
 #include "launcher/supervise/spawns.hpp"
 
@@ -146,6 +147,12 @@ class Supervisor {
   void handle(int, int job, message::ReportWanted& request) {
     if (!outcome_.is_ending()) reports_.collect_for_rank(job, request, settings_.hang_timeout);
   }
+  void handle(int host, int job, message::Running& running) {
+    if (job == 0) process_table_.note(hosts_.plan_of(host).name, std::move(running));
+  }
+  void handle(int, int job, message::BarrierFilled&) {
+    if (job == 0) process_table_.host_waits();
+  }
   void handle(int, int, auto&) {}
 
   void answer(int host, const message::SpawnAnswer& news) {
@@ -229,6 +236,7 @@ class Supervisor {
             outcome_.rank_survived();
             spawns_.rank_exited(job, rank);
           }};
+  ProcessTable process_table_{first_job_};
   Jobs jobs_;
   Spawns spawns_;
   std::optional<Owner> owner_;

@@ -6,7 +6,7 @@
 source "$(dirname "$0")/../harness/hosts.sh"
 # shellcheck source=tests/launch/jobs.sh
 source "$(dirname "$0")/../launch/jobs.sh"
-require_commands cpack dpkg-deb dpkg-shlibdeps file gfortran pkg-config man modulecmd setpriv sshd ssh ssh-keygen
+require_commands cpack dpkg-deb dpkg-shlibdeps file gdb gfortran pkg-config man modulecmd setpriv sshd ssh ssh-keygen
 require_real_root
 
 readonly home=$scratch/home moved=$scratch/moved user_id=60000
@@ -109,6 +109,13 @@ test_the_deb_keeps_to_its_folder() {
   expect_success dpkg-deb --field packages/plait_*.deb Depends
   expect_output libhwloc
   expect_no_output mpi
+}
+
+test_only_mpirun_keeps_its_symbols_for_debuggers() {
+  expect_success gdb -batch -nx -ex 'ptype MPIR_proctable' /opt/plait/bin/mpirun
+  expect_output executable_name
+  expect_success file -L /opt/plait/bin/plait-info /opt/plait/bin/plait-bench
+  expect_lines 2 ', stripped'
 }
 
 test_no_file_names_the_build() {

@@ -6,8 +6,9 @@ if(PLAIT_SANITIZE STREQUAL thread)
 endif()
 
 if(PLAIT_SANITIZE)
-  plait_skipped_test(valgrind "valgrind cannot run a program that has a sanitizer")
+  plait_skipped_test(debuggers "valgrind and gdb cannot run a program that has a sanitizer")
 else()
+  plait_script_test(debugger debugger_test.sh)
   plait_mpi_program(padded padded.c)
   target_compile_options(padded PRIVATE -O0) # or the compiler would fill the padding
   plait_script_test(valgrind valgrind_test.sh)

@@ -1,4 +1,4 @@
-/* Uses of MPI_T. It builds against any MPI's header. */
+/* Uses of MPI_T, and a job for a debugger. It builds against any MPI's header. */
 #include <mpi.h>
 #include <pthread.h>
 #include <sched.h>
@@ -290,6 +290,30 @@ static void too_late_for_threads(void) {
   MPI_Finalize();
 }
 
+static FILE* file_of_rank(const char* stem) {
+  char name[64];
+  snprintf(name, sizeof name, "%s.%s", stem, getenv("PMI_RANK"));
+  return fopen(name, "w");
+}
+
+/* For a debugger. It leaves a file before MPI_Init and one after, and ends when there is the file `go`. */
+static void waiting(void) {
+  char host[64];
+  double timeout = -1;
+  gethostname(host, sizeof host);
+  FILE* file = file_of_rank("started");
+  fprintf(file, "rank %s on %s is %d\n", getenv("PMI_RANK"), host, getpid());
+  fclose(file);
+  start_mpi();
+  open_tools(MPI_THREAD_SINGLE, MPI_THREAD_SINGLE);
+  read_setting("PLAIT_HOST_TIMEOUT", MPI_DOUBLE, &timeout);
+  file = file_of_rank("joined");
+  fprintf(file, "host timeout %g\n", timeout);
+  fclose(file);
+  while (access("go", F_OK) != 0) usleep(10000);
+  MPI_Finalize();
+}
+
 int main(int argc, char** argv) {
   static const Scene scenes[] = {SCENE(settings),
                                  SCENE(catalog),
@@ -298,7 +322,7 @@ int main(int argc, char** argv) {
                                  SCENE(failover),
                                  SCENE(sampled_from_the_start),
                                  SCENE(sampled_after_init),
-                                 SCENE(too_late_for_threads)};
+                                 SCENE(too_late_for_threads), SCENE(waiting)};
   SCENE_NAMED(argc > 1 ? argv[1] : NULL, scenes)();
   return 0;
 }

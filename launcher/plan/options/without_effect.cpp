@@ -102,7 +102,7 @@ constexpr Option refused_options[] = {
      "Build the program with 4-byte default integers, and use the large-count calls for big messages."},
     {"--xterm", "[RANKS]", "Name the terminal as the program, as in mpirun -n 2 xterm -e ./program."},
     {"-tv --stop-on-exec --stop-in-init --stop-in-app", "[NAME]",
-     "Start the job without it, and attach the debugger to the ranks' processes."},
+     "Start mpirun from the debugger, which finds the ranks through MPIR."},
     {"-gdba -tva", "PID",
      "Attach the debugger to the ranks' processes; SIGQUIT to mpirun shows what each waits for."},
     {"-gtool -gtoolfile", "VALUE",
