@@ -1,6 +1,7 @@
 // insight_scenes NAME: a job with one known fault, for the profile or the hang report to find.
 // SCENE_SCALE multiplies the time by which a rank is late.
 #include <mpi.h>
+#include <poll.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdio.h>
@@ -180,7 +181,7 @@ static void say(const char* word) {
 }
 
 static void await_file(const char* name) {
-  for (struct stat status; stat(name, &status) != 0;) usleep(10000);
+  for (struct stat status; stat(name, &status) != 0;) poll(NULL, 0, 10);
 }
 
 // Rank 0 waits for rank 1, which sleeps, and the others are in MPI_Finalize.

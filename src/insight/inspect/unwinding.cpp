@@ -13,6 +13,7 @@
 #include <algorithm>
 #include <climits>
 #include <fstream>
+#include <optional>
 
 #include "base/error.hpp"
 #include "insight/inspect/process_search.hpp"
@@ -109,7 +110,7 @@ class ThreadStop {
 
 // The process may be in a container, and its executable may have been replaced since it started.
 std::string file_of_module(pid_t process, std::string_view module) {
-  const std::string executable = fmt::format("/proc/{}/exe", process);
+  std::string executable = fmt::format("/proc/{}/exe", process);
   char target[PATH_MAX];
   const std::string_view name(target,
                               std::max<ssize_t>(readlink(executable.c_str(), target, sizeof target), 0));
