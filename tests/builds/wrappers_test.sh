@@ -31,6 +31,11 @@ test_link_names_mean_plait() {
   [[ ! -e $prefix/lib/libmpi.so ]] || fail "a dlopen of libmpi.so would find the native library"
 }
 
+# Plait's folder may be one such as ~/.local/lib, which holds other libraries too.
+test_the_programs_own_folders_come_first() {
+  expect_equal "$(mpicc -show a.o -Lmine -lfftw3)" "cc -I$prefix/include a.o -Lmine -lfftw3 $(mpicc -showme:link)"
+}
+
 test_a_program_for_mpich_runs_on_both() {
   expect_success mpicc --abi=mpich "${strict[@]}" "$here/old_program.c" -o old
   expect_equal "$(needed_by old)" libmpi.so.12
@@ -89,6 +94,9 @@ test_old_fortran_may_mix_types() {
   expect_success mpif77 "$here/mixed_types.f" -lmpifort -lmpi -o mixed
   expect_success mpirun --host h1,h2 ./mixed
   expect_lines 2 '^4 1.5$'
+  expect_success mpifort -Werror -c "$here/old_program.c"
+  expect_success mpifort -show # whose flags a script may give to another compiler
+  expect_no_output mismatch
   fake_compiler flang
   expect_success mpifort -fc=fakes/flang -c old.f
   expect_equal "$output" "flang -I$prefix/include -c old.f"
@@ -99,7 +107,7 @@ test_a_second_fortran_compiler_gets_its_own_folder() {
   mkdir -p tree/bin "$own" && cp "$prefix/bin/mpifort" tree/bin
   fake_compiler flang
   expect_success env OMPI_FC="env fakes/flang" tree/bin/mpifort new.f90
-  expect_line "^flang -I$own -I.*/include -L$own -L.*/lib new.f90 -Wl,-rpath,$own -Wl,-rpath,.*/lib -l"
+  expect_line "^flang -I$own -I.*/include new.f90 -L$own -L.*/lib -Wl,-rpath,$own -Wl,-rpath,.*/lib -l"
   expect_success tree/bin/mpifort -show
   expect_no_output "$own"
   expect_status 1 tree/bin/mpifort --abi=openmpi new.f90
