@@ -1,6 +1,6 @@
 # The loader runs this inside any program, before libc or a sanitizer has started, so it needs no library. Only
 # optimised code is free of calls into libstdc++.
-add_library(plait_audit MODULE audit.cpp process.cpp static_tls.cpp string_functions.c)
+add_library(plait_audit MODULE audit.cpp direct_calls.cpp process.cpp static_tls.cpp string_functions.c)
 target_include_directories(plait_audit PRIVATE ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/src)
 target_compile_options(plait_audit PRIVATE -O2 -fno-builtin -fno-exceptions -fno-sanitize=all -fno-stack-protector
                                            -U_FORTIFY_SOURCE -U_GLIBCXX_ASSERTIONS)

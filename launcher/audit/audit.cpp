@@ -1,12 +1,13 @@
 // An audit library for glibc's loader (see rtld-audit(7)). It answers each request for an MPI library with
-// Plait's, whatever an RPATH, LD_LIBRARY_PATH or the request's own path says. It watches no symbol and no
-// call.
+// Plait's, whatever an RPATH, LD_LIBRARY_PATH or the request's own path says.
 
 #include <link.h>
 
 #include <iterator>
 
 #include "base/pmi_names.hpp"
+#include "launcher/audit/direct_calls.hpp"
+#include "launcher/audit/dynamic_section.hpp"
 #include "launcher/audit/process.hpp"
 #include "launcher/audit/static_tls.hpp"
 #include "launcher/audit/system_call.hpp"
@@ -21,16 +22,9 @@ Text soname_of(std::string_view file_name) {
   return Text(before(before(file_name, ".so"), "-"), ".so.", before(after(file_name, ".so."), "."));
 }
 
-// Empty if the object has none.
-std::string_view dynamic_strings(const link_map& object) {
-  std::size_t address = 0;
-  std::size_t size = 0;
-  for (const ElfW(Dyn)* entry = object.l_ld; entry->d_tag != DT_NULL; ++entry) {
-    if (entry->d_tag == DT_STRTAB) address = entry->d_un.d_ptr;
-    if (entry->d_tag == DT_STRSZ) size = entry->d_un.d_val;
-  }
-  // The loader relocates the entry only where it may write to it.
-  return {reinterpret_cast<const char*>(address < object.l_addr ? object.l_addr + address : address), size};
+std::string_view folder_of(std::string_view path) {
+  path.remove_suffix(file_name_of(path).size());
+  return path;
 }
 
 bool uses_cxx_bindings(const link_map& object) {
@@ -55,6 +49,7 @@ class Auditor {
     const std::size_t start = list.rfind(':') + 1;
     folder_.assign(std::string_view(list.data() + start, list.size() - start));
     program_.assign(*arguments != nullptr ? *arguments : "the program");
+    library_path_ = value_in(variables, "LD_LIBRARY_PATH");
     daemon_.find_in(variables);
     static_tls_.begin(arguments, variables);
   }
@@ -79,6 +74,8 @@ class Auditor {
 
   void loaded(const link_map& object) {
     if (!is_running_ && *object.l_name != '\0') static_tls_.make_room_for(object.l_name);
+    if (system_folder_.empty() && file_name_of(object.l_name) == "libc.so.6")
+      system_folder_ = folder_of(object.l_name);
     if (const MpiInterface* interface = interface_of(object)) return begin_use(*interface, object);
     if (is_plaits(object)) return;
     if (may_be_mpi_library(file_name_of(object.l_name))) daemon_.tell_of_file(object.l_name);
@@ -127,7 +124,7 @@ class Auditor {
     return nullptr;
   }
 
-  // These two leave the library's path in `choice_`.
+  // These leave the library's path in `choice_`.
   const MpiInterface* find(std::string_view soname) {
     for (const MpiInterface& interface : mpi_interfaces) {
       choice_.assign(folder_, interface.folder, "/", soname);
@@ -137,17 +134,32 @@ class Auditor {
   }
   const MpiInterface* choose(const char* request) {
     const std::string_view name = file_name_of(request);
-    if (name == request) {
-      // This name fits any MPI. Rmpi means by it the one that it is linked to, and mpi4py takes what it gets.
-      const MpiInterface* in_use = interface_in_use();
-      if (name == "libmpi.so") return find((in_use != nullptr ? *in_use : mpich_interface).c_library);
-      return name.ends_with(".so") ? find(name) : find(soname_of(name).view());
-    }
-    // A module may try several paths to learn which MPI is installed.
-    const OpenFile file(request);
+    if (name != request) return replace_file(request);
+    if (name == "libmpi.so") return find(interface_of_link_name().c_library);
+    return name.ends_with(".so") ? find(name) : find(soname_of(name).view());
+  }
+  // A module may try several paths to learn which MPI is installed.
+  const MpiInterface* replace_file(const char* path) {
+    const OpenFile file(path);
     if (!file) return nullptr;
-    if (const MpiInterface* interface = find(soname_of(name).view())) return interface;
+    if (const MpiInterface* interface = find(soname_of(file_name_of(path)).view())) return interface;
     return find(soname_of(file_name_of(file.real_path().view())).view());
+  }
+
+  // The name libmpi.so fits any MPI. Rmpi means by it the one that it is linked to. A Python package means
+  // the one that the loader would find, for which its modules were built: in conda's tree, on the path, or
+  // the system's.
+  const MpiInterface& interface_of_link_name() {
+    if (const MpiInterface* in_use = interface_in_use()) return *in_use;
+    const Text beside_program(folder_of(OpenFile("/proc/self/exe").real_path().view()), "../lib");
+    for (std::string_view folders : {beside_program.view(), library_path_, system_folder_}) {
+      for (; !folders.empty(); folders = after(folders, ":")) {
+        if (folders.starts_with(Text(folder_, "/plait/").view())) continue;
+        const Text path(before(folders, ":"), "/libmpi.so");
+        if (const MpiInterface* interface = replace_file(path.c_str())) return *interface;
+      }
+    }
+    return mpich_interface;
   }
 
   // It ends nothing, since a process may well load a library whose MPI it never calls.
@@ -162,6 +174,8 @@ class Auditor {
   }
 
   Text folder_;  // Plait's lib
+  std::string_view library_path_;
+  std::string_view system_folder_;
   Text program_;
   Text choice_;
   Use uses_[std::size(mpi_interfaces)];
@@ -171,6 +185,7 @@ class Auditor {
 };
 
 constinit Auditor auditor;
+constinit bool loader_slows_calls = false;  // see call_directly
 
 [[gnu::constructor]] void begin_audit(int /*count*/, char** arguments, char** variables) {
   auditor.begin(arguments, variables);
@@ -184,8 +199,12 @@ const link_map& object_of(const uintptr_t* cookie) { return *reinterpret_cast<co
 #pragma GCC visibility push(default)
 extern "C" {
 
-// The calls below are the same in all versions.
-unsigned la_version(unsigned version) { return version; }
+// The calls below are the same in all versions. The second came with glibc 2.35, and with updates of RHEL 8
+// and 9.
+unsigned la_version(unsigned version) {
+  loader_slows_calls = version < 2;
+  return version;
+}
 
 char* la_objsearch(const char* name, uintptr_t* requester, unsigned step) {
   return const_cast<char*>(step == LA_SER_ORIG ? auditor.library_for(name, object_of(requester)) : name);
@@ -193,7 +212,13 @@ char* la_objsearch(const char* name, uintptr_t* requester, unsigned step) {
 
 unsigned la_objopen(link_map* object, Lmid_t /*name_space*/, uintptr_t* /*cookie*/) {
   auditor.loaded(*object);
-  return 0;
+  return loader_slows_calls ? LA_FLG_BINDFROM | LA_FLG_BINDTO : 0;
+}
+
+uintptr_t la_symbind64(Elf64_Sym* symbol, unsigned /*index*/, uintptr_t* caller, uintptr_t* /*callee*/,
+                       unsigned* flags, const char* name) {
+  if ((*flags & LA_SYMB_DLSYM) == 0) call_directly(object_of(caller), name, symbol->st_value);
+  return symbol->st_value;
 }
 
 unsigned la_objclose(uintptr_t* cookie) {

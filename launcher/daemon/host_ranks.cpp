@@ -123,6 +123,17 @@ bool HostRanks::update_image(Rank& rank) {
   return std::exchange(rank.image, image) != image;
 }
 
+std::vector<ProcessWatch::Outsider> HostRanks::ranks_outside_mpi() const {
+  std::vector<ProcessWatch::Outsider> outsiders;
+  if (job_.abi == AbiChoice::none) return outsiders;  // the user expects another MPI
+  for (int local_rank = 0; local_rank < std::ssize(ranks_); ++local_rank) {
+    const Rank& rank = ranks_[local_rank];
+    if (!rank.process.wait_status() && pmi_.stage(local_rank) != PmiServer::Stage::joined)
+      outsiders.push_back({rank.process.started(), name_rank(job_.number, rank.rank, host_.name)});
+  }
+  return outsiders;
+}
+
 void HostRanks::watch_reports(Rank& rank) {
   rank.reporting = loop_.when_readable(rank.reports.descriptor(), [this, &rank] { relay_reports(rank); });
 }

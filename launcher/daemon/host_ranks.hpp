@@ -2,6 +2,7 @@
 
 #include "base/report_channel.hpp"
 #include "launcher/daemon/pmi_server.hpp"
+#include "launcher/daemon/process_watch.hpp"
 #include "launcher/daemon/rank_process.hpp"
 #include "launcher/daemon/rank_setup.hpp"
 #include "launcher/daemon/stack_reader.hpp"
@@ -45,6 +46,7 @@ class HostRanks {
 
   void start_rank(int local_rank, const std::string& service_name, const rlimit& descriptor_limit);
   static bool update_image(Rank& rank);
+  std::vector<ProcessWatch::Outsider> ranks_outside_mpi() const;
   void watch_reports(Rank& rank);
   void relay_reports(Rank& rank);
   void take_report(Rank& rank, ReportPacket packet);
@@ -69,6 +71,7 @@ class HostRanks {
   InputRelay input_;
   std::deque<Rank> ranks_;
   std::size_t running_ = 0;
+  ProcessWatch process_watch_{loop_, [this] { return ranks_outside_mpi(); }, send_};
 };
 
 }  // namespace plait

@@ -1,7 +1,5 @@
 #include "launcher/daemon/loader_choice.hpp"
 
-#include <link.h>
-
 #include <algorithm>
 #include <set>
 
@@ -54,15 +52,11 @@ std::string colon_list(std::string_view first, std::string_view second) {
 
 Environment audit_variables(const std::string& library_folder, const Environment& environment) {
   const std::string auditor = library_folder + std::string(audit_library);
-  if (real_path(auditor).empty()) return {};
+  if (real_path(auditor).empty() || auditor.find(':') != auditor.npos) return {};
   std::vector<std::string> auditors = split(value_of(environment, "LD_AUDIT"), ":");
   std::erase_if(auditors,
                 [](const std::string& path) { return path.ends_with(audit_library); });  // an outer mpirun's
   Environment variables = {{"LD_AUDIT", colon_list(join(auditors, ":"), auditor)}};
-
-  // Before 2.35, glibc sends each lazily bound call of an audited process through a hook, for some 100 ns.
-  constexpr bool slows_lazy_calls = LAV_CURRENT < 2;
-  if (slows_lazy_calls && !environment.contains("LD_BIND_NOW")) variables["LD_BIND_NOW"] = "1";
   if (const std::string file = library_folder + "/plait/audit.supp"; file.find(' ') == file.npos)
     variables["VALGRIND_OPTS"] =
         trim(fmt::format("--suppressions={} {}", file, value_of(environment, "VALGRIND_OPTS")));
@@ -82,10 +76,11 @@ Environment loader_variables(AbiChoice choice, const std::string& library_folder
   }
   Environment variables = {{"LD_LIBRARY_PATH", colon_list(join(folders, ":"), users("LD_LIBRARY_PATH"))}};
 
+  const bool needs_audit = choice != AbiChoice::automatic ||
+                           users("LD_PRELOAD").find("libmpi") != std::string::npos ||
+                           !reaches_plait_unaided(command, folders, variables);
   // A container would get the variable, but perhaps not the file.
-  if (!command.is_in_container &&
-      (choice != AbiChoice::automatic || !reaches_plait_unaided(command, folders, variables)))
-    variables.merge(audit_variables(library_folder, environment));
+  if (needs_audit && !command.is_in_container) variables.merge(audit_variables(library_folder, environment));
   if (choice == AbiChoice::automatic) return variables;
 
   // The user's own come first, as a profiler has to.

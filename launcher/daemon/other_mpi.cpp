@@ -19,6 +19,11 @@ message::Warning other_mpi_warning(std::string_view rank, std::string_view cause
       true};
 }
 
+message::Warning static_mpi_warning(const std::string& path, std::string_view rank) {
+  return other_mpi_warning(rank, fmt::format("{} has another MPI linked in statically", path),
+                           "Link it dynamically, or build it with Plait's mpicc");
+}
+
 }  // namespace
 
 std::optional<message::Warning> warning_of_command(const FinalProgram& command,
@@ -30,9 +35,7 @@ std::optional<message::Warning> warning_of_command(const FinalProgram& command,
   }
   if (!command.has_no_variables || command.has_loader_variable) return std::nullopt;
   for (const Dependency& library : dependencies_of(*program, {})) {
-    if (!may_be_mpi_library(library.name) ||
-        real_path(library.path).starts_with(real_path(library_folder) + "/") || !contains_mpi(library.path))
-      continue;
+    if (!may_be_mpi_library(library.name) || mpi_inside(library.path) != MpiInside::another) continue;
     return other_mpi_warning(rank, fmt::format("after env -i, {} loads {}", program->path, library.path),
                              fmt::format("Put LD_AUDIT={}{} behind env -i", library_folder, audit_library));
   }
@@ -40,14 +43,18 @@ std::optional<message::Warning> warning_of_command(const FinalProgram& command,
 }
 
 std::optional<message::Warning> warning_of_file(const std::string& path, std::string_view rank) {
-  if (!contains_mpi(path)) return std::nullopt;
-  if (!may_be_mpi_library(file_name_of(path))) {
-    return other_mpi_warning(rank, fmt::format("{} has another MPI linked in statically", path),
-                             "Link it dynamically, or build it with Plait's mpicc");
-  }
+  if (mpi_inside(path) != MpiInside::another) return std::nullopt;
+  if (!may_be_mpi_library(file_name_of(path))) return static_mpi_warning(path, rank);
   return other_mpi_warning(rank,
                            fmt::format("it has loaded {}, an MPI library that Plait does not replace", path),
                            "Build the program with Plait's mpicc, MPICH, Intel MPI, or Open MPI 3 or later");
+}
+
+message::Warning warning_of_unaudited_file(const std::string& path, std::string_view rank) {
+  if (!may_be_mpi_library(file_name_of(path))) return static_mpi_warning(path, rank);
+  return other_mpi_warning(rank, fmt::format("one of its processes runs with {}", path),
+                           fmt::format("Set LD_AUDIT={}/lib{} behind env -i, or inside the container",
+                                       folder_of(folder_of(own_executable())), audit_library));
 }
 
 }  // namespace plait

@@ -15,4 +15,7 @@ std::optional<message::Warning> warning_of_command(const FinalProgram& command,
 // For a library or program that a rank has loaded, as the audit library has seen.
 std::optional<message::Warning> warning_of_file(const std::string& path, std::string_view rank);
 
+// For one that holds another MPI, and that the audit library has not seen.
+message::Warning warning_of_unaudited_file(const std::string& path, std::string_view rank);
+
 }  // namespace plait

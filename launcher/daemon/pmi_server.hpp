@@ -21,6 +21,7 @@ class PmiServer {
   void add(FileDescriptor socket, const Environment& environment);
   // Serves what a rank has said before its end, and tells how far it had come.
   Stage last_stage(int local_rank);
+  Stage stage(int local_rank) const { return clients_[local_rank].stage; }
   int barriers_entered(int local_rank) const { return clients_[local_rank].barriers; }
   // Barriers no longer wait for this rank, which is dead.
   void excuse(int local_rank);

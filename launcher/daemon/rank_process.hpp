@@ -13,6 +13,7 @@ class RankProcess {
  public:
   explicit RankProcess(pid_t started) : started_(started) {}
 
+  pid_t started() const { return started_; }
   // To its process group, so that it gets past a wrapper script.
   void signal(int number) const;
   void reaped(int wait_status) { wait_status_ = wait_status; }

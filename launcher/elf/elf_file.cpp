@@ -190,17 +190,19 @@ DynamicSymbols dynamic_symbols(const std::string& path) {
   return names;
 }
 
-bool contains_mpi(const std::string& path) {
+MpiInside mpi_inside(const std::string& path) {
   const ElfReader reader(path);
-  if (!reader.is_elf()) return false;
+  if (!reader.is_elf()) return MpiInside::none;
   bool defines_init = false;
   for (const Elf64_Word table_type : {SHT_DYNSYM, SHT_SYMTAB}) {
     reader.for_each_symbol(table_type, [&](const Elf64_Sym& symbol, std::size_t, std::string_view name) {
       defines_init |= symbol.st_shndx != SHN_UNDEF && name == "PMPI_Init";
     });
   }
+  if (defines_init) return reader.has_constant("PLAIT_JOB_") ? MpiInside::plait : MpiInside::another;
   // Open MPI's name for a file of its messages outlasts `strip`. In two parts, or mpirun would have it too.
-  return defines_init || reader.has_constant(fmt::format("help-mpi-{}.txt", "runtime"));
+  return reader.has_constant(fmt::format("help-mpi-{}.txt", "runtime")) ? MpiInside::another
+                                                                        : MpiInside::none;
 }
 
 std::vector<Dependency> dependencies_of(const ElfFile& program, const Environment& environment,

@@ -30,8 +30,9 @@ struct DynamicSymbols {
 
 DynamicSymbols dynamic_symbols(const std::string& path);
 
-// Whether the code of an MPI library is in this file. A profiler and a set of serial stubs are none.
-bool contains_mpi(const std::string& path);
+// The MPI library whose code is in a file. A profiler and a set of serial stubs are none.
+enum class MpiInside : std::uint8_t { none, plait, another };
+MpiInside mpi_inside(const std::string& path);
 
 struct Dependency {
   std::string name;

@@ -34,17 +34,21 @@ constexpr bool is_cxx_bindings_library(std::string_view name) {
   return may_be_mpi_library(name) && name.find("cxx.so") != name.npos;
 }
 
-// An object such as MPI::COMM_WORLD, or a way into MPI::Init. Other functions of the classes prove nothing:
-// Open MPI 4's header makes every C++ program import a few.
+// A constant such as MPI::COMM_WORLD, or a way into MPI::Init. Other names prove nothing: Open MPI 4's header
+// makes every C++ program import a few functions, and a program may have a namespace MPI of its own.
 constexpr bool shows_use_of_cxx_bindings(std::string_view symbol) {
   constexpr std::string_view scope = "_ZN3MPI";
   if (!symbol.starts_with(scope)) return false;
   symbol.remove_prefix(scope.size());
+  for (const std::string_view start :
+       {"4InitEv", "4InitERiRPPc", "11Init_threadE", "20InitializeInterceptsE"}) {
+    if (symbol.starts_with(start)) return true;
+  }
   std::size_t length = 0;
   for (; !symbol.empty() && symbol.front() >= '0' && symbol.front() <= '9'; symbol.remove_prefix(1))
     length = 10 * length + (symbol.front() - '0');
-  const bool is_object = symbol.size() == length + 1 && symbol.back() == 'E';
-  return is_object || symbol.starts_with("Init");
+  return symbol.size() == length + 1 &&
+         symbol.find_first_not_of("ABCDEFGHIJKLMNOPQRSTUVWXYZ_") == symbol.npos;
 }
 
 inline constexpr std::string_view cxx_bindings_refusal =

@@ -12,7 +12,10 @@ require_commands cc
 # library FOLDER SONAME TEXT
 library() {
   mkdir -p "$1"
-  echo "const char* owner(void) { return \"$3\"; } void PMPI_Init(void) {}" | cc -xc - -shared -fPIC -Wl,-soname,"$2" -o "$1/$2"
+  local mark=""
+  [[ $1 != plait/* ]] || mark=PLAIT_JOB_ # as in the real ones
+  echo "const char* mark = \"$mark\"; const char* owner(void) { return \"$3\"; } void PMPI_Init(void) {}" |
+    cc -xc - -shared -fPIC -Wl,-soname,"$2" -o "$1/$2"
 }
 
 # program NAME LINKER_ARGUMENT...
@@ -65,6 +68,7 @@ test_nothing_outranks_plait() {
   cc -shared main.o vendor/libmpi.so.12 -Wl,-soname,libmain.so -o vendor/libmain.so
   cc vendor/libmain.so "$rpath" -Wl,-rpath-link,vendor -o indirect
   expect_owner "Plait for MPICH" ./indirect
+  expect_owner "Plait for Open MPI" -x LD_PRELOAD="$scratch/vendor/libmpi.so.40" ./plain
 }
 
 test_a_library_is_asked_for_by_another_name() {
@@ -74,7 +78,9 @@ test_a_library_is_asked_for_by_another_name() {
   expect_owner "Plait for Open MPI" ./interpreter vendor/libmpi-1f2e3d4c.so.40.30.4
   expect_owner "Plait for Open MPI" ./interpreter vendor/libmpi.so
   expect_owner "Plait for Open MPI" ./interpreter ./module.so libmpi.so
-  expect_owner "Plait for MPICH" env LD_LIBRARY_PATH=vendor ./interpreter libmpi.so
+  expect_owner "Plait for Open MPI" env LD_LIBRARY_PATH=none:vendor ./interpreter libmpi.so
+  mkdir -p conda/{bin,lib} && cp interpreter conda/bin && ln -s "$scratch/vendor/libmpi.so.12" conda/lib/libmpi.so
+  expect_owner "Plait for MPICH" env LD_LIBRARY_PATH=vendor conda/bin/interpreter libmpi.so
   expect_owner nothing ./interpreter /no/such/libmpi.so.12
 }
 
@@ -134,6 +140,34 @@ END
   expect_lines 0 'static_tls|STATIC_TLS'
 }
 
+# A second audit library passes for an old loader: it asks for the first version, and has each call come by.
+test_an_old_loader_sees_each_function_only_once() {
+  cc -xc - -xnone -shared -fPIC -Wl,--no-as-needed "$auditor" -o old_loader.so <<'END'
+#define _GNU_SOURCE
+#include <dlfcn.h>
+#include <link.h>
+#include <string.h>
+#include <unistd.h>
+unsigned la_version(unsigned version) { return ((unsigned (*)(unsigned))dlsym(RTLD_NEXT, "la_version"))(1), version; }
+Elf64_Addr enter(Elf64_Sym* symbol, unsigned index, void* from, void* to, void* registers, void* flags, const char* name) {
+  if (strcmp(name, "getppid") == 0) write(1, "in the loader\n", 14);
+  return symbol->st_value;
+}
+__asm__(".globl la_x86_64_gnu_pltenter, la_aarch64_gnu_pltenter; la_x86_64_gnu_pltenter = enter; la_aarch64_gnu_pltenter = enter");
+END
+  local binding
+  for binding in lazy now; do
+    echo 'int getppid(void); int main(void) { return getppid() != getppid(); }' | cc -xc - -Wl,-z,relro,-z,"$binding" -o twice
+    expect_equal "$(LD_AUDIT=./old_loader.so ./twice)" "in the loader"
+  done
+}
+
+test_a_colon_in_plaits_path_makes_no_noise() {
+  cp -a plait a:b
+  expect_success a:b/bin/mpirun -n 1 true
+  expect_equal "$output" ""
+}
+
 # expect_note PATTERN COMMAND...: the job succeeds, with that one note.
 expect_note() {
   expect_success mpirun -n 3 "${@:2}"
@@ -158,6 +192,31 @@ test_a_static_mpi_is_named() {
   truncate --size 3M static # as large as a real one
   expect_note " does not reach Plait: .*static has another MPI linked in statically" sh -c ./static
   expect_owner ./static ls ./static
+}
+
+# The program runs until the note has come.
+test_an_mpi_beyond_the_audit_librarys_sight_is_named() {
+  echo 'int pause(void); const char* owner(void); int main(void) { return *owner() && pause(); }' | cc -xc - -c -o waits.o
+  cc waits.o vendor/libmpi.so.12 "$rpath" -o waits
+  cc waits.o vendor/libmpi.so.12 -Wl,-rpath,"$scratch/plait/lib/plait/mpich" -o waits_on_plait
+  echo 'const char* owner(void) { return "help-mpi-runtime.txt"; }' | cc waits.o -xc - -static -s -o waits_static
+  mpirun -n 1 ./waits_on_plait : -n 2 sh -c 'env -i ./waits; exit' 2>cleared.txt &
+  local jobs=($!)
+  mpirun -n 3 sh -c './waits_static; exit' 2>static.txt &
+  jobs+=($!)
+  wait_until 60 test -s cleared.txt -a -s static.txt
+  kill "${jobs[@]}" && wait
+  output=$(cat cleared.txt static.txt)
+  expect_lines 2 'does not reach Plait'
+  expect_line "rank [12] on head does not reach Plait: .* with $scratch/vendor/libmpi.so.12.*LD_AUDIT=$auditor behind env -i"
+  expect_line "does not reach Plait: $scratch/waits_static has another MPI linked in statically"
+}
+
+test_a_namespace_of_the_programs_own_is_not_the_cxx_classes() {
+  library plait/lib/plait/mpich libmpicxx.so.12 "Plait for MPICH"
+  echo 'int _ZN3MPI4rankE; void _ZN3MPI10InitializeEv(void) {}' |
+    program own_names -rdynamic -Wl,--no-as-needed plait/lib/plait/mpich/libmpicxx.so.12 -xc -
+  expect_owner "Plait for MPICH" ./own_names
 }
 
 test_a_library_that_only_has_such_a_name_is_no_mpi() {

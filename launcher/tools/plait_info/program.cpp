@@ -32,7 +32,7 @@ class ProgramSurvey {
       if (const MpiInterface* interface = interface_with(library.name)) {
         add_plaits_library(*interface, library.name);
       } else if (library.name.starts_with("libmpi.so") ||
-                 (may_be_mpi_library(library.name) && contains_mpi(library.path))) {
+                 (may_be_mpi_library(library.name) && mpi_inside(library.path) == MpiInside::another)) {
         unreplaced_.push_back(library.name);
       } else if (library.path.empty()) {
         unread_.push_back(library.name);
@@ -92,8 +92,9 @@ class ProgramSurvey {
     if (!unreplaced_.empty())
       return fmt::format("{} needs {}, which Plait does not replace.", name, join(unreplaced_, ", "));
     if (needed_.empty())
-      return contains_mpi(path_) ? name + " has an MPI linked in statically, which Plait cannot replace."
-                                 : "";
+      return mpi_inside(path_) == MpiInside::another
+                 ? name + " has an MPI linked in statically, which Plait cannot replace."
+                 : "";
     if (needed_.size() > 1) return fmt::format("These would be in one process{}.", two_interfaces_remedy);
 
     std::string lacking;
