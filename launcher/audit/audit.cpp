@@ -186,8 +186,10 @@ class Auditor {
 
 constinit Auditor auditor;
 constinit bool loader_slows_calls = false;  // see call_directly
+constinit std::size_t page_size = 0;
 
 [[gnu::constructor]] void begin_audit(int /*count*/, char** arguments, char** variables) {
+  page_size = auxiliary_value(variables, AT_PAGESZ);
   auditor.begin(arguments, variables);
 }
 
@@ -217,7 +219,7 @@ unsigned la_objopen(link_map* object, Lmid_t /*name_space*/, uintptr_t* /*cookie
 
 uintptr_t la_symbind64(Elf64_Sym* symbol, unsigned /*index*/, uintptr_t* caller, uintptr_t* /*callee*/,
                        unsigned* flags, const char* name) {
-  if ((*flags & LA_SYMB_DLSYM) == 0) call_directly(object_of(caller), name, symbol->st_value);
+  if ((*flags & LA_SYMB_DLSYM) == 0) call_directly(object_of(caller), name, symbol->st_value, page_size);
   return symbol->st_value;
 }
 

@@ -31,18 +31,13 @@ std::uintptr_t slot_of(const link_map& caller, const char* function) {
   return slot;
 }
 
-// The slots of an object that was linked with `-z now` are read-only. Only the start of a page is accepted.
-bool make_writable(std::uintptr_t slot) {
-  for (const std::uintptr_t page_size : {4 << 10, 16 << 10, 64 << 10}) {
-    if (system_call(SYS_mprotect, slot & -page_size, 1, PROT_READ | PROT_WRITE) == 0) return true;
-  }
-  return false;
-}
-
 }  // namespace
 
-void call_directly(const link_map& caller, const char* function, std::uintptr_t address) {
-  if (const std::uintptr_t slot = slot_of(caller, function); slot != 0 && make_writable(slot))
+void call_directly(const link_map& caller, const char* function, std::uintptr_t address,
+                   std::size_t page_size) {
+  const std::uintptr_t slot = slot_of(caller, function);
+  // The slots of an object that was linked with `-z now` are read-only.
+  if (slot != 0 && system_call(SYS_mprotect, slot - slot % page_size, page_size, PROT_READ | PROT_WRITE) == 0)
     __atomic_store_n(reinterpret_cast<std::uintptr_t*>(slot), address, __ATOMIC_RELAXED);
 }
 

@@ -1,6 +1,7 @@
 #include "launcher/audit/process.hpp"
 
 #include <fcntl.h>
+#include <link.h>
 #include <sys/socket.h>
 #include <sys/un.h>
 
@@ -16,6 +17,17 @@ std::string_view value_in(char** variables, std::string_view name) {
     if (**variables == name.front() && before(*variables, "=") == name) return after(*variables, "=");
   }
   return "";
+}
+
+char** end_of(char** list) {
+  while (*list != nullptr) ++list;
+  return list;
+}
+
+std::size_t auxiliary_value(char** variables, std::size_t type) {
+  const auto* entry = reinterpret_cast<const ElfW(auxv_t)*>(end_of(variables) + 1);
+  while (entry->a_type != AT_NULL && entry->a_type != type) ++entry;
+  return entry->a_type == type ? entry->a_un.a_val : 0;
 }
 
 OpenFile::OpenFile(const char* path)

@@ -8,6 +8,9 @@ namespace plait::audit {
 
 // Empty if it is not set.
 std::string_view value_in(char** variables, std::string_view name);
+char** end_of(char** list);
+// From the kernel's auxiliary vector, which lies behind the variables.
+std::size_t auxiliary_value(char** variables, std::size_t type);
 
 class OpenFile {
  public:

@@ -41,18 +41,6 @@ std::size_t tls_bytes_of(const char* library) {
   return 0;
 }
 
-char** end_of(char** list) {
-  while (*list != nullptr) ++list;
-  return list;
-}
-
-// The kernel's auxiliary vector lies behind the variables.
-std::size_t auxiliary_value(char** variables, std::size_t type) {
-  const auto* entry = reinterpret_cast<const ElfW(auxv_t)*>(end_of(variables) + 1);
-  while (entry->a_type != AT_NULL && entry->a_type != type) ++entry;
-  return entry->a_type == type ? entry->a_un.a_val : 0;
-}
-
 }  // namespace
 
 void StaticTls::begin(char** arguments, char** variables) {
