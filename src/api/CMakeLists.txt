@@ -6,14 +6,13 @@ set(headers ${PROJECT_BINARY_DIR}/include)
 set(generated ${CMAKE_CURRENT_BINARY_DIR}/generated)
 file(REMOVE ${headers}/plait) # if it is a link into the sources, as in a build tree of version 0.1
 file(MAKE_DIRECTORY ${headers}/plait ${generated})
-foreach(header mpi.h mpi-ext.h plait/mpi_callbacks.h plait/transport.hpp)
+foreach(header mpi.h mpi-ext.h plait/mpi_callbacks.h plait/mpi_unsupported.h plait/transport.hpp)
   file(CREATE_LINK ${PROJECT_SOURCE_DIR}/include/${header} ${headers}/${header} SYMBOLIC)
 endforeach()
 
 # Whatever includes a file that is made from the API table links plait_bindings.
-set(generated_headers mpi_functions.h mpi_prototypes.h mpi_unsupported.h)
-set(generated_sources entry_points.inc unsupported.inc own_wrappers.inc standard_wrappers.inc mpich_wrappers.inc
-                      openmpi_wrappers.inc)
+set(generated_headers mpi_functions.h mpi_prototypes.h)
+set(generated_sources entry_points.inc own_wrappers.inc standard_wrappers.inc mpich_wrappers.inc openmpi_wrappers.inc)
 list(TRANSFORM generated_headers PREPEND ${headers}/plait/)
 list(TRANSFORM generated_sources PREPEND ${generated}/)
 add_custom_command(

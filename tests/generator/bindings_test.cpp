@@ -141,23 +141,16 @@ TEST(EntryPoints, AllFormsOfACollectiveCallOneBody) {
   EXPECT_THAT(text, HasSubstr("gnu::weak, gnu::alias(\"PMPI_Ibcast_c\")]] int MPI_Ibcast_c("));
 }
 
-TEST(EntryPoints, AnUnsupportedFunctionIsListedAndRefused) {
-  const Table open = parse_table("[Later] unsupported\nFile_open(comm, string filename)\n", "table");
-  const Table send = entry("Send");
-  EXPECT_THAT(unsupported_list(open), HasSubstr("PLAIT_MPI_UNSUPPORTED(File_open, comm, (MPI_Comm comm, "));
-  EXPECT_THAT(supported_list(open), Not(HasSubstr("File_open")));
-  EXPECT_EQ(unsupported_bodies(open),
-            "PLAIT_API(File_open) { return refuse_unsupported(function, comm); }\n");
-  EXPECT_THAT(supported_list(send),
+TEST(EntryPoints, TheListHasEveryForm) {
+  EXPECT_THAT(function_list(entry("Send")),
               HasSubstr("PLAIT_MPI_FUNCTION(int, Send_c, (const void* buf, MPI_Count "));
-  EXPECT_EQ(unsupported_bodies(send), "");
 }
 
 TEST(EntryPoints, AnExtensionHasItsOwnPrefix) {
   const Table agree = entry("Comm_agree");
   EXPECT_THAT(c_prototypes(agree), HasSubstr("int PMPIX_Comm_agree(MPI_Comm comm, int* flag);"));
   EXPECT_THAT(entry_points(agree), HasSubstr("gnu::alias(\"PMPIX_Comm_agree\")]] int MPIX_Comm_agree("));
-  EXPECT_THAT(supported_list(agree),
+  EXPECT_THAT(function_list(agree),
               HasSubstr("#ifdef PLAIT_MPIX_FUNCTION\nPLAIT_MPIX_FUNCTION(int, Comm_agree"));
   EXPECT_THAT(fortran_wrappers(agree, Interface::standard),
               HasSubstr("PLAIT_ALIAS(pmpix_comm_agree_, fortran_p_comm_agree)"));

@@ -42,10 +42,10 @@ TEST(Table, AnArgumentHasDirectionKindNameAndLength) {
 }
 
 TEST(Table, AChaptersTraitsHoldUntilTheNext) {
-  const Table table = parse_table("[A] unsupported\nF() c_only\nG()\n[B]\nH()", "table");
-  EXPECT_TRUE(table.at(0).traits.unsupported && table.at(0).traits.c_only);
-  EXPECT_TRUE(table.at(1).traits.unsupported && !table.at(1).traits.c_only);
-  EXPECT_FALSE(table.at(2).traits.unsupported);
+  const Table table = parse_table("[A] extension\nF() c_only\nG()\n[B]\nH()", "table");
+  EXPECT_TRUE(table.at(0).traits.extension && table.at(0).traits.c_only);
+  EXPECT_TRUE(table.at(1).traits.extension && !table.at(1).traits.c_only);
+  EXPECT_FALSE(table.at(2).traits.extension);
 }
 
 TEST(Table, AnEntryStandsForItsForms) {

@@ -37,11 +37,6 @@ std::string profiling_prototype(const Function& form) {
   return fmt::format("{} P{}({})", c_result(form), form.full_name(), c_parameters(form));
 }
 
-// The communicator whose handler hears that a function is unsupported.
-const char* comm_in_charge(const Function& function) {
-  return function.argument_named("comm") != nullptr ? "comm" : "MPI_COMM_NULL";
-}
-
 // The text of each form that C has, with a comment where a chapter starts.
 std::string by_chapter(const Table& table, std::string (*text_of)(const Function&)) {
   std::string text, chapter;
@@ -107,28 +102,16 @@ std::string c_prototypes(const Table& table) {
          });
 }
 
-std::string supported_list(const Table& table) {
+std::string function_list(const Table& table) {
   return "/* The MPI functions that Plait implements, each as PLAIT_MPI_FUNCTION(result, name, "
          "(parameters)).\n"
          " * Whoever includes this list defines that macro, and PLAIT_MPIX_FUNCTION to get the extensions "
          "too. */\n" +
          by_chapter(table, [](const Function& form) {
-           if (form.traits.unsupported) return std::string();
            const std::string macro = fmt::format("PLAIT_{}FUNCTION", form.prefix());
            const std::string line =
                fmt::format("{}({}, {}, ({}))\n", macro, c_result(form), form.name, c_parameters(form));
            return form.traits.extension ? fmt::format("#ifdef {}\n{}#endif\n", macro, line) : line;
-         });
-}
-
-std::string unsupported_list(const Table& table) {
-  return "/* The MPI functions that exist but always fail, each as\n"
-         " * PLAIT_MPI_UNSUPPORTED(name, communicator whose error handler is called, (parameters)).\n"
-         " * Whoever includes this list defines that macro. */\n" +
-         by_chapter(table, [](const Function& form) {
-           if (!form.traits.unsupported) return std::string();
-           return fmt::format("PLAIT_MPI_UNSUPPORTED({}, {}, ({}))\n", form.name, comm_in_charge(form),
-                              c_parameters(form));
          });
 }
 
@@ -142,17 +125,6 @@ std::string entry_points(const Table& table) {
     text += fmt::format("#define PLAIT_API_{} \\\n  {}; \\\n", entry.name, head);
     for (const Function& form : forms) text += entry_point(entry, form, has_large_form);
     text += fmt::format("  {}\n\n", head);
-  }
-  return text;
-}
-
-std::string unsupported_bodies(const Table& table) {
-  std::string text;
-  for (const Function& entry : table) {
-    if (!entry.traits.unsupported) continue;
-    const std::string call = entry.traits.collective ? "invocation.function, invocation.comm"
-                                                     : fmt::format("function, {}", comm_in_charge(entry));
-    text += fmt::format("PLAIT_API({}) {{ return refuse_unsupported({}); }}\n", entry.name, call);
   }
   return text;
 }

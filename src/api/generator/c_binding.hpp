@@ -8,14 +8,12 @@ namespace plait::generator {
 // As in "int MPI_Barrier(MPI_Comm comm)".
 std::string c_prototype(const Function& form);
 
-// The installed headers mpi_prototypes.h, mpi_functions.h and mpi_unsupported.h.
+// The installed headers mpi_prototypes.h and mpi_functions.h.
 std::string c_prototypes(const Table& table);
-std::string supported_list(const Table& table);
-std::string unsupported_list(const Table& table);
+std::string function_list(const Table& table);
 
 // What PLAIT_API(Name) expands to, for each entry: its PMPI_ functions and their MPI_ aliases, and then the
 // head of the one body that they all call.
 std::string entry_points(const Table& table);
-std::string unsupported_bodies(const Table& table);
 
 }  // namespace plait::generator

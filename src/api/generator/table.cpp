@@ -102,12 +102,15 @@ std::vector<Argument> parse_arguments(std::string_view text) {
 }
 
 void add_trait(Traits& traits, const std::string& word) {
-  static const std::map<std::string, bool Traits::*> flags = {
-      {"collective", &Traits::collective},   {"unsupported", &Traits::unsupported},
-      {"c_only", &Traits::c_only},           {"fortran_only", &Traits::fortran_only},
-      {"no_f08", &Traits::no_f08},           {"no_ierror", &Traits::no_ierror},
-      {"own_wrapper", &Traits::own_wrapper}, {"external", &Traits::external},
-      {"extension", &Traits::extension},     {"copies_sections", &Traits::copies_sections}};
+  static const std::map<std::string, bool Traits::*> flags = {{"collective", &Traits::collective},
+                                                              {"c_only", &Traits::c_only},
+                                                              {"fortran_only", &Traits::fortran_only},
+                                                              {"no_f08", &Traits::no_f08},
+                                                              {"no_ierror", &Traits::no_ierror},
+                                                              {"own_wrapper", &Traits::own_wrapper},
+                                                              {"external", &Traits::external},
+                                                              {"extension", &Traits::extension},
+                                                              {"copies_sections", &Traits::copies_sections}};
   constexpr std::string_view alias = "alias=";
   if (word.starts_with(alias))
     traits.aliases.push_back(checked_name(word.substr(alias.size())));

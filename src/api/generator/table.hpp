@@ -40,7 +40,6 @@ struct Argument {
 struct Traits {
   bool collective = false;
   bool copies_sections = false;
-  bool unsupported = false;
   bool extension = false;
   bool c_only = false;
   bool fortran_only = false;

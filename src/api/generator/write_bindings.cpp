@@ -70,10 +70,8 @@ void write_bindings(const Path& project, const Path& headers, const Path& source
   const Table table = parse_table(read_file(table_path), table_path.string());
 
   write_file(headers / "plait/mpi_prototypes.h", c_prototypes(table));
-  write_file(headers / "plait/mpi_functions.h", supported_list(table));
-  write_file(headers / "plait/mpi_unsupported.h", unsupported_list(table));
+  write_file(headers / "plait/mpi_functions.h", function_list(table));
   write_file(sources / "entry_points.inc", entry_points(table));
-  write_file(sources / "unsupported.inc", unsupported_bodies(table));
 
   write_fortran_declarations(table, project, headers);
   write_fortran_libraries(table, api / "abi", sources);
