@@ -56,6 +56,15 @@ test_a_descriptor_of_intel_is_refused() {
   expect_line "rank 0 .*MPI_Send: .*Intel's, whose array descriptors Plait cannot read"
 }
 
+test_polymorphic_buffers() {
+  expect_success mpif90.mpich -O0 "$sources/polymorphic.f90" -o polymorphic
+  expect_success mpirun -n 1 ./polymorphic
+  expect_output "1 0 2 0 3 0"
+  expect_success mpifort "$sources/polymorphic.f90" -o polymorphic
+  expect_failure mpirun -n 1 ./polymorphic
+  expect_line "rank 0 .*MPI_Sendrecv: a buffer is polymorphic.*SELECT TYPE"
+}
+
 test_modules_for_a_second_compiler() {
   mkdir -p tree/{bin,lib,include/plait}
   cp "$TEST_BUILD_DIR"/bin/{mpifort,plait-fortran-modules} tree/bin

@@ -172,6 +172,16 @@ contains
     call expect('neighbours')
   end subroutine
 
+  ! Programs allocate a buffer only at the root. The others' descriptors then hold anything.
+  subroutine missing_arrays()
+    integer, pointer :: gathered(:, :)
+    call c_f_pointer(c_null_ptr, gathered, [2_c_long**40, 2_c_long**40])
+    gathered => gathered(::2, ::2)
+    if (rank == 0) allocate (gathered(1, 3))
+    call MPI_Gather(rank, 1, int, gathered, 1, int, 0, world)
+    if (rank == 0) call check(all(gathered(1, :) == [0, 1, 2]), 'an array that only the root has')
+  end subroutine
+
   subroutine packing()
     integer(MPI_ADDRESS_KIND) :: position
     integer :: packed(2, 6)
@@ -193,11 +203,13 @@ contains
     call MPI_Get_accumulate(b(1, :), 6, int, a(1, :), 6, int, right, 0_MPI_ADDRESS_KIND, 6, int, MPI_SUM, win)
     call MPI_Win_fence(0, win)
     call MPI_Get(a(2:6:2, 6:5:-1), 6, int, left, 0_MPI_ADDRESS_KIND, 6, int, win)
+    call MPI_Get_accumulate(b(1, :), 9, MPI_DATATYPE_NULL, a(3, :), 6, int, left, 0_MPI_ADDRESS_KIND, 6, int, MPI_NO_OP, win)
     call MPI_Win_fence(0, win)
     call MPI_Win_free(win)
     theirs = of(right)
     model(1, :) = 1000
     model(2:6:2, 6:5:-1) = reshape(theirs(1, :) + 1000, [3, 2])
+    model(3, :) = theirs(1, :) + 1000
     call expect('windows')
   end subroutine
 
@@ -323,6 +335,7 @@ program sections
   call large_message()
   call reductions()
   call collectives()
+  call missing_arrays()
   call packing()
   call windows()
   call files('native')

@@ -54,6 +54,7 @@ struct CallPlan {
   Position win = absent;
   Position file = absent;
   Position session = absent;
+  Position op = absent;
   Position request = absent;
   Position string = absent;
   Position root = absent;

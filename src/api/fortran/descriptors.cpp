@@ -6,17 +6,18 @@
 
 namespace plait::fortran {
 
+// An array that is not allocated has no address, and its dimensions may hold anything.
 void* CDescriptor::read(Section& section) const {
   section.element_bytes = element_bytes;
-  section.rank = std::uint8_t(rank);
-  for (int i = 0; i < rank; ++i) section.dimensions[i] = {dimensions[i].extent, dimensions[i].stride};
+  section.rank = address != nullptr ? rank : 0;
+  for (int i = 0; i < section.rank; ++i) section.dimensions[i] = {dimensions[i].extent, dimensions[i].stride};
   return address;
 }
 
 void* GfortranDescriptor::read(Section& section) const {
-  section.element_bytes = element_bytes;
-  section.rank = std::uint8_t(rank);
-  for (int i = 0; i < rank; ++i) {
+  section.element_bytes = type == opaque_type && rank > 0 ? span : element_bytes;
+  section.rank = address != nullptr ? rank : 0;
+  for (int i = 0; i < section.rank; ++i) {
     const auto [stride, lower_bound, upper_bound] = dimensions[i];
     section.dimensions[i] = {upper_bound - lower_bound + 1, stride * span};
   }

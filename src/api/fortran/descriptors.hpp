@@ -37,6 +37,8 @@ struct CDescriptor {
   static constexpr int gfortran_version = 1;
   bool is_of_gfortran() const { return version == gfortran_version; }
   bool is_of_flang() const { return version / 1'000'000 == 20; }  // a date
+  // gfortran then gives the size of its own record of the object, and for a scalar that record's address.
+  bool is_polymorphic() const { return is_of_gfortran() && gfortran_type == -1; }
   void* read(Section& section) const;
 
   void* address;
@@ -52,6 +54,9 @@ struct CDescriptor {
 
 // What gfortran 8 and later pass to a procedure that is not BIND(C).
 struct GfortranDescriptor {
+  // Of C_PTR and of CLASS(*), whose element_bytes is that of a pointer too.
+  static constexpr std::int8_t opaque_type = 10;
+
   // Where this has its version and its type, Intel's descriptor has a word of flags, and an older gfortran's
   // a stride.
   bool is_plausible() const {

@@ -61,6 +61,7 @@ class SectionCall {
   }
 
   bool is_used(const BufferPlan& buffer) const {
+    if (!buffer.is_written && handle<Kind::op>(plan_.op) == MPI_NO_OP) return false;
     if (plan_.root == absent) return true;
     return (role().is_root && buffer.users != Users::leaves) ||
            (role().has_own_block && buffer.users != Users::root);

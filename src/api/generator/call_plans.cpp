@@ -65,7 +65,7 @@ std::string call_plan(const Function& form) {
   for (const Argument& argument : form.arguments)
     if (argument.kind->name == "buffer") buffers.push_back(buffer_plan(form, argument));
   std::string positions;
-  for (const char* kind : {"comm", "win", "file", "session", "request", "string"})
+  for (const char* kind : {"comm", "win", "file", "session", "op", "request", "string"})
     positions += position_field(kind, form, form.argument_of_kind(kind));
   for (const char* name : {"root", "partitions"})
     positions += position_field(name, form, form.argument_named(name));

@@ -96,10 +96,10 @@ extern "C" void fortran_query_gpu(const MPI_Fint* /*kind*/, MPI_Fint* is_support
   plait::fortran::give_code(ierror, MPI_SUCCESS);
 }
 
-#define PLAIT_QUERY(name, target)                                              \
-  PLAIT_ALIAS(mpix_##name##_, target)                                          \
-  PLAIT_ALIAS(pmpix_##name##_, target) PLAIT_ALIAS(mpix_##name##_f08_, target) \
-      PLAIT_ALIAS(pmpixr_##name##_f08_, target)
+#define PLAIT_QUERY(name, target)      \
+  PLAIT_ALIAS(mpix_##name##_, target)  \
+  PLAIT_ALIAS(pmpix_##name##_, target) \
+  PLAIT_ALIAS(mpix_##name##_f08_, target) PLAIT_ALIAS(pmpixr_##name##_f08_, target)
 
 PLAIT_QUERY(query_cuda_support, fortran_query_gpu_kind)
 PLAIT_QUERY(query_hip_support, fortran_query_gpu_kind)

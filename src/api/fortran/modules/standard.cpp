@@ -15,9 +15,25 @@ PLAIT_MODULE_TYPE(plait_mpi_types, status, MPI_Status)
 namespace plait::fortran {
 namespace {
 
+const CDescriptor& checked_descriptor(const CallPlan& plan, const void* descriptor) {
+  const auto& given = *static_cast<const CDescriptor*>(descriptor);
+  if (!given.is_of_gfortran() && !given.is_of_flang()) [[unlikely]] {
+    plait_fortran_end_job(
+        plan.function,
+        "mpi_f08 cannot read the array descriptors of this program's compiler; build it with "
+        "gfortran or flang, or with `use mpi`");
+  }
+  if (given.is_polymorphic()) [[unlikely]] {
+    plait_fortran_end_job(plan.function,
+                          "a buffer is polymorphic, and gfortran does not tell where its data lies; make the "
+                          "call inside SELECT TYPE");
+  }
+  return given;
+}
+
 // As gfortran would have passed it to a procedure that is not BIND(C).
 void describe_for_gfortran(const CDescriptor& from, GfortranDescriptor& to) {
-  constexpr std::int8_t c_character = 5, c_struct = 6, own_derived = 5, own_character = 6, own_assumed = 11;
+  constexpr std::int8_t c_character = 5, c_struct = 6, own_derived = 5, own_character = 6;
   const std::int8_t type = from.gfortran_type;
   to = {.address = from.address,
         .element_bytes = from.element_bytes,
@@ -26,7 +42,7 @@ void describe_for_gfortran(const CDescriptor& from, GfortranDescriptor& to) {
   to.type = type == c_character              ? own_character
             : type == c_struct               ? own_derived
             : type > 0 && type < c_character ? type
-                                             : own_assumed;
+                                             : GfortranDescriptor::opaque_type;
   for (int i = 0; i < from.rank; ++i) to.span = std::gcd(to.span, from.dimensions[i].stride);
   for (int i = 0; i < from.rank; ++i) {
     to.dimensions[i] = {to.span == 0 ? 1 : from.dimensions[i].stride / to.span, 1, from.dimensions[i].extent};
@@ -43,14 +59,7 @@ extern "C" [[gnu::visibility("default")]] void mpi_sizeof_descriptor(const CDesc
 }
 
 void* read_descriptor(const CallPlan& plan, const void* descriptor, Section& section) {
-  const auto& given = *static_cast<const CDescriptor*>(descriptor);
-  if (!given.is_of_gfortran() && !given.is_of_flang()) [[unlikely]] {
-    plait_fortran_end_job(
-        plan.function,
-        "mpi_f08 cannot read the array descriptors of this program's compiler; build it with "
-        "gfortran or flang, or with `use mpi`");
-  }
-  return given.read(section);
+  return checked_descriptor(plan, descriptor).read(section);
 }
 
 void read_string(const CallPlan& plan, Arguments& arguments) {
@@ -68,7 +77,7 @@ void call_tool_or_wrapper(const CallPlan& plan, Procedure* wrapper, Procedure* c
   GfortranDescriptor descriptors[most_buffers];
   for (int i = 0; i < plan.buffer_count; ++i) {
     void*& buffer = arguments[plan.buffers[i].at];
-    const auto& given = *static_cast<const CDescriptor*>(buffer);
+    const CDescriptor& given = checked_descriptor(plan, buffer);
     if (!given.is_of_gfortran()) continue;
     describe_for_gfortran(given, descriptors[i]);
     buffer = &descriptors[i];
