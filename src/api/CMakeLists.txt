@@ -15,11 +15,14 @@ set(generated_headers mpi_functions.h mpi_prototypes.h)
 set(generated_sources entry_points.inc own_wrappers.inc standard_wrappers.inc mpich_wrappers.inc openmpi_wrappers.inc)
 list(TRANSFORM generated_headers PREPEND ${headers}/plait/)
 list(TRANSFORM generated_sources PREPEND ${generated}/)
+set(generated_fortran ${headers}/mpif.h ${headers}/plait/mpich/mpif.h ${headers}/plait/openmpi/mpif.h
+                      ${headers}/plait/mpi_modules.f90 ${generated}/vendor_modules.f90)
 add_custom_command(
-  OUTPUT ${generated_headers} ${headers}/mpif.h ${headers}/plait/mpi_modules.f90 ${generated_sources}
+  OUTPUT ${generated_headers} ${generated_sources} ${generated_fortran}
   COMMAND write_bindings ${PROJECT_SOURCE_DIR} ${headers} ${generated}
-  DEPENDS write_bindings functions.txt fortran/mpif.h.in fortran/mpi_modules.f90.in ${PROJECT_SOURCE_DIR}/include/mpi.h
-          abi/mpich/mpi.h abi/openmpi/mpi.h abi/openmpi/objects.h)
+  DEPENDS write_bindings functions.txt fortran/mpif.h.in fortran/mpi_modules.f90.in fortran/vendor_modules.f90.in
+          ${PROJECT_SOURCE_DIR}/include/mpi.h abi/mpich/mpi.h abi/openmpi/mpi.h abi/openmpi/objects.h
+          abi/standard/common_blocks.f abi/mpich/common_blocks.f)
 add_custom_target(bindings DEPENDS ${generated_headers})
 add_library(plait_bindings INTERFACE)
 add_dependencies(plait_bindings bindings)

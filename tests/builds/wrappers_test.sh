@@ -2,11 +2,12 @@
 # The compiler wrappers, the link names and pkg-config, on a machine that has other MPIs too.
 # shellcheck source=tests/harness/hosts.sh
 source "$(dirname "$0")/../harness/hosts.sh"
-require_commands mpicc.mpich mpicc.openmpi mpifort pkg-config python3 readelf taskset
+require_commands mpi{cc,f90}.{mpich,openmpi} mpifort pkg-config python3 readelf taskset
 make_hosts 2
 cd "$scratch"
 
 readonly here=$TEST_SOURCE_DIR/tests/builds prefix=$TEST_BUILD_DIR
+readonly openmpi_run=(mpirun.openmpi --allow-run-as-root --oversubscribe --mca btl "self,vader" --mca pml ob1)
 readonly strict=(-std=c89 -Wall -Wextra -Werror)
 
 needed_by() { readelf -d "$1" | sed -nE 's/.*NEEDED.*\[(libmpi.*)\]/\1/p' | xargs; }
@@ -53,7 +54,7 @@ test_a_program_for_openmpi_runs_on_both() {
   expect_success mpicc "${strict[@]}" "$here/old_program.c" -o old
   expect_success mpirun --host h1,h2 ./old
   expect_equal "$output" $'on Plait\non Plait'
-  expect_success mpirun.openmpi --allow-run-as-root --oversubscribe --mca btl self,vader --mca pml ob1 -n 2 ./old
+  expect_success "${openmpi_run[@]}" -n 2 ./old
   expect_lines 2 '^on Open $'
 }
 
@@ -102,6 +103,29 @@ test_old_fortran_may_mix_types() {
   expect_equal "$output" "flang -I$prefix/include -c old.f"
 }
 
+# expect_fortran_runs_on_both ABI LIBRARY LAUNCHER...
+expect_fortran_runs_on_both() {
+  expect_success mpifort --abi="$1" "$here/sentinels.f90" -o sentinels
+  expect_success mpirun --host h1,h2 ./sentinels
+  expect_equal "$output" $' 2 7 on Plait\n 2 7 on Plait'
+  expect_success "${@:3}" -n 2 ./sentinels
+  expect_lines 2 "^ 2 7 on $2"
+}
+
+test_fortran_for_mpich() { expect_fortran_runs_on_both debian-mpich MPICH mpirun.mpich; }
+test_fortran_for_openmpi() { expect_fortran_runs_on_both openmpi Open "${openmpi_run[@]}"; }
+
+test_fortran_constants_are_the_vendors() {
+  local abi
+  constants_by() { "$@" -fsyntax-only -fdump-fortran-original header.f | awk '/symbol:/ { name = $NF } /^ +value:/ { print name, $2 }' | sort; }
+  printf "      include 'mpif.h'\n      end\n" >header.f
+  for abi in mpich openmpi; do
+    join <(constants_by mpifort --abi="$abi") <(constants_by "mpif90.$abi") >both
+    (($(wc -l <both) > 250)) || fail "only $(wc -l <both) constants were found"
+    expect_equal "$(awk '$2 != $3 && !/integer16/' both)" "" # MPICH 4.0 lacks that type
+  done
+}
+
 test_a_second_fortran_compiler_gets_its_own_folder() {
   local own=$scratch/tree/lib/plait/fortran/flang
   mkdir -p tree/bin "$own" && cp "$prefix/bin/mpifort" tree/bin
@@ -110,8 +134,6 @@ test_a_second_fortran_compiler_gets_its_own_folder() {
   expect_line "^flang -I$own -I.*/include new.f90 -L$own -L.*/lib -Wl,-rpath,$own -Wl,-rpath,.*/lib -l"
   expect_success tree/bin/mpifort -show
   expect_no_output "$own"
-  expect_status 1 tree/bin/mpifort --abi=openmpi new.f90
-  expect_output "no Fortran headers for the interface openmpi"
 }
 
 test_intels_names() {

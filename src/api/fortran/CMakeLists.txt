@@ -35,22 +35,31 @@ if(NOT PLAIT_GFORTRAN)
   return()
 endif()
 
+# fortran_declarations(LIBRARY FOLDER SOURCE MODULE...): puts the modules beside the mpif.h of that include folder.
+function(fortran_declarations library folder source)
+  set(built ${PROJECT_BINARY_DIR}/${folder})
+  list(TRANSFORM ARGN REPLACE ".+" ${built}/\\0.mod OUTPUT_VARIABLE modules)
+  add_custom_command(
+    OUTPUT ${modules}
+    COMMAND ${PLAIT_GFORTRAN} -fsyntax-only -I ${built} -J ${built} ${source}
+    COMMAND ${CMAKE_COMMAND} -E touch ${modules}
+    DEPENDS ${source} ${built}/mpif.h)
+  add_custom_target(${library}_modules DEPENDS ${modules})
+  add_dependencies(${library}_modules bindings)
+  add_dependencies(${library} ${library}_modules)
+  install(FILES ${built}/mpif.h ${modules} DESTINATION ${folder})
+endfunction()
+
+fortran_declarations(mpifort_mpich include/plait/mpich ${generated}/vendor_modules.f90 mpi)
+fortran_declarations(mpifort_openmpi include/plait/openmpi ${generated}/vendor_modules.f90 mpi)
+
 fortran_library(mpifort_abi standard mpi_abi)
 set_target_properties(mpifort_abi PROPERTIES SOVERSION 1 INSTALL_RPATH $ORIGIN)
 set(module_source ${headers}/plait/mpi_modules.f90)
-set(modules mpi.mod mpi_ext.mod mpi_f08.mod mpi_f08_ext.mod plait_mpi_types.mod)
-list(TRANSFORM modules PREPEND ${headers}/)
-add_custom_command(
-  OUTPUT ${modules}
-  COMMAND ${PLAIT_GFORTRAN} -fsyntax-only -I ${headers} -J ${headers} ${module_source}
-  COMMAND ${CMAKE_COMMAND} -E touch ${modules}
-  DEPENDS ${module_source} ${headers}/mpif.h)
-add_custom_target(fortran_module DEPENDS ${modules})
-add_dependencies(fortran_module bindings)
-add_dependencies(mpifort_abi fortran_module)
+fortran_declarations(mpifort_abi include ${module_source} mpi mpi_ext mpi_f08 mpi_f08_ext plait_mpi_types)
 install(TARGETS mpifort_abi LIBRARY DESTINATION lib)
 configure_file(mpif-ext.h ${headers} COPYONLY)
-install(FILES ${headers}/mpif.h mpif-ext.h ${modules} DESTINATION include)
+install(FILES mpif-ext.h DESTINATION include)
 
 # For a site's other compilers.
 configure_file(plait-fortran-modules ${PROJECT_BINARY_DIR}/bin/plait-fortran-modules COPYONLY)

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <map>
+#include <set>
 
 #include "base/error.hpp"
 #include "base/text.hpp"
@@ -31,6 +32,8 @@ class ConstantReader {
   void read_definition(const std::vector<std::string>& words) {
     const ArgumentKind* handle = words.size() == 4 ? handle_with_type(words[2]) : nullptr;
     if (words.size() == 3 || handle != nullptr) add(words[1], words.back(), handle);
+    if (words.size() == 4 && words[2] == "MPI_Offset")
+      constants.push_back({.name = words[1], .value = std::stol(words[3]), .is_offset = true});
   }
 
   void add(const std::string& name, const std::string& value, const ArgumentKind* handle) {
@@ -53,6 +56,10 @@ class ConstantReader {
   std::map<std::string, Constant> known_;
 };
 
+const char* integer_type(const Constant& constant) {
+  return constant.is_offset ? "integer(MPI_OFFSET_KIND)" : "integer";
+}
+
 // MPICH's second is for Intel's compilers, and Open MPI's for its releases before 4.1.
 Symbols handle_symbols(const std::string& name, Interface interface) {
   if (interface == Interface::mpich)
@@ -69,32 +76,52 @@ Constants constants_of(std::string_view mpi_h) {
   return reader.constants;
 }
 
+Constants with_keys_of_mpich(Constants constants) {
+  static const std::set<std::string> keys = {"MPI_TAG_UB",
+                                             "MPI_HOST",
+                                             "MPI_IO",
+                                             "MPI_WTIME_IS_GLOBAL",
+                                             "MPI_APPNUM",
+                                             "MPI_UNIVERSE_SIZE",
+                                             "MPI_LASTUSEDCODE",
+                                             "MPI_WIN_BASE",
+                                             "MPI_WIN_SIZE",
+                                             "MPI_WIN_DISP_UNIT",
+                                             "MPI_WIN_CREATE_FLAVOR",
+                                             "MPI_WIN_MODEL",
+                                             "MPIX_FT"};
+  for (Constant& constant : constants) constant.value += keys.contains(constant.name) ? 1 : 0;
+  return constants;
+}
+
 std::string f90_constants(const Constants& constants) {
   std::string text;
-  for (const auto& [name, value, handle] : constants) {
-    const std::string definition = fmt::format("      parameter ({}={})", name, value);
-    if (definition.size() > 72) fail("{}={} is too long for a line of Fortran's fixed form", name, value);
-    text += fmt::format("      integer {}\n{}\n", name, definition);
+  for (const Constant& constant : constants) {
+    const std::string definition = fmt::format("      parameter ({}={})", constant.name, constant.value);
+    if (definition.size() > 72) fail("{} is too long for a line of Fortran's fixed form", constant.name);
+    text += fmt::format("      {} {}\n{}\n", integer_type(constant), constant.name, definition);
   }
   return text;
 }
 
 std::string f08_constants(const Constants& constants) {
   std::string text;
-  for (const auto& [name, value, handle] : constants) {
-    text += handle != nullptr
-                ? fmt::format("  {}, parameter :: {} = {}({})\n", handle->f08, name, handle->c, value)
-                : fmt::format("  integer, parameter :: {} = {}\n", name, value);
+  for (const Constant& constant : constants) {
+    const ArgumentKind* handle = constant.handle;
+    text += handle != nullptr ? fmt::format("  {}, parameter :: {} = {}({})\n", handle->f08, constant.name,
+                                            handle->c, constant.value)
+                              : fmt::format("  {}, parameter :: {} = {}\n", integer_type(constant),
+                                            constant.name, constant.value);
   }
   return text;
 }
 
 std::string handle_objects(const Constants& constants, Interface interface) {
   std::string text;
-  for (const auto& [name, value, handle] : constants) {
-    if (handle == nullptr) continue;
-    for (const std::string& symbol : handle_symbols(lower_case(name), interface))
-      text += fmt::format("PLAIT_HANDLE_OBJECT({}, {})\n", symbol, value);
+  for (const Constant& constant : constants) {
+    if (constant.handle == nullptr) continue;
+    for (const std::string& symbol : handle_symbols(lower_case(constant.name), interface))
+      text += fmt::format("PLAIT_HANDLE_OBJECT({}, {})\n", symbol, constant.value);
   }
   return text;
 }

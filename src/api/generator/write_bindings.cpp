@@ -41,40 +41,65 @@ std::string filled(const Path& form, const std::map<std::string, std::string>& c
   return text;
 }
 
-void write_fortran_declarations(const Table& table, const Path& project, const Path& headers) {
-  const Path forms = project / "src/api/fortran";
-  const Constants constants = constants_of(read_file(project / "include/mpi.h"));
-  write_file(headers / "mpif.h", filled(forms / "mpif.h.in", {{"@constants@", f90_constants(constants)}}));
-  write_file(headers / "plait/mpi_modules.f90",
-             filled(forms / "mpi_modules.f90.in", {{"@handle_types@", handle_types()},
-                                                   {"@f90_interfaces@", f90_interfaces(table)},
-                                                   {"@f08_constants@", f08_constants(constants)},
-                                                   {"@f08_interfaces@", f08_interfaces(table)}}));
-}
+struct FortranWriter {
+  void write_all() const {
+    const Path abi = project / "src/api/abi";
+    const Constants standard = constants_of(read_file(project / "include/mpi.h")),
+                    mpich = with_keys_of_mpich(constants_of(read_file(abi / "mpich/mpi.h"))),
+                    openmpi =
+                        constants_of(read_file(abi / "openmpi/objects.h") + read_file(abi / "openmpi/mpi.h"));
+    write_header(headers, standard, abi / "standard");
+    write_header(headers / "plait/mpich", mpich, abi / "mpich");
+    write_header(headers / "plait/openmpi", openmpi, abi / "standard");
+    write_own_modules(standard);
+    write_vendor_modules();
 
-void write_fortran_libraries(const Table& table, const Path& abi, const Path& sources) {
-  const auto vendor_library = [&](Interface interface, const std::string& header) {
-    return fortran_wrappers(table, interface) + handle_objects(constants_of(header), interface);
-  };
-  write_file(sources / "own_wrappers.inc", own_wrapper_heads(table));
-  write_file(sources / "standard_wrappers.inc", fortran_wrappers(table, Interface::standard));
-  write_file(sources / "mpich_wrappers.inc",
-             vendor_library(Interface::mpich, read_file(abi / "mpich/mpi.h")));
-  write_file(sources / "openmpi_wrappers.inc",
-             vendor_library(Interface::openmpi,
-                            read_file(abi / "openmpi/objects.h") + read_file(abi / "openmpi/mpi.h")));
-}
+    write_file(sources / "own_wrappers.inc", own_wrapper_heads(table));
+    write_file(sources / "standard_wrappers.inc", fortran_wrappers(table, Interface::standard));
+    write_vendor_library("mpich_wrappers.inc", Interface::mpich, mpich);
+    write_vendor_library("openmpi_wrappers.inc", Interface::openmpi, openmpi);
+  }
+
+  void write_header(const Path& folder, const Constants& constants, const Path& abi_folder) const {
+    write_file(folder / "mpif.h",
+               filled(forms / "mpif.h.in", {{"@constants@", f90_constants(constants)},
+                                            {"@common_blocks@", read_file(abi_folder / "common_blocks.f")}}));
+  }
+
+  void write_own_modules(const Constants& constants) const {
+    write_file(headers / "plait/mpi_modules.f90",
+               filled(forms / "mpi_modules.f90.in", {{"@handle_types@", handle_types()},
+                                                     {"@f90_interfaces@", f90_interfaces(table)},
+                                                     {"@f08_constants@", f08_constants(constants)},
+                                                     {"@f08_interfaces@", f08_interfaces(table)}}));
+  }
+
+  // They have no derived types.
+  void write_vendor_modules() const {
+    Table plain = table;
+    std::erase_if(plain,
+                  [](const Function& entry) { return entry.argument_of_kind("f08_status") != nullptr; });
+    write_file(sources / "vendor_modules.f90",
+               filled(forms / "vendor_modules.f90.in", {{"@f90_interfaces@", f90_interfaces(plain)}}));
+  }
+
+  void write_vendor_library(const char* name, Interface interface, const Constants& constants) const {
+    write_file(sources / name, fortran_wrappers(table, interface) + handle_objects(constants, interface));
+  }
+
+  const Table& table;
+  Path project, headers, sources;
+  Path forms = project / "src/api/fortran";
+};
 
 void write_bindings(const Path& project, const Path& headers, const Path& sources) {
-  const Path api = project / "src/api", table_path = api / "functions.txt";
+  const Path table_path = project / "src/api/functions.txt";
   const Table table = parse_table(read_file(table_path), table_path.string());
 
   write_file(headers / "plait/mpi_prototypes.h", c_prototypes(table));
   write_file(headers / "plait/mpi_functions.h", function_list(table));
   write_file(sources / "entry_points.inc", entry_points(table));
-
-  write_fortran_declarations(table, project, headers);
-  write_fortran_libraries(table, api / "abi", sources);
+  FortranWriter{table, project, headers, sources}.write_all();
 }
 
 }  // namespace
