@@ -45,7 +45,7 @@ test_openmpi_tools() { expect_calls_are_seen_once mpicc.openmpi mpif90.openmpi; 
 
 test_the_library_has_every_procedure_of_the_module() {
   sed -nE -e "s/.*bind\(c, name='(\w+)'.*/\1/p" -e 's/^ +(subroutine|.*function) (\w+_f08)\(.*/\L\2_/p' \
-    "$TEST_BUILD_DIR/include/plait/mpi_modules.f90" | sort >declared
+    "$TEST_BUILD_DIR/include/plait/mpi_modules.f90" | sort -u >declared
   (($(wc -l <declared) > 1100)) || fail "only $(wc -l <declared) procedures were found"
   expect_equal "$(nm -Dj --defined-only "$TEST_BUILD_DIR/lib/libmpifort_abi.so" | sort | comm -13 - declared)" ""
 }
@@ -63,6 +63,18 @@ test_polymorphic_buffers() {
   expect_success mpifort "$sources/polymorphic.f90" -o polymorphic
   expect_failure mpirun -n 1 ./polymorphic
   expect_line "rank 0 .*MPI_Sendrecv: a buffer is polymorphic.*SELECT TYPE"
+}
+
+# The library passes on the names of an earlier release's module.
+test_a_library_of_an_earlier_release() {
+  mkdir earlier && cd earlier
+  printf '%s\n' 'module mpi' interface 'subroutine MPI_Sizeof(x, size, ierror) bind(c, name="mpi_sizeof_descriptor")' \
+    'type(*) :: x(..)' 'integer :: size, ierror' end 'end interface' end 'module library' 'use mpi' end >library.f90
+  expect_success gfortran -fsyntax-only library.f90
+  rm mpi.mod
+  printf '%s\n' 'use library' 'use mpi' 'call MPI_Sizeof(1d0, n, ierror)' 'print "(i0)", n' end >user.f90
+  expect_success mpifort user.f90 -o user
+  expect_equal "$(./user)" 8
 }
 
 test_modules_for_a_second_compiler() {
