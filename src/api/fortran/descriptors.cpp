@@ -25,7 +25,7 @@ void* GfortranDescriptor::read(Section& section) const {
 }
 
 void call_with_descriptors(const CallPlan& plan, Procedure* wrapper, Procedure* c_function,
-                           Arguments arguments) {
+                           Arguments& arguments) {
   if (plan.string != absent) read_string(plan, arguments);
   Section sections[most_buffers];
   bool has_gaps = false;

@@ -10,10 +10,10 @@ namespace plait::fortran {
 
 // Calls wrapper(c_function, arguments...) with an address in the place of each descriptor.
 void call_with_descriptors(const CallPlan& plan, Procedure* wrapper, Procedure* c_function,
-                           Arguments arguments);
+                           Arguments& arguments);
 // The same, unless a profiling tool has replaced the procedure. Only Plait's own module needs it.
 void call_tool_or_wrapper(const CallPlan& plan, Procedure* wrapper, Procedure* c_function,
-                          Arguments arguments);
+                          Arguments& arguments);
 
 // Each file of modules/ that has descriptors defines these two for the ones that its module passes.
 

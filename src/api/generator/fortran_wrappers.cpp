@@ -167,9 +167,10 @@ struct WrapperWriter {
       std::erase_if(words, [](const Parameter& parameter) { return parameter.type == "Length"; });
     for (Parameter& word : words) word.type = "void*";
     const bool is_for_tool = interface == Interface::standard && twin == Twin::mpi;
-    const std::string call = fmt::format("{}(plan_{}, erased(call_{}), erased({}), {{{}}});",
-                                         is_for_tool ? "call_tool_or_wrapper" : "call_with_descriptors", name,
-                                         name, c_function(twin), listed(words, "{1}"));
+    const std::string call =
+        fmt::format("Arguments arguments{{{0}}}; {1}(plan_{2}, erased(call_{2}), erased({3}), arguments);",
+                    listed(words, "{1}"), is_for_tool ? "call_tool_or_wrapper" : "call_with_descriptors",
+                    name, c_function(twin));
     return exported(form, entry_name(twin) + "_f08ts", words, call, newer(twin));
   }
 

@@ -70,7 +70,7 @@ void read_string(const CallPlan& plan, Arguments& arguments) {
 
 // flang passes the same descriptor to every procedure.
 void call_tool_or_wrapper(const CallPlan& plan, Procedure* wrapper, Procedure* c_function,
-                          Arguments arguments) {
+                          Arguments& arguments) {
   if (plan.tool == nullptr) [[likely]]
     return call_with_descriptors(plan, wrapper, c_function, arguments);
   if (plan.string != absent) read_string(plan, arguments);
