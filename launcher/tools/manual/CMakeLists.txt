@@ -21,6 +21,9 @@ list(TRANSFORM wrapper_names APPEND .1 OUTPUT_VARIABLE wrapper_pages)
 manual_page(mpicc.1.in share/man/man1 ${wrapper_pages})
 manual_page(plait-info.1.in share/man/man1 plait-info.1)
 manual_page(plait-bench.1.in share/man/man1 plait-bench.1)
+if(TARGET mpifort_abi)
+  manual_page(plait-fortran-modules.1.in share/man/man1 plait-fortran-modules.1)
+endif()
 manual_page(mpirun.bash.in share/bash-completion/completions mpirun ${mpirun_aliases})
 
 # This page is kept in the repository, so that it can be read there. A test fails when it is stale.
