@@ -165,6 +165,9 @@ Task join_from_subgroup(Call& call, const Group& group, int leader, CommRef* mad
 
 Task create_with(Call& call, Group group, Topology topology, CommRef* made) {
   auto shared = std::make_shared<const Topology>(std::move(topology));
+  // MPI does not promise this barrier, but other libraries have it. DOLFINx has nothing else between two
+  // rounds of wildcard receives with one tag.
+  co_await barrier_in(team_of(call));
   co_await create_in(team_of(call), group, made);
   if (*made) (*made)->topology = std::move(shared);
 }

@@ -43,6 +43,9 @@ test_children_run_alone_under_another_launcher() {
   expect_line '^plait: a second process of a rank on head has started MPI'
 }
 
+# As in the other libraries. DOLFINx relies on it.
+test_a_topologys_constructor_waits_for_all_ranks() { expect_success "${job[@]}" "$scenes" late_to_graph; }
+
 test_a_job_without_mpi_is_quiet() {
   expect_success "${job[@]}" env -i sh -c 'hostname >/dev/null'
   expect_equal "$output" ""

@@ -64,8 +64,28 @@ static void early_fork(void) {
   MPI_Barrier(MPI_COMM_WORLD);
 }
 
+/* The last rank is late, and must not see what the first sends after the constructor. */
+static void late_to_graph(void) {
+  int me = 0, size = 0, has_come = 0;
+  MPI_Comm graph;
+  start_as("rank");
+  MPI_Comm_rank(MPI_COMM_WORLD, &me);
+  MPI_Comm_size(MPI_COMM_WORLD, &size);
+  for (int look = 0; me == size - 1 && look < 100; ++look) {
+    usleep(2000);
+    MPI_Iprobe(0, 0, MPI_COMM_WORLD, &has_come, MPI_STATUS_IGNORE);
+    require(!has_come, "hold the others back");
+  }
+  MPI_Dist_graph_create_adjacent(MPI_COMM_WORLD, 0, NULL, MPI_UNWEIGHTED, 0, NULL, MPI_UNWEIGHTED,
+                                 MPI_INFO_NULL, 0, &graph);
+  if (me == 0) MPI_Send(NULL, 0, MPI_INT, size - 1, 0, MPI_COMM_WORLD);
+  if (me == size - 1) MPI_Recv(NULL, 0, MPI_INT, 0, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+  MPI_Comm_free(&graph);
+}
+
 int main(int count, char** words) {
-  static const Scene scenes[] = {SCENE(rank), SCENE(worker), SCENE(workers), SCENE(early_fork)};
+  static const Scene scenes[] = {SCENE(rank), SCENE(worker), SCENE(workers), SCENE(early_fork),
+                                 SCENE(late_to_graph)};
   program = words[0];
   SCENE_NAMED(count > 1 ? words[1] : NULL, scenes)();
   return MPI_Finalize();
