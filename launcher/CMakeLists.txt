@@ -20,6 +20,9 @@ set_target_properties(plait_launch PROPERTIES UNITY_BUILD_BATCH_SIZE ${PLAIT_LAR
 add_executable(mpirun main.cpp)
 target_link_libraries(mpirun PRIVATE plait_launch)
 add_dependencies(mpirun plait_audit)
+if(TARGET plait-inspect AND NOT PLAIT_SANITIZE) # the sanitizers' tests name no frames
+  add_dependencies(mpirun plait-inspect)
+endif()
 # Debuggers need its MPIR symbols and their types, so a package does not strip it.
 install(CODE [[set(strips_others "${CMAKE_INSTALL_DO_STRIP}")
                set(CMAKE_INSTALL_DO_STRIP OFF)]])
