@@ -59,7 +59,7 @@ class StackTree {
   StackTree(std::span<const RankReport> reports, const RankThreads& threads, Detail detail)
       : reports_(reports), detail_(detail) {
     const bool shares_start = branches_at(threads, 0).size() == 1;
-    shares_start ? add_branch(threads, 0, 1) : add_fork(threads, 0, 0);
+    shares_start ? add_branch(heading_of(threads), threads, 0, 1) : add_fork(threads, 0, 0);
   }
 
   const std::string& text() const { return text_; }
@@ -67,12 +67,15 @@ class StackTree {
  private:
   void add_line(int level, std::string_view line) { text_ += fmt::format("{:{}}{}\n", "", 2 * level, line); }
 
-  void add_branch(const RankThreads& threads, std::size_t depth, int level) {
+  std::string heading_of(const RankThreads& threads) const {
     const std::vector<int> ranks = ranks_of(threads);
-    const RankReport& first = reports_[ranks.front()];
-    add_line(level, ranks.size() > 1 ? name_ranks(ranks) + ":"
-                                     : fmt::format("rank {}, process {} on {}:", ranks.front(),
-                                                   first.stacks.process, first.host));
+    if (ranks.size() > 1) return name_ranks(ranks) + ":";
+    const RankReport& report = reports_[ranks.front()];
+    return fmt::format("rank {}, process {} on {}:", ranks.front(), report.stacks.process, report.host);
+  }
+
+  void add_branch(const std::string& heading, const RankThreads& threads, std::size_t depth, int level) {
+    add_line(level, heading);
     const auto is_alike = [&](const RankThread& thread) {
       return !thread.frame(depth).empty() && thread.frame(depth) == threads.front().frame(depth);
     };
@@ -83,7 +86,9 @@ class StackTree {
   void add_fork(const RankThreads& threads, std::size_t depth, int level) {
     const std::vector<RankThreads> branches = branches_at(threads, depth);
     const std::size_t shown = level > detail_.forks ? 0 : std::min(branches.size(), detail_.branches);
-    for (const RankThreads& branch : std::span(branches).last(shown)) add_branch(branch, depth, level + 1);
+    const bool is_within_rank = level > 0 && ranks_of(threads).size() == 1;
+    for (const RankThreads& branch : std::span(branches).last(shown))
+      add_branch(is_within_rank ? "some threads:" : heading_of(branch), branch, depth, level + 1);
     if (shown == branches.size()) return;
     std::set<int> rest;
     for (const RankThreads& branch : std::span(branches).first(branches.size() - shown)) {

@@ -119,6 +119,14 @@ TEST(Stacks, OfAThousandRanksFitAScreenAndShowTheOddOne) {
   EXPECT_THAT(text, HasSubstr("ranks 950-999 on node19: 4000-4049\n"));
 }
 
+TEST(Stacks, NameARankOnceForAllItsThreads) {
+  const std::vector<RankReport> reports = {
+      {.host = "h", .stacks = {40, {{"main"}, {"read", "work"}, {"write", "work"}}}}};
+  EXPECT_THAT(format_stacks(reports),
+              HasSubstr("threads:\n  rank 0, process 40 on h:\n    work\n"
+                        "    some threads:\n      read\n    some threads:\n      write\n"));
+}
+
 RankReport receiving_from(int peer, int tag = 0, double seconds = 1) {
   const Wait wait{
       "MPI_Recv", seconds, true, {}, {{.peer = peer, .tag = tag, .comm = "C", .peer_in_comm = peer}}};
