@@ -102,7 +102,7 @@ void HostRanks::start_rank(int local_rank, const std::string& service_name, cons
   spec.environment[service_variable::socket] = service_name;
   spec.environment.erase(std::string(StdinRanks::variable));  // the rank may be another mpirun
   spec.environment["PMI_FD"] = std::to_string(pmi.theirs.get());
-  spec.environment[std::string(ReportChannel::variable)] = std::to_string(reports.theirs.get());
+  spec.environment[ReportChannel::variable] = std::to_string(reports.theirs.get());
   pmi_.add(std::move(pmi.ours), spec.environment);
   const pid_t process =
       children_.start(spec, [this, local_rank](int status) { rank_reaped(local_rank, status); });

@@ -10,21 +10,21 @@
 
 namespace plait {
 
-std::optional<int> ReportChannel::inherited_socket(const Environment& environment) {
-  const auto entry = environment.find(variable);
-  if (entry == environment.end()) return std::nullopt;
+std::optional<int> ReportChannel::socket_numbered(std::string_view number) {
   // A wrapper may have closed the descriptor, and its number may be in other use by now.
-  const int fd = parse_number<int>(entry->second).value_or(-1);
+  const int fd = parse_number<int>(number).value_or(-1);
   int type = 0;
   socklen_t length = sizeof type;
   if (getsockopt(fd, SOL_SOCKET, SO_TYPE, &type, &length) != 0 || type != SOCK_SEQPACKET) return std::nullopt;
-  fcntl(fd, F_SETFD, FD_CLOEXEC);
   return fd;
 }
 
 std::optional<ReportChannel> ReportChannel::inherited(const Environment& environment) {
-  const std::optional<int> socket = inherited_socket(environment);
+  const auto entry = environment.find(variable);
+  if (entry == environment.end()) return std::nullopt;
+  const std::optional<int> socket = socket_numbered(entry->second);
   if (!socket) return std::nullopt;
+  fcntl(*socket, F_SETFD, FD_CLOEXEC);
   return ReportChannel(FileDescriptor(fcntl(*socket, F_DUPFD_CLOEXEC, 0)));
 }
 

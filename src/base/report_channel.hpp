@@ -44,12 +44,12 @@ struct Crash {
 // mpirun takes a rank that does not answer within a second to be outside MPI, and drops late answers.
 class ReportChannel {
  public:
-  static constexpr std::string_view variable = "PLAIT_JOB_REPORT_FD";
+  static constexpr const char* variable = "PLAIT_JOB_REPORT_FD";
   static constexpr std::size_t largest_payload = 64 << 10;
 
   explicit ReportChannel(FileDescriptor socket) : socket_(std::move(socket)) {}
-  // A rank's end, and a copy of it. There is none under another launcher.
-  static std::optional<int> inherited_socket(const Environment& environment);
+  // A rank's end, by the value of `variable`, and a copy of it. There is none under another launcher.
+  static std::optional<int> socket_numbered(std::string_view number);
   static std::optional<ReportChannel> inherited(const Environment& environment);
 
   // Readable when a packet waits. Negative once receive() has found the other end closed.

@@ -2,6 +2,7 @@
 // takes the loader's lock, so each such step is an `attempt`, which a fault or a timer cuts short.
 #include "runtime/crash_handler.hpp"
 
+#include <fcntl.h>
 #include <poll.h>
 #include <sys/auxv.h>
 #include <sys/mman.h>
@@ -14,11 +15,13 @@
 #include <atomic>
 #include <csetjmp>
 #include <csignal>
+#include <cstdlib>
 
 #include "base/code_place.hpp"
 #include "base/codec.hpp"
 #include "base/function_ref.hpp"
 #include "base/report_channel.hpp"
+#include "runtime/imports.hpp"
 
 namespace plait {
 namespace {
@@ -29,6 +32,7 @@ constexpr time_t seconds_per_attempt = 2;
 
 struct CrashWatch {
   pid_t process = 0;  // a fork of it is no rank
+  pid_t mpi_process = 0;
   int rank = -1;
   int socket = -1;
   ino_t socket_inode = 0;  // the program may close the socket, and get its number for something else
@@ -197,6 +201,14 @@ bool has_crash_handler(int signal, int flags = 0) {
   return action.sa_sigaction == handle_crash && (action.sa_flags & flags) == flags;
 }
 
+// The program's stack for signals may be too small for a report. Running over it would change the signal.
+bool has_room_to_report() {
+  constexpr std::uintptr_t needed = 16 << 10;
+  stack_t stack{};
+  sigaltstack(nullptr, &stack);
+  return (stack.ss_flags & SS_ONSTACK) == 0 || std::uintptr_t(&stack) - std::uintptr_t(stack.ss_sp) >= needed;
+}
+
 void handle_crash(int signal, siginfo_t* info, void* interrupted) {
   const bool is_fault = has_crash_handler(signal, SA_SIGINFO) && info->si_code > 0;
   const bool will_recur =
@@ -206,9 +218,10 @@ void handle_crash(int signal, siginfo_t* info, void* interrupted) {
     pid_t first = 0;
     if (crash_watch.reporter.compare_exchange_strong(first, thread)) {
       const bool has_address = is_fault && info->si_code != SI_KERNEL;
-      report_crash(
-          has_address ? Crash{signal, Crash::Cause::fault, std::uintptr_t(info->si_addr)} : Crash{signal},
-          has_address ? static_cast<ucontext_t*>(interrupted) : nullptr);
+      if (has_room_to_report())
+        report_crash(
+            has_address ? Crash{signal, Crash::Cause::fault, std::uintptr_t(info->si_addr)} : Crash{signal},
+            has_address ? static_cast<ucontext_t*>(interrupted) : nullptr);
     } else if (first != thread) {
       poll(nullptr, 0, 5000 * seconds_per_attempt);  // the first ends the process
     } else if (crash_watch.escape != nullptr) {
@@ -221,9 +234,10 @@ void handle_crash(int signal, siginfo_t* info, void* interrupted) {
   if (!will_recur) raise(signal);
 }
 
-// It stays for good, and only the pages that a handler touches take memory.
+// It stays for good, and only the pages that a handler touches take memory. The program's handlers with
+// SA_ONSTACK move here too, so it is as large as the usual stack.
 void make_signal_stack() {
-  constexpr std::size_t size = 320 << 10;
+  constexpr std::size_t size = 8 << 20;
   constexpr std::size_t guard = 64 << 10;
   stack_t stack{};
   if (sigaltstack(nullptr, &stack) != 0 || (stack.ss_flags & SS_DISABLE) == 0) return;
@@ -234,15 +248,49 @@ void make_signal_stack() {
   sigaltstack(&stack, nullptr);
 }
 
-void greet_daemon() {
-  const std::optional<int> socket = ReportChannel::inherited_socket(current_environment());
+void take_crash_signals() {
+  crash_watch.process = getpid();
+  struct sigaction ours {};
+  ours.sa_sigaction = handle_crash;
+  sigfillset(&ours.sa_mask);
+  // A handler on a stack of the program's may call abort(), as Rust's does, with no room left to enter
+  // another.
+  struct sigaction earlier {};
+  sigaction(SIGSEGV, nullptr, &earlier);
+  const bool leaves_abort =
+      (earlier.sa_flags & SA_ONSTACK) != 0 && earlier.sa_handler != SIG_DFL && !has_crash_handler(SIGSEGV);
+  for (const int signal : crash_signals) {
+    if (signal == SIGABRT && leaves_abort) continue;
+    ours.sa_flags = signal == SIGSEGV ? SA_SIGINFO | SA_ONSTACK : SA_SIGINFO;
+    if (sigaction(signal, nullptr, &earlier) == 0 && earlier.sa_handler == SIG_DFL)
+      sigaction(signal, &ours, nullptr);
+  }
+  if (has_crash_handler(SIGSEGV)) make_signal_stack();
+}
+
+bool find_daemon() {
+  const char* const number = std::getenv(ReportChannel::variable);
+  const std::optional<int> socket = ReportChannel::socket_numbered(number != nullptr ? number : "");
   struct stat status {};
-  if (!socket || fstat(*socket, &status) != 0) return;
+  if (!socket || fstat(*socket, &status) != 0) return false;
   crash_watch.socket = *socket;
   crash_watch.socket_inode = status.st_ino;
+  return true;
+}
+
+void greet_daemon() {
+  if (!find_daemon()) return;
+  fcntl(crash_watch.socket, F_SETFD, FD_CLOEXEC);
   const std::string packet = to_bytes(ReportPacket::Kind::greeting) +
                              to_bytes(RankGreeting{crash_watch.process, has_crash_handler(SIGSEGV)});
-  send(*socket, packet.data(), packet.size(), MSG_DONTWAIT | MSG_NOSIGNAL);
+  send(crash_watch.socket, packet.data(), packet.size(), MSG_DONTWAIT | MSG_NOSIGNAL);
+}
+
+// A program that sets handlers keeps SIG_DFL until MPI starts. It may take only the signals that it finds so,
+// as Rust's runtime does.
+[[gnu::constructor]] void watch_for_early_crashes() {
+  if (find_daemon() && !executable_imports("sigaction") && !executable_imports("signal"))
+    take_crash_signals();
 }
 
 // After dlclose, the handler would lie in unmapped memory.
@@ -256,18 +304,9 @@ void greet_daemon() {
 }  // namespace
 
 void watch_for_crashes() {
-  if (crash_watch.process == getpid()) return;
-  crash_watch.process = getpid();
-  struct sigaction ours {};
-  ours.sa_sigaction = handle_crash;
-  ours.sa_flags = SA_SIGINFO | SA_ONSTACK;
-  sigfillset(&ours.sa_mask);
-  for (const int signal : crash_signals) {
-    struct sigaction earlier {};
-    if (sigaction(signal, nullptr, &earlier) == 0 && earlier.sa_handler == SIG_DFL)
-      sigaction(signal, &ours, nullptr);
-  }
-  if (has_crash_handler(SIGSEGV)) make_signal_stack();
+  if (crash_watch.mpi_process == getpid()) return;
+  crash_watch.mpi_process = getpid();
+  take_crash_signals();
   greet_daemon();
 }
 

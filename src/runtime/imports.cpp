@@ -43,4 +43,11 @@ int object_imports(dl_phdr_info* object, std::size_t /*size*/, void* wanted) {
 
 bool process_imports(std::string_view prefix) { return dl_iterate_phdr(object_imports, &prefix) != 0; }
 
+bool executable_imports(std::string_view prefix) {
+  const auto ask_only_first = [](dl_phdr_info* object, std::size_t size, void* wanted) {
+    return object_imports(object, size, wanted) != 0 ? 1 : -1;
+  };
+  return dl_iterate_phdr(ask_only_first, &prefix) > 0;
+}
+
 }  // namespace plait

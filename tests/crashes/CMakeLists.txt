@@ -2,6 +2,8 @@ plait_mpi_program(crash_scenes scenes.c)
 target_compile_options(crash_scenes PRIVATE -g)
 target_link_libraries(crash_scenes PRIVATE Threads::Threads)
 
+plait_mpi_program(crash_before_init before_init.c)
+
 add_executable(crash_after_dlclose after_dlclose.c)
 target_link_libraries(crash_after_dlclose PRIVATE ${CMAKE_DL_LIBS})
 

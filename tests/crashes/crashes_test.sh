@@ -87,6 +87,22 @@ test_the_programs_handler_stays() {
   done
 }
 
+test_a_handler_of_the_program_has_its_usual_room() { crash 0 deep_handler; }
+
+test_a_handler_that_aborts_on_a_small_stack_keeps_its_status() {
+  export LD_BIND_NOW=1 # looking abort up would take room too
+  crash 134 small_stack
+  crash 134 small_stack_later
+}
+
+test_a_crash_before_mpi_starts() {
+  expect_status 139 mpirun -n 1 crash_before_init again
+  expect_line '^mpirun: rank 0 on head crashed with signal 11'
+  expect_line '^  main '
+  expect_status 139 bash -c crash_before_init
+  expect_no_output "plait"
+}
+
 test_a_forked_child_is_no_rank() {
   crash 0 in_child
   expect_equal "$output" "the child got signal 11"

@@ -3,6 +3,7 @@
 #include <mpi.h>
 #include <pthread.h>
 #include <signal.h>
+#include <sys/auxv.h>
 #include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -98,6 +99,40 @@ static void handled_for_a_while(void) {
   null_pointer();
 }
 
+static void use_much_stack(int signal) {
+  volatile char room[2 << 20];
+  for (size_t place = sizeof room; place > 0; place -= 1024) room[place - 1] = (char)signal;
+}
+
+// The program has made no stack for signals, so it expects the usual one.
+static void deep_handler(void) {
+  sigaction(SIGUSR1, &(struct sigaction){.sa_handler = use_much_stack, .sa_flags = SA_ONSTACK}, NULL);
+  raise(SIGUSR1);
+}
+
+static void abort_on_signal(int signal) {
+  (void)signal;
+  abort();
+}
+
+// Of the stack that it gets, each signal takes up to AT_MINSIGSTKSZ.
+static void handle_on_small_stack(size_t signals) {
+  const size_t guard = 64 << 10;
+  const size_t for_a_signal = getauxval(AT_MINSIGSTKSZ) != 0 ? getauxval(AT_MINSIGSTKSZ) : 4096;
+  const size_t size = signals * for_a_signal + 2048;
+  char* const start = mmap(NULL, guard + size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  mprotect(start, guard, PROT_NONE);
+  sigaltstack(&(stack_t){.ss_sp = start + guard, .ss_size = size}, NULL);
+  sigaction(SIGSEGV, &(struct sigaction){.sa_handler = abort_on_signal, .sa_flags = SA_ONSTACK}, NULL);
+}
+
+static void small_stack(void) { null_pointer(); }
+
+static void small_stack_later(void) {
+  handle_on_small_stack(2);
+  null_pointer();
+}
+
 static struct sigaction earlier;
 
 static void pass_on(int signal, siginfo_t* info, void* context) {
@@ -143,13 +178,19 @@ static const Scene scenes[] = {SCENE(null_pointer),
                                SCENE(after_closing_all),
                                SCENE(handled),
                                SCENE(handled_later),
+                               SCENE(deep_handler),
+                               SCENE(small_stack),
+                               SCENE(small_stack_later),
                                SCENE(handled_for_a_while),
                                SCENE(passed_on),
                                SCENE(in_progress_thread)};
 
 int main(int argc, char** argv) {
   Play* const play = SCENE_NAMED(argv[1], scenes);
-  if (play == handled) signal(SIGSEGV, own_handler);
+  sigaction(SIGSEGV, NULL, &earlier);
+  if (earlier.sa_handler == SIG_DFL && play == handled)
+    signal(SIGSEGV, own_handler);  // as Rust's runtime does
+  if (play == small_stack) handle_on_small_stack(1);
   MPI_Init(&argc, &argv);
   MPI_Comm_rank(MPI_COMM_WORLD, &rank);
   play();  // plays
