@@ -65,6 +65,11 @@ static void check_extensions(void) {
   CHECK(size_of_split(MPI_COMM_TYPE_SHARED) == 2, "a split");
 #ifdef MPICH
   CHECK(size_of_split(MPIX_COMM_TYPE_NEIGHBORHOOD) == 0 && size_of_split(5) == 0, "MPICH 4 and 5");
+  MPIX_Grequest_class unmade;
+  for (int again = 0; again < 2; ++again) {
+    CHECK(MPIX_Grequest_class_create(NULL, NULL, NULL, NULL, NULL, &unmade) == MPI_ERR_UNSUPPORTED_OPERATION,
+          "MPIX");
+  }
 #endif
 #ifdef OPEN_MPI
   CHECK(size_of_split(OMPI_COMM_TYPE_HOST) == 2 && size_of_split(OMPI_COMM_TYPE_BOARD) == 2, "a split");

@@ -37,6 +37,7 @@ test_standard() {
 test_mpich() {
   list_names mpicc.mpich
   expect_all_work mpicc.mpich
+  expect_lines 1 'warning: rank . on .*: MPIX_Grequest_class_create did nothing'
   expect_the_original_agrees
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "api/entry.hpp"
+#include "api/objects/world.hpp"
 #include "common_blocks.hpp"
 
 #define PLAIT_EXPORT extern "C" [[gnu::visibility("default")]]
@@ -17,9 +18,19 @@
 
 namespace plait::api {
 
+// A program that ignores the code would go on with results that were never set, so this warns too.
 inline int refuse_extension(const char* function) {
-  return anytime_call(function,
-                      [] { fail(ErrorClass::unsupported_operation, "Plait does not have this function"); });
+  const int code = anytime_call(
+      function, [] { fail(ErrorClass::unsupported_operation, "Plait does not have this function"); });
+  if (process.driver == nullptr) return code;
+  unless_out_of_memory([function] {
+    const Driver::Guard guard(*process.driver);
+    if (!process.world->warned_of.insert(function).second) return;
+    process.engine->job().warn_for_all(
+        function, fmt::format("{} did nothing, since it is another MPI's extension that Plait lacks",
+                              function + (*function == 'P')));
+  });
+  return code;
 }
 
 #pragma GCC visibility push(default)

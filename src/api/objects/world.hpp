@@ -39,7 +39,7 @@ struct World {
   joining::Joining joining;
   std::optional<std::uint32_t> parent_id;   // of MPI_Comm_get_parent's communicator, until it is freed
   Ref<Errhandler> file_errhandler;          // of MPI_FILE_NULL
-  std::set<std::string_view> warned_of;     // see warn_of_refusal
+  std::set<std::string_view> warned_of;     // refusals that a program may overlook
   std::shared_ptr<SendBuffer> send_buffer;  // null unless one is attached
   // A freed communicator goes with its last request, and must last until that one's error is handled.
   Ref<Communicator> latest_to_fail;
