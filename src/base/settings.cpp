@@ -35,7 +35,8 @@ constexpr SettingInfo table[] = {
      "one carries bulk streams. `auto`: one, and more where cores are spare.",
      0, 64},
     {"PLAIT_SHM_SINGLE_COPY", &Settings::shm_single_copy, "1", "0 or 1",
-     "Let `shm` copy straight between processes where the kernel allows it, unless a ring proves quicker. That lets any process of the same user trace a rank."},
+     "Let `shm` copy straight between processes where the kernel allows it, unless a ring proves quicker. "
+     "That lets any process of the same user trace a rank."},
     {"PLAIT_HUGE_PAGES", &Settings::huge_pages, "1", "0 or 1",
      "Move buffers that large messages inside a host keep using into huge pages, if the system's policy "
      "allows."},

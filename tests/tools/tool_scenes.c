@@ -322,7 +322,8 @@ int main(int argc, char** argv) {
                                  SCENE(failover),
                                  SCENE(sampled_from_the_start),
                                  SCENE(sampled_after_init),
-                                 SCENE(too_late_for_threads), SCENE(waiting)};
+                                 SCENE(too_late_for_threads),
+                                 SCENE(waiting)};
   SCENE_NAMED(argc > 1 ? argv[1] : NULL, scenes)();
   return 0;
 }
