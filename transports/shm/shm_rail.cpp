@@ -82,12 +82,17 @@ std::byte* ShmRail::reserve(std::size_t size) {
 }
 
 bool ShmRail::commit(std::size_t size) {
-  if (shuttles_.can_carry(size)) [[unlikely]] {
-    shuttles_.send(size, out_.reserve(Shuttles::ticket_size));
-    out_.commit(Shuttles::ticket_size, true);
-  } else {
-    out_.commit(size);
-  }
+  if (shuttles_.can_carry(size)) [[unlikely]]
+    return commit_shuttle(size);
+  out_.commit(size);
+  wake_reader();
+  return false;
+}
+
+// Apart, so that a small frame's commit saves no registers.
+[[gnu::noinline]] bool ShmRail::commit_shuttle(std::size_t size) {
+  shuttles_.send(size, out_.reserve(Shuttles::ticket_size));
+  out_.commit(Shuttles::ticket_size, true);
   wake_reader();
   return false;
 }

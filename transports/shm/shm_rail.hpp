@@ -76,6 +76,7 @@ class ShmRail final : public Rail {
   Doorbell* peers_doorbell() const { return peer_has_doorbells() ? peers_doorbell_ : nullptr; }
   void send_wake() noexcept;
   std::byte* reserve_shuttle();
+  bool commit_shuttle(std::size_t size);
   std::byte* reserve_in_ring(std::size_t size);
   std::byte* reserve_slowly(std::size_t size);
   std::size_t deliver_frame(TransportHost& host);
