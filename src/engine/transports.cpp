@@ -66,6 +66,7 @@ void EngineCore::remove(Domain& domain) noexcept {
     if (!domain.has(peer->id())) continue;
     peer->shut_down();
     peer->close();
+    peers_.keep_traffic_of(*peer);
     for (Protocol& protocol : protocols_.all()) protocol.peer_lost(*peer);
   }
   for_each_message([&](Message& message) {

@@ -25,7 +25,10 @@ test_queues() {
   expect_scene h1,h2 queues
 }
 
-test_sums() { expect_scene h1:3,h2 sums; }
+test_sums() {
+  expect_scene h1:3,h2 sums
+  expect_success mpirun --host h1:2 -n 1 "$scenes" departed
+}
 
 test_a_failover_is_counted_on_its_rail() {
   (wait_until 120 test -e ready && cut_rail_loudly h2 2) &

@@ -16,6 +16,7 @@
 
 typedef unsigned long long Value;
 
+static const char* program;
 static int rank;
 static MPI_T_pvar_session session;
 static char payload[1 << 20];
@@ -225,6 +226,24 @@ static void sums(void) {
   CHECK(value_of(sent) == once && value_of(whole_run) >= 3 * sizeof payload);
 }
 
+/* What a spawned job's rails have carried still counts when they are gone. */
+static void departed(void) {
+  MPI_Comm other = MPI_COMM_NULL;
+  start_mpi();
+  MPI_Comm_get_parent(&other);
+  const int is_parent = other == MPI_COMM_NULL;
+  open_tools(MPI_THREAD_SINGLE, MPI_THREAD_SINGLE);
+  MPI_T_pvar_handle sent = watch("rail_bytes_sent", MPI_T_PVAR_CLASS_AGGREGATE);
+  OK(MPI_T_pvar_start(session, sent));
+  char* arguments[] = {"departed", NULL};
+  if (is_parent)
+    MPI_Comm_spawn(program, arguments, 1, MPI_INFO_NULL, 0, MPI_COMM_SELF, &other, MPI_ERRCODES_IGNORE);
+  MPI_Sendrecv_replace(payload, sizeof payload, MPI_BYTE, 0, 0, 0, 0, other, MPI_STATUS_IGNORE);
+  MPI_Comm_disconnect(&other);
+  CHECK(value_of(sent) >= sizeof payload && value_of(sent) < 100 * sizeof payload);
+  MPI_Finalize();
+}
+
 /* On two hosts with two rails. The test cuts the second when it sees the file `ready`. */
 static void failover(void) {
   start_mpi();
@@ -319,11 +338,13 @@ int main(int argc, char** argv) {
                                  SCENE(catalog),
                                  SCENE(queues),
                                  SCENE(sums),
+                                 SCENE(departed),
                                  SCENE(failover),
                                  SCENE(sampled_from_the_start),
                                  SCENE(sampled_after_init),
                                  SCENE(too_late_for_threads),
                                  SCENE(waiting)};
+  program = argv[0];
   SCENE_NAMED(argc > 1 ? argv[1] : NULL, scenes)();
   return 0;
 }

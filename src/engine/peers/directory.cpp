@@ -27,11 +27,14 @@ Domain& PeerDirectory::add_domain(const AddressBook& book, int first_peer) {
 void PeerDirectory::remove(const Domain& domain) noexcept {
   std::erase_if(known_, [&](const Peer* peer) { return domain.has(peer->id()); });
   for (int peer = domain.first_peer; peer < domain.end_peer; ++peer) {
-    if (peers_[peer]) unless_out_of_memory([&] { add_traffic(*peers_[peer], traffic_of_departed_); });
     peers_[peer].reset();
     is_owed_record_[peer] = false;
   }
   domains_.erase(int{domain.first_peer});
+}
+
+void PeerDirectory::keep_traffic_of(const Peer& departing) noexcept {
+  unless_out_of_memory([&] { add_traffic(departing, traffic_of_departed_); });
 }
 
 TrafficByDevice PeerDirectory::traffic() const {

@@ -47,6 +47,8 @@ class PeerDirectory {
   // Those that have left count too.
   std::uint64_t records_made() const { return records_made_; }
   TrafficByDevice traffic() const;
+  // Before its domain is removed, and while its transports still exist.
+  void keep_traffic_of(const Peer& departing) noexcept;
   // Whether this rank has let go of the peer's domain, so that its loss does no harm.
   bool is_leaving(int peer) const { return domain_of(peer).is_leaving; }
   // In each domain that has the process.
